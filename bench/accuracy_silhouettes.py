@@ -8,7 +8,8 @@ import baseline
 import numpy as np
 
 import logcov
-from logcov import silhouettes, video
+from logcov import video
+from logcov.features import silhouette as silhouettes
 
 CROSSING = {"walk", "run", "skip", "side", "jump"}
 Change = Callable[[np.ndarray], np.ndarray]

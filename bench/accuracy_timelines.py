@@ -10,9 +10,9 @@ import numpy as np
 
 from logcov import UNKNOWN, Settings, timelines, video
 from logcov.datasets import read_dataset
-from logcov.examples import Example
-from logcov.model import Model
-from logcov.segments import Segments, join
+from logcov.learning.examples import Example
+from logcov.learning.model import Model
+from logcov.segments.segments import Segments, join
 from logcov.timelines import Score
 
 DAY = 24 * 3600

@@ -15,7 +15,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import logcov
-from logcov.segments import join
+from logcov.segments.segments import join
 
 CLIPS = baseline.listed_clips(DATA / "weizmann/clips.csv")
 PATHS, LABELS, PEOPLE = zip(*CLIPS, strict=True)

@@ -8,7 +8,7 @@ import baseline
 import numpy as np
 
 import logcov
-from logcov.segments import join
+from logcov.segments.segments import join
 
 SEGMENTS_A_CLIP = 50
 

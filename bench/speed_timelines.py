@@ -11,9 +11,10 @@ from harness import DATA, WEBCAM, Figure, Race, decode, print_figures, race  # i
 
 import av
 
-from logcov import Settings, model_file, timelines
+from logcov import Settings, timelines
 from logcov.datasets import read_dataset
-from logcov.model import Model
+from logcov.learning import model_file
+from logcov.learning.model import Model
 
 WALKS = DATA / "kth/videos/walking/person01_walking_d1_uncomp.mp4"
 

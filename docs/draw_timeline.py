@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import sync_playwright
 
+from logcov.datasets.demo_set import PEOPLE
 from logcov.demo import draw_recording
-from logcov.demo_set import PEOPLE
 from logcov.video import write_video
 
 SCRIPT = [

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from logcov.cells import printable, protect, restore
+from logcov.base.text import printable, protect, restore
 
 
 @pytest.mark.parametrize("text", ["=SUM(A1)", "+1", "-x", "@a", "\tx", "\rx", " =1", "'=1"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from logcov import Clip, LogcovError
-from logcov.clip import as_clip, source_name
+from logcov.base.clip import as_clip, source_name
 
 
 def test_a_clip_of_a_clip_is_what_both_cover():

@@ -4,8 +4,8 @@ import pytest
 import logcov
 from clip_sets import assert_same_segments, clip, filmed
 from logcov import Clip, LogcovError, describe
-from logcov.segment_stream import SegmentStream
-from logcov.segments import join
+from logcov.segments.segments import join
+from logcov.segments.stream import SegmentStream
 from logcov.video import Frames
 
 

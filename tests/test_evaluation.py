@@ -5,8 +5,8 @@ import pytest
 
 from clip_sets import ACTIONS, labelled, saved
 from logcov import Clip, LogcovError, Recognizer, Settings, evaluate
-from logcov.model import Model
-from logcov.splits import split
+from logcov.estimators.splits import split
+from logcov.learning.model import Model
 
 THESIS = Settings(thesis=True)
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from logcov import LogcovError
-from logcov.files import refuse_overwriting, whole
+from logcov.base.files import refuse_overwriting, whole
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_a_full_disk_leaves_the_old_file_and_no_litter(old):
 
 def test_sudden_death_leaves_the_old_file(old):
     script = (
-        "import os, sys; from logcov.files import whole\n"
+        "import os, sys; from logcov.base.files import whole\n"
         "with whole(sys.argv[1]) as path: path.write_text('ne'); os._exit(9)"
     )
     assert subprocess.run([sys.executable, "-c", script, old]).returncode == 9

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import logcov
-from logcov import demo, flow, video
+from logcov import demo, video
+from logcov.features import flow
 
 X, Y, T, IT, U, V, UT, VT, DIV, VOR, GTEN, STEN = range(12)
 

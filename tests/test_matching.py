@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from logcov import LogcovError, sparse, spd
-from logcov.matching import NearestSearch, Regulariser, SparseCoder
+from logcov.geometry.matching import NearestSearch, Regulariser, SparseCoder
 from matrices import METRICS, covariances, labelled, seeds, sizes, units, with_eigenvalues
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from clip_sets import ACTIONS, clip, labelled, saved
 from logcov import Clip, LogcovError, Recognizer, Settings, describe, load
-from logcov.model import Model
+from logcov.learning.model import Model
 
 NEW = labelled(people=[7])[0]
 

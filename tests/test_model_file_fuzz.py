@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from clip_sets import labelled
-from logcov import LogcovError, Recognizer, model_file
+from logcov import LogcovError, Recognizer
 from logcov.demo import draw_scene
+from logcov.learning import model_file
 from model_bytes import opened, sealed
 
 NUMBERS = [0, -1, 1, 2, 13, 251, 2**31, 2**64, 10**400, 0.5, -0.0, 1e-300, 1e99, 1e308]

@@ -9,7 +9,7 @@ import pytest
 from clip_sets import ACTIONS, clip, labelled
 from logcov import NO_MOTION, LogcovError, Recognizer, describe
 from logcov.demo import draw_scene
-from logcov.segments import join
+from logcov.segments.segments import join
 
 NEW = labelled(people=[7])[0]
 EMPTY = np.zeros((20, 72, 96), bool)

@@ -17,7 +17,7 @@ PYBIND11_MODULE(_core, module) {
     try {
       if (thrown) std::rethrow_exception(thrown);
     } catch (const Error& error) {
-      py::set_error(py::module_::import("logcov.errors").attr("LogcovError"), error.what());
+      py::set_error(py::module_::import("logcov.base.errors").attr("LogcovError"), error.what());
     }
   });
 

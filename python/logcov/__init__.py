@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from logcov import sparse, spd
-    from logcov.classifiers import NearestClassifier, SparseClassifier
-    from logcov.clip import Clip
-    from logcov.covariance import Covariance
-    from logcov.describing import describe, describe_many
-    from logcov.errors import LogcovError
-    from logcov.evaluation import Evaluation, evaluate
-    from logcov.labels import NO_MOTION, NO_SIGNAL, UNKNOWN
-    from logcov.recognizer import Recognizer, load
-    from logcov.segments import Segments
-    from logcov.settings import Settings
+    from logcov.base.clip import Clip
+    from logcov.base.errors import LogcovError
+    from logcov.base.labels import NO_MOTION, NO_SIGNAL, UNKNOWN
+    from logcov.estimators.classifiers import NearestClassifier, SparseClassifier
+    from logcov.estimators.evaluation import Evaluation, evaluate
+    from logcov.estimators.recognizer import Recognizer, load
+    from logcov.estimators.transformer import LogCovariance
+    from logcov.geometry.covariance import Covariance
+    from logcov.segments.describing import describe, describe_many
+    from logcov.segments.segments import Segments
+    from logcov.segments.settings import Settings
     from logcov.timelines import Bout, Timeline, score
-    from logcov.transformer import LogCovariance
 
     __version__: str
 
@@ -50,18 +50,18 @@ __all__ = [
 
 _SUBMODULES = ("_core", "sparse", "spd")
 _HOMES = {
-    "classifiers": ("NearestClassifier", "SparseClassifier"),
-    "clip": ("Clip",),
-    "covariance": ("Covariance",),
-    "describing": ("describe", "describe_many"),
-    "errors": ("LogcovError",),
-    "evaluation": ("Evaluation", "evaluate"),
-    "labels": ("NO_MOTION", "NO_SIGNAL", "UNKNOWN"),
-    "recognizer": ("Recognizer", "load"),
-    "segments": ("Segments",),
-    "settings": ("Settings",),
+    "estimators.classifiers": ("NearestClassifier", "SparseClassifier"),
+    "base.clip": ("Clip",),
+    "geometry.covariance": ("Covariance",),
+    "segments.describing": ("describe", "describe_many"),
+    "base.errors": ("LogcovError",),
+    "estimators.evaluation": ("Evaluation", "evaluate"),
+    "base.labels": ("NO_MOTION", "NO_SIGNAL", "UNKNOWN"),
+    "estimators.recognizer": ("Recognizer", "load"),
+    "segments.segments": ("Segments",),
+    "segments.settings": ("Settings",),
     "timelines": ("Bout", "Timeline", "score"),
-    "transformer": ("LogCovariance",),
+    "estimators.transformer": ("LogCovariance",),
 }
 
 if not TYPE_CHECKING:  # Or a checker would accept any misspelt name.

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import logcov
-from logcov import model_file
 from logcov.demo import draw_clip, draw_recording
+from logcov.learning import model_file
 from logcov.video import write_video
 
 ACTIONS = ["jump", "sit-down", "walk"]
@@ -217,5 +217,5 @@ def test_a_cluster_gives_the_serial_model(ok, run, monkeypatch):
         assert cluster.scheduler.n_tasks > 0
         assert ok(f"predict m walk.npy --json {remote}") == ok("predict m walk.npy --json")
     assert Path("m").read_bytes() == Path("serial").read_bytes()
-    monkeypatch.setattr("logcov.cluster.PATIENCE", 0.2)
+    monkeypatch.setattr("logcov.segments.dask.PATIENCE", 0.2)
     assert "no Dask scheduler answers" in run("predict", "m", "walk.npy", *remote.split()).err

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from logcov import NO_MOTION, Bout, Timeline
-from logcov.timelines.outputs import write
+from logcov.formats.outputs import write
 
 
 @pytest.fixture(autouse=True)

@@ -8,7 +8,8 @@ from threading import Thread
 import numpy as np
 import pytest
 
-from logcov import NO_SIGNAL, Bout, model_file
+from logcov import NO_SIGNAL, Bout
+from logcov.learning import model_file
 from timelines.drawn import EDGES, LABELS, assert_follows_script, assert_gapless, recording, trained
 from timelines.server import camera, encoded
 

@@ -11,7 +11,7 @@ import pytest
 from openpyxl import Workbook
 
 from logcov import LogcovError
-from logcov.cells import printable
+from logcov.base.text import printable
 from logcov.datasets import read_dataset, read_table
 
 SEEDS = [

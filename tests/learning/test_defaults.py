@@ -9,7 +9,7 @@ import pytest
 import logcov
 from logcov import demo
 from logcov.learning.symmetry import SYMMETRIES
-from logcov.segments import join
+from logcov.segments.segments import join
 
 BOTH = pytest.mark.parametrize("features", ["silhouette", "motion"])
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from logcov.demo import draw_clip
-from logcov.model import Model
-from logcov.settings import Settings
+from logcov.learning.model import Model
+from logcov.segments.settings import Settings
 
 
 @pytest.fixture(scope="module")  # Playwright holds the thread's event loop while it runs.

@@ -6,11 +6,12 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from logcov import Bout, Clip, Timeline, model_file, report
-from logcov.cells import protect
+from logcov import Bout, Clip, Timeline, report
+from logcov.base.text import protect
 from logcov.datasets import read_dataset
 from logcov.demo import draw_recording
-from logcov.model import Model
+from logcov.learning import model_file
+from logcov.learning.model import Model
 from logcov.video import write_video
 
 SCRIPT = [("walk", 2), ("still", 1.2), ("wave-right", 2), ("jump", 2)]

@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 
 import logcov
-from logcov import Clip, Settings, model_file, report, video
+from logcov import Clip, Settings, report, video
 from logcov.demo import draw_clip, draw_scene
-from logcov.model import Model
-from logcov.recipe import Recipe
+from logcov.learning import model_file
+from logcov.learning.model import Model
 from logcov.report import overlay
 from logcov.report.views import View, views
+from logcov.segments.recipe import Recipe
 
 
 def seen(source, kind="footage", fps=None, **keywords):

@@ -5,8 +5,8 @@ import pytest
 
 import logcov
 from logcov import LogcovError, demo, video
-from logcov.silhouettes import MaskMaker
-from logcov.silhouettes.scene import median_picture
+from logcov.actors.masks import MaskMaker
+from logcov.actors.scene import median_picture
 from logcov.video import Frames
 
 SCENE = demo.draw_scene(1)

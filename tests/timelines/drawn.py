@@ -8,7 +8,7 @@ import pytest
 
 from logcov import NO_MOTION, Settings
 from logcov.demo import draw_clip, draw_recording
-from logcov.model import Model
+from logcov.learning.model import Model
 
 ACTIONS = ("walk", "jump", "wave-left")
 SCRIPT = (("jump", 2.0), ("still", 2.0), ("wave-left", 2.4), ("walk", 2.2))

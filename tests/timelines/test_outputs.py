@@ -5,9 +5,9 @@ import av
 import pytest
 
 from logcov import LogcovError
-from logcov.cells import restore
+from logcov.base.text import restore
+from logcov.formats.outputs import write
 from logcov.timelines import Bout, Timeline, Total
-from logcov.timelines.outputs import write
 
 TIMELINE = Timeline(
     "ward.mp4",

@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 
 from logcov import NO_MOTION, NO_SIGNAL, UNKNOWN, Clip, LogcovError, Recognizer, Settings, video
+from logcov.bouts.takes import Tracker
 from logcov.demo import draw_clip, draw_scene
-from logcov.model import Model
-from logcov.segment_stream import SegmentStream
+from logcov.learning.model import Model
+from logcov.segments.stream import SegmentStream
 from logcov.timelines import timeline
-from logcov.timelines.tracker import Tracker
 from timelines.drawn import EDGES, LABELS, assert_follows_script, assert_gapless, recording, trained
 
 either_kind = pytest.mark.parametrize("masks", [False, True], ids=["footage", "masks"])

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from logcov import LogcovError
+from logcov.bouts.scoring import score
 from logcov.timelines import Bout, Timeline
-from logcov.timelines.scoring import score
 
 STILL = "(no motion)"
 

@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from logcov.timelines.smoother import Smoother
+from logcov.bouts.smoother import Smoother
 
 
 def smooth(rows, toll, shortest, lag):

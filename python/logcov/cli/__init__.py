@@ -10,8 +10,8 @@ from importlib import import_module
 
 import typer
 
+from logcov.base.errors import LogcovError
 from logcov.cli.console import complain, say
-from logcov.errors import LogcovError
 
 COMMANDS = [
     "demo",

@@ -17,8 +17,8 @@ def add(model: ModelFile, data: Data, running: Running, output: NewModel = None)
       logcov add model.logcov corrected.csv
       logcov add model.logcov more-clips/ -o bigger.logcov
     """
-    from logcov import model_file
     from logcov.datasets.adding import as_known, note_overlaps
+    from logcov.learning import model_file
 
     old = model_file.load(model, running.n_jobs)
     found = data.read(output or model)

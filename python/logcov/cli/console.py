@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
-from logcov.cells import printable
+from logcov.base.text import printable
 
 
 def show(line: object = "") -> None:

@@ -32,12 +32,12 @@ def demo(
 
 
 def _run(folder: Path, n_jobs: int | None) -> None:
-    from logcov import model_file
     from logcov.datasets import read_dataset
-    from logcov.demo import ACTIONS, draw_clip
-    from logcov.demo_set import PEOPLE, write_set
-    from logcov.model import Model
-    from logcov.settings import Settings
+    from logcov.datasets.demo_set import PEOPLE, write_set
+    from logcov.datasets.drawing import ACTIONS, draw_clip
+    from logcov.learning import model_file
+    from logcov.learning.model import Model
+    from logcov.segments.settings import Settings
 
     with progress("Drawing") as advance:
         write_set(folder, advance)

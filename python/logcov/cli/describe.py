@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
+from logcov.base.clip import Clip
+from logcov.base.files import refuse_overwriting, whole
 from logcov.cli.console import say, show
 from logcov.cli.failures import Failures
 from logcov.cli.groups import Classifying, Describing, Running, grouped
 from logcov.cli.options import Fps, Sources
-from logcov.clip import Clip
-from logcov.files import refuse_overwriting, whole
 
 
 @grouped
@@ -34,8 +34,8 @@ def describe(
     """
     import numpy as np
 
-    from logcov.batch import Batch
-    from logcov.segments import join
+    from logcov.segments.batch import Batch
+    from logcov.segments.segments import join
 
     settings, failures = describing.settings(Classifying(thesis=True)), Failures()
     refuse_overwriting([output], [*sources, describing.background])

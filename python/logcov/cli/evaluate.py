@@ -10,7 +10,7 @@ from logcov.cli.groups import Classifying, Data, Describing, Running, grouped
 from logcov.cli.options import Json
 
 if TYPE_CHECKING:
-    from logcov.evaluation import Evaluation
+    from logcov.estimators.evaluation import Evaluation
 
 
 @grouped
@@ -35,7 +35,7 @@ def evaluate(
       logcov evaluate clips.csv --report report.html
       logcov evaluate clips.csv --thesis --features flow --classifier sparse --json
     """
-    from logcov import evaluation
+    from logcov.estimators import evaluation
 
     settings = describing.settings(classifying)
     found = data.read(report, describing.background)

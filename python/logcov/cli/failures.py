@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import typer
 
+from logcov.base.errors import LogcovError
 from logcov.cli.console import complain
-from logcov.errors import LogcovError
 
 Result = TypeVar("Result")
 

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from logcov.base.boxes import parse_crop
+from logcov.base.files import refuse_overwriting
 from logcov.cli.console import progress, say
 from logcov.cli.options import Fps, Jobs, Region
-from logcov.crops import parse_crop
-from logcov.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from logcov.datasets import Dataset
-    from logcov.settings import Settings
+    from logcov.segments.settings import Settings
 
 
 def _option(name: str, metavar: str | None, help: str) -> Any:
@@ -74,7 +74,7 @@ class Describing:
     centre: Annotated[bool, _option("--centre", None, "Centre each silhouette first.")] = False
 
     def settings(self, classifying: "Classifying") -> "Settings":
-        from logcov.settings import Settings
+        from logcov.segments.settings import Settings
 
         chosen: dict[str, Any] = (
             asdict(self) | asdict(classifying) | {"crop": parse_crop(self.crop)}
@@ -120,7 +120,7 @@ class Running:
         if self.scheduler is None:
             yield
         else:
-            from logcov.cluster import dask_cluster
+            from logcov.segments.dask import dask_cluster
 
             with dask_cluster(self.scheduler):
                 yield

@@ -11,7 +11,7 @@ from logcov.cli.options import Json
 from logcov.cli.summary import show_method
 
 if TYPE_CHECKING:
-    from logcov.model import Model
+    from logcov.learning.model import Model
 
 
 def info(
@@ -32,7 +32,7 @@ def info(
         _show_installation(json)
         return
 
-    from logcov import model_file
+    from logcov.learning import model_file
 
     trained = model_file.load(model)
     if json:

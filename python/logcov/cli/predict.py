@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from logcov.base.boxes import parse_crop
+from logcov.base.clip import Clip
 from logcov.cli.console import show, show_json, show_table
 from logcov.cli.failures import Failures
 from logcov.cli.groups import Running, grouped
 from logcov.cli.options import Fps, Json, ModelFile, Region, Sources
-from logcov.clip import Clip
-from logcov.crops import parse_crop
 
 if TYPE_CHECKING:
-    from logcov.model import Model
-    from logcov.segments import Segments
+    from logcov.learning.model import Model
+    from logcov.segments.segments import Segments
 
 
 @grouped
@@ -39,7 +39,7 @@ def predict(
       logcov predict model.logcov new.mp4
       logcov predict model.logcov clips/*.mp4 --json
     """
-    from logcov import model_file
+    from logcov.learning import model_file
 
     trained, failures = model_file.load(model, running.n_jobs), Failures()
     clips = [Clip(source, fps=fps, crop=parse_crop(crop)) for source in sources]

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from logcov.base.errors import LogcovError
+from logcov.base.files import refuse_overwriting
 from logcov.cli.console import progress, say
 from logcov.cli.groups import Classifying, Describing, grouped
 from logcov.cli.options import Fps, Jobs
-from logcov.errors import LogcovError
-from logcov.files import refuse_overwriting
 
 
 @grouped
@@ -40,8 +40,9 @@ def preview(
       logcov preview recording.mp4 -o seen.mp4 --model model.logcov --start 60 --end 90
       logcov preview new.mp4 -o seen.mp4 --features silhouette --background empty.png
     """
-    from logcov import model_file, video
-    from logcov.clip import Clip
+    from logcov import video
+    from logcov.base.clip import Clip
+    from logcov.learning import model_file
     from logcov.report import write_preview
 
     if model and (thesis or describing != Describing(crop=describing.crop)):

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
+from logcov.base.clip import Clip
+from logcov.base.files import refuse_overwriting
 from logcov.cli.options import Jobs, ModelFile, NewModel, Sources
 from logcov.cli.summary import save_and_summarise
-from logcov.clip import Clip
-from logcov.files import refuse_overwriting
 
 
 def remove(
@@ -31,7 +31,7 @@ def remove(
       logcov remove model.logcov clips/walk/blurred.mp4
       logcov remove model.logcov monday.mp4 --start 60 --end 90
     """
-    from logcov import model_file
+    from logcov.learning import model_file
 
     refuse_overwriting([output or model], sources)
     clips = [Clip(source, start, end) for source in sources]

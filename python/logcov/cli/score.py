@@ -31,8 +31,8 @@ def score(
     Examples:
       logcov score bouts.csv truth.csv
     """
-    from logcov.timelines.scoring import OVERLAPS, Score
-    from logcov.timelines.tables import score_tables
+    from logcov.bouts.scoring import OVERLAPS, Score
+    from logcov.estimators.agreement import score_tables
 
     scores = score_tables(timeline, truth, unmarked=unmarked, fps=fps, note=say)
     pooled = sum(scores.values(), Score())

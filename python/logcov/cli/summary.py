@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from logcov.cli.console import say, show
 
 if TYPE_CHECKING:
-    from logcov.model import Model
+    from logcov.learning.model import Model
 
 
 def save_and_summarise(model: "Model", path: Path) -> None:
-    from logcov import model_file
+    from logcov.learning import model_file
 
     for reason in model.skipped:
         say(f"left out: {reason}")

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from logcov.base.boxes import parse_crop
 from logcov.cli.console import progress, say, show, show_json
 from logcov.cli.failures import Failures
 from logcov.cli.options import Fps, Jobs, Json, ModelFile, Region, Sources
-from logcov.crops import parse_crop
 
 if TYPE_CHECKING:
-    from logcov.clip import Clip
-    from logcov.model import Model
-    from logcov.timelines import Bout, Timeline
-    from logcov.timelines.partial import PartialFile
+    from logcov.base.clip import Clip
+    from logcov.bouts.timeline import Bout, Timeline
+    from logcov.formats.partial import PartialFile
+    from logcov.learning.model import Model
 
 MinBout = Annotated[
     float | None, Option(metavar="SECONDS", help="The shortest bout. Default: 0.4.")
@@ -58,13 +58,13 @@ def timeline(
       logcov timeline model.logcov recording.mp4 -o recording.vtt
       logcov timeline model.logcov day*.mp4 --bin 600 > totals.csv
     """
-    from logcov import model_file
-    from logcov.clip import Clip
-    from logcov.files import refuse_overwriting
-    from logcov.timelines import outputs as formats
-    from logcov.timelines.bouts import check_bin
-    from logcov.timelines.finder import checked_min_bout
-    from logcov.timelines.partial import PartialFile
+    from logcov.base.clip import Clip
+    from logcov.base.files import refuse_overwriting
+    from logcov.bouts.finder import checked_min_bout
+    from logcov.bouts.timeline import check_bin
+    from logcov.formats import outputs as formats
+    from logcov.formats.partial import PartialFile
+    from logcov.learning import model_file
 
     check_bin(every)
     min_bout, outputs = checked_min_bout(min_bout), outputs or []
@@ -105,7 +105,8 @@ def timeline(
 def _find(
     model: "Model", clip: "Clip", min_bout: float, n_jobs: int | None, partial: "PartialFile"
 ) -> "Timeline":
-    from logcov import timelines, video
+    from logcov import video
+    from logcov.bouts import recording
 
     name, duration = video.source_name(clip), video.probe(clip).duration
     with progress(name) as advance:
@@ -114,11 +115,11 @@ def _find(
             partial.add(name, bouts)
             advance(reached, duration)
 
-        return timelines.timeline(model, clip, min_bout=min_bout, n_jobs=n_jobs, progress=found)
+        return recording.timeline(model, clip, min_bout=min_bout, n_jobs=n_jobs, progress=found)
 
 
 def _print(rows: list[dict[str, object]], json: bool) -> None:
-    from logcov.timelines.outputs import csv_line
+    from logcov.formats.outputs import csv_line
 
     if json:
         show_json(rows)

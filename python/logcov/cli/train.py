@@ -27,7 +27,7 @@ def train(
       logcov train marks.xlsx -o model.logcov --unmarked other --skip-short
       logcov train clips.csv -o thesis.logcov --thesis --features flow --classifier sparse
     """
-    from logcov.model import Model
+    from logcov.learning.model import Model
 
     settings = describing.settings(classifying)
     found = data.read(output, describing.background)

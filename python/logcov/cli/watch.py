@@ -40,11 +40,11 @@ def watch(
     """
     from dataclasses import replace
 
-    from logcov import model_file
-    from logcov.crops import parse_crop
-    from logcov.errors import LogcovError
-    from logcov.timelines.outputs import bout_row
-    from logcov.timelines.watching import watch as bouts_of
+    from logcov.base.boxes import parse_crop
+    from logcov.base.errors import LogcovError
+    from logcov.bouts.watching import watch as bouts_of
+    from logcov.formats.outputs import bout_row
+    from logcov.learning import model_file
     from logcov.video.live import Feed
 
     if len(sources) > 1 or (":/" in str(model_path) and not model_path.exists()):

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from math import inf
 
-from logcov.clip import source_name
+from logcov.base.clip import source_name
+from logcov.base.errors import LogcovError
 from logcov.datasets.checks import OVERLAP_ALLOWED, folded
 from logcov.datasets.reading import Dataset
-from logcov.errors import LogcovError
-from logcov.examples import Example, Label
-from logcov.segment_stream import file_of
+from logcov.learning.examples import Example, Label
+from logcov.segments.stream import file_of
 
 
 def as_known(column: str, texts: Sequence[str], known: Iterable[Label | None]) -> list[Label]:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from math import inf
 
-from logcov.datasets.rows import Findings, Row
-from logcov.errors import LogcovError
-from logcov.labels import RESERVED
+from logcov.base.errors import LogcovError
+from logcov.base.labels import RESERVED
+from logcov.formats.rows import Findings, Row
 
 OVERLAP_ALLOWED = 0.05  # seconds: neighbouring stretches often share the frame between them
 

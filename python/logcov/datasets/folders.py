@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from logcov.datasets import values
-from logcov.datasets.rows import Findings, Row
+from logcov.formats import values
+from logcov.formats.rows import Findings, Row
 from logcov.video import frame_files
 
 CLIP_NAME = re.compile(

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from logcov.clip import Clip
+from logcov.base.clip import Clip
+from logcov.base.errors import LogcovError
+from logcov.base.files import StrPath
+from logcov.base.labels import RESERVED
 from logcov.datasets import checks, videos
 from logcov.datasets.folders import read_folders
-from logcov.datasets.rows import Findings, Row
-from logcov.datasets.table import Table, parse_table
 from logcov.datasets.unmarked import unmarked_rows
-from logcov.errors import LogcovError
-from logcov.files import StrPath
-from logcov.labels import RESERVED
+from logcov.formats.rows import Findings, Row
+from logcov.formats.table import Table, parse_table
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from dataclasses import replace
 from math import inf
 
 from logcov.datasets.checks import by_view, span
-from logcov.datasets.rows import Row
 from logcov.datasets.videos import frame_times
+from logcov.formats.rows import Row
 
 SHORTEST = 0.5  # seconds. A shorter gap is the slack between two marks, not an activity.
 

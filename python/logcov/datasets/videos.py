@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from logcov import video
-from logcov.clip import Clip
+from logcov.base.clip import Clip
+from logcov.base.errors import LogcovError
 from logcov.datasets.checks import check_order
-from logcov.datasets.rows import Findings, Row
-from logcov.errors import LogcovError
+from logcov.formats.rows import Findings, Row
 
 END_ALLOWED = 0.1  # seconds past the end of a video, since people round
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from logcov.arrays import Floats
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
+from logcov.geometry.checks import Floats
 from logcov.learning.training import Codes
 
 VERSION = 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logcov.arrays import Floats
+from logcov.geometry.checks import Floats
 from logcov.learning.symmetry import SYMMETRIES
 from logcov.learning.training import Codes, Training
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.arrays import Floats
+from logcov.geometry.checks import Floats
 from logcov.learning import calibration
 from logcov.learning.calibration import Calibration, log_probabilities
 from logcov.learning.copies import find_originals
@@ -16,8 +16,8 @@ from logcov.learning.folds import NEVER_HELD_OUT, assign_folds
 from logcov.learning.kernel import KernelScorer
 from logcov.learning.thesis import ThesisScorer
 from logcov.learning.training import Codes, Training
-from logcov.segments import Segments
-from logcov.settings import Settings
+from logcov.segments.segments import Segments
+from logcov.segments.settings import Settings
 
 BLOCK = 1024
 """Segments scored at once. It bounds the memory, and the wait for Ctrl-C."""

@@ -12,12 +12,12 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from logcov.arrays import Floats
-from logcov.learning.embedding import Embedding, Vectors
+from logcov.embedding.embedding import Embedding, Vectors
+from logcov.geometry.checks import Floats
 from logcov.learning.ridge import Regression
 from logcov.learning.training import Codes, Training, evenly
 from logcov.learning.twins import mirror_classes
-from logcov.segments import Segments
+from logcov.segments.segments import Segments
 
 MOST_SEGMENTS = 8000
 LANDMARKS, LANDMARKS_A_CLASS, MOST_LANDMARKS = 600, 8, 2000

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.arrays import Floats
+from logcov.geometry.checks import Floats
 
 PENALTY = 1e-4
 

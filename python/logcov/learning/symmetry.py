@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logcov.arrays import Floats
-from logcov.descriptor import Features
+from logcov.geometry.checks import Floats
+from logcov.segments.descriptor import Features
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from logcov import spd
-from logcov.arrays import Floats
+from logcov.geometry import spd
+from logcov.geometry.checks import Floats
+from logcov.geometry.matching import NearestSearch, Regulariser, SparseCoder
 from logcov.learning.training import Codes, Training
-from logcov.matching import NearestSearch, Regulariser, SparseCoder
-from logcov.segments import Segments
+from logcov.segments.segments import Segments
 
 VALIDATION_SEGMENTS = 600
 

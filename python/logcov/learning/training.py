@@ -7,8 +7,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.arrays import Floats
-from logcov.segments import Segments, join
+from logcov.geometry.checks import Floats
+from logcov.segments.segments import Segments, join
 
 Codes: TypeAlias = NDArray[np.intp]
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logcov.learning.embedding import Vectors
+from logcov.embedding.embedding import Vectors
 from logcov.learning.training import Codes, Training
 
 # Both are ratios of squared distances between the classes' mean vectors.

@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-from logcov.evaluation import Evaluation
-from logcov.model import Model
-from logcov.segments import join
+from logcov.estimators.evaluation import Evaluation
+from logcov.learning.model import Model
+from logcov.segments.segments import join
 
 SEGMENTS_A_CLIP = 16
 NEIGHBOURS = 15

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
 
-from logcov import files
-from logcov.evaluation import Evaluation, Outcome
-from logcov.examples import Label, group_codes
-from logcov.labels import NO_MOTION
+from logcov.base import files
+from logcov.base.labels import NO_MOTION
+from logcov.estimators.evaluation import Evaluation, Outcome
+from logcov.learning.examples import Label, group_codes
 from logcov.report import palette
 from logcov.report.clip_map import clip_vectors, flattened
 from logcov.report.interval import accuracy_interval
 from logcov.report.pages import clock, render, write_page
 from logcov.report.thumbnails import thumbnail
-from logcov.spreading import on_threads
+from logcov.segments.parallel import on_threads
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import cycle
 
-from logcov.examples import Label
-from logcov.labels import NO_MOTION, NO_SIGNAL, UNKNOWN
+from logcov.base.labels import NO_MOTION, NO_SIGNAL, UNKNOWN
+from logcov.learning.examples import Label
 
 DARK, LIGHT = "#10141b", "#ffffff"
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from logcov import video
-from logcov.clip import Clip
-from logcov.descriptor import Kind
+from logcov.base.clip import Clip
+from logcov.segments.descriptor import Kind
 from logcov.video import Frames
 from logcov.video.frames import Pixels
 

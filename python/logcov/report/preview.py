@@ -4,15 +4,17 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from logcov import files, timelines, video
-from logcov.batch import Batch, raise_failures
-from logcov.cells import printable
-from logcov.clip import Clip
-from logcov.descriptor import TICKS_PER_SECOND
-from logcov.errors import LogcovError
-from logcov.model import Model
+from logcov import video
+from logcov.base import files
+from logcov.base.clip import Clip
+from logcov.base.errors import LogcovError
+from logcov.base.text import printable
+from logcov.bouts.recording import timeline
+from logcov.learning.model import Model
 from logcov.report.views import View, views
-from logcov.settings import Settings
+from logcov.segments.batch import Batch, raise_failures
+from logcov.segments.descriptor import TICKS_PER_SECOND
+from logcov.segments.settings import Settings
 from logcov.video.frames import Pixels
 
 SUFFIXES = (".mp4", ".m4v", ".mov")
@@ -48,7 +50,7 @@ def write_preview(
 def _captions(model: Model, clip: Clip, n_jobs: int | None) -> list[tuple[float, str]]:
     """Return each bout's start, and what to write during it."""
     captions = []
-    for bout in timelines.timeline(model, clip, n_jobs=n_jobs).bouts:
+    for bout in timeline(model, clip, n_jobs=n_jobs).bouts:
         name = f"{printable(bout.label):.36}"
         if not name.isascii():  # OpenCV may lack the letters, so the number must do.
             name = f"#{model.classes.index(bout.label) + 1} {name}"

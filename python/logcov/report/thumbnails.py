@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import av
 
 from logcov import video
-from logcov.clip import Clip, Crop
-from logcov.errors import LogcovError
-from logcov.evaluation import Outcome
+from logcov.base.clip import Clip, Crop
+from logcov.base.errors import LogcovError
+from logcov.estimators.evaluation import Outcome
 from logcov.report.pages import data_address
 from logcov.report.pictures import viewable
 from logcov.report.webm import converted, write_webm
-from logcov.segments import Segments
+from logcov.segments.segments import Segments
 from logcov.video.frames import Pixels
 
 SECONDS = 4.0

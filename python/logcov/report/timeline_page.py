@@ -12,19 +12,20 @@ from threading import Event
 from typing import Any
 from urllib.parse import quote
 
-from logcov import files, video
-from logcov.clip import Clip
-from logcov.descriptor import TICKS_PER_SECOND, Kind
-from logcov.errors import LogcovError
-from logcov.labels import NO_MOTION, NO_SIGNAL, RESERVED
-from logcov.model import Model
+from logcov import video
+from logcov.base import files
+from logcov.base.clip import Clip
+from logcov.base.errors import LogcovError
+from logcov.base.labels import NO_MOTION, NO_SIGNAL, RESERVED
+from logcov.bouts.timeline import Timeline
+from logcov.learning.model import Model
 from logcov.report import palette
 from logcov.report.pages import data_address, render, write_page
 from logcov.report.pictures import viewable
 from logcov.report.webm import write_webm
-from logcov.segment_stream import file_of
-from logcov.spreading import give_up_if, on_threads
-from logcov.timelines.bouts import Timeline
+from logcov.segments.descriptor import TICKS_PER_SECOND, Kind
+from logcov.segments.parallel import give_up_if, on_threads
+from logcov.segments.stream import file_of
 
 EMBEDDED_BYTES = 32 << 20
 """More video than this goes into a folder beside the page, which then still opens at once."""

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov import _core, flow, video
-from logcov.clip import Clip
-from logcov.errors import LogcovError
-from logcov.recipe import Recipe
+from logcov import _core, video
+from logcov.base.clip import Clip
+from logcov.base.errors import LogcovError
+from logcov.features import flow
 from logcov.report.pictures import singly, white_masks
-from logcov.segment_stream import reading
+from logcov.segments.recipe import Recipe
+from logcov.segments.stream import reading
 from logcov.video import Frames
 from logcov.video.frames import Pixels
 
@@ -62,7 +63,7 @@ def _flow_views(blocks: Iterable[Frames], extended: bool) -> Iterator[View]:
 def _made_silhouettes(
     blocks: Iterable[Frames], empty_scene: Pixels | None, name: str
 ) -> Iterator[View]:
-    from logcov.silhouettes import MaskMaker
+    from logcov.actors.masks import MaskMaker
 
     maker = MaskMaker(empty_scene)
     waiting: deque[Pixels] = deque()  # The masks come later than their frames.

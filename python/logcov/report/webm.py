@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import av
 
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
 from logcov.report.pictures import singly
 from logcov.video import Frames
 from logcov.video.frames import Pixels

@@ -1,6 +1,6 @@
 """Sources to frames: upright, cropped, shrunk and timed, in blocks."""
 
-from logcov.clip import as_clip, source_name
+from logcov.base.clip import as_clip, source_name
 from logcov.video.damage import DamagedVideoError
 from logcov.video.folders import frame_files
 from logcov.video.frames import Frames, Mode

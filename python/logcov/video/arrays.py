@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
 from logcov.video.frames import SAME_TIME, Frames, Mode, Picture
 from logcov.video.levels import checked_frame
 

@@ -20,7 +20,7 @@ import av
 from av import FFmpegError, Packet, VideoStream
 from av.container import InputContainer
 
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
 from logcov.video.decoding import OPEN_OPTIONS, video_stream
 
 OPEN_TIMEOUT = 10.0

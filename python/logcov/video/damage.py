@@ -13,7 +13,7 @@ import av
 from av import Packet, VideoStream
 from av.container import InputContainer
 
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
 from logcov.video import containers
 
 VideoPacket: TypeAlias = "Packet[VideoStream]"

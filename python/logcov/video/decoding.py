@@ -12,7 +12,7 @@ from av import FFmpegError, VideoFrame, VideoStream
 from av.container import InputContainer
 from av.stream import Disposition
 
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
 from logcov.video.clock import Clock
 from logcov.video.damage import DamagedVideoError, Fault, avi_length, checked_packets
 from logcov.video.frames import MAX_FRAME_PIXELS, Picture, check_size

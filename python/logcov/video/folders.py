@@ -7,7 +7,7 @@ from contextlib import closing
 from itertools import pairwise
 from pathlib import Path
 
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
 from logcov.video.damage import DamagedVideoError
 from logcov.video.decoding import VideoReader
 from logcov.video.frames import Picture

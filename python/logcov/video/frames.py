@@ -9,7 +9,7 @@ from av import VideoFrame
 from numpy.typing import NDArray
 
 from logcov import _core
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
 
 Mode: TypeAlias = Literal["grey", "mask", "colour"]
 Pixels: TypeAlias = NDArray[np.uint8]
@@ -40,6 +40,12 @@ class Picture(NamedTuple):
     pixel_aspect: float = 1.0
 
 
+class Loss(NamedTuple):
+    """In place of a picture: nothing can be seen from its time until the next picture."""
+
+    cause: str
+
+
 class Reader(Protocol):
     """An open source."""
 
@@ -52,7 +58,7 @@ class Reader(Protocol):
     def duration(self) -> float | None:
         """What the source states, in seconds."""
 
-    def pictures(self, start: float) -> Iterator[tuple[float, Picture]]:
+    def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
         """Yield the frames with their times, beginning no later than the first from `start`."""
 
     def close(self) -> None: ...

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from logcov import _core
-from logcov.clip import Crop
-from logcov.errors import LogcovError
+from logcov.base.clip import Crop
+from logcov.base.errors import LogcovError
 from logcov.video.frames import Picture, Pixels, check_size
 
 

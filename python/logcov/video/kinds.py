@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logcov import _core
-from logcov.clip import as_clip
+from logcov.base.clip import as_clip
 from logcov.video.frames import SAME_TIME, Picture
 from logcov.video.levels import Levels, foreground, stored_values
 from logcov.video.sources import opened

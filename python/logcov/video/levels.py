@@ -9,7 +9,7 @@ from av.video.plane import VideoPlane
 from av.video.reformatter import ColorRange
 from numpy.typing import NDArray
 
-from logcov.errors import LogcovError
+from logcov.base.errors import LogcovError
 from logcov.video.frames import Mode, Picture, Pixels, check_size
 
 _FULL_RANGE = ColorRange.JPEG

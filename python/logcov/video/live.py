@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 
 from av import FFmpegError, VideoFrame
 
-from logcov.clip import source_name
-from logcov.errors import LogcovError
-from logcov.threads import thread_count
+from logcov.base.clip import source_name
+from logcov.base.errors import LogcovError
+from logcov.base.threads import thread_count
 from logcov.video.clock import Clock
 from logcov.video.connection import POLL, Address, Connection
 from logcov.video.decoding import picture_of

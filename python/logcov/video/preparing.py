@@ -7,8 +7,8 @@ from av import FFmpegError, VideoFrame
 from numpy.typing import ArrayLike, NDArray
 
 from logcov import _core
-from logcov.clip import Crop, as_crop
-from logcov.errors import LogcovError
+from logcov.base.clip import Crop, as_crop
+from logcov.base.errors import LogcovError
 from logcov.video.frames import Mode, Picture, Pixels
 from logcov.video.geometry import Fit, Orientation, displayed_size
 from logcov.video.levels import Levels, foreground, stored_values

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from logcov.clip import Clip, Crop, as_clip, as_crop
-from logcov.errors import LogcovError
-from logcov.threads import thread_count
+from logcov.base.clip import Clip, Crop, as_clip, as_crop
+from logcov.base.errors import LogcovError
+from logcov.base.threads import thread_count
 from logcov.video.arrays import ArrayReader, load_array
 from logcov.video.damage import DamagedVideoError
 from logcov.video.folders import load_picture

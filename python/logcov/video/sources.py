@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from logcov.clip import Clip, source_name
-from logcov.errors import LogcovError
+from logcov.base.clip import Clip, source_name
+from logcov.base.errors import LogcovError
 from logcov.video.arrays import ArrayReader
 from logcov.video.damage import DamagedVideoError
 from logcov.video.decoding import VideoReader

@@ -9,8 +9,8 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
 
-from logcov.errors import LogcovError
-from logcov.files import whole
+from logcov.base.errors import LogcovError
+from logcov.base.files import whole
 from logcov.video.frames import Pixels
 
 

@@ -1,0 +1,1 @@
+"""Frames to who is where: the empty scene, and the silhouettes in front of it."""

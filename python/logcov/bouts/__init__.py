@@ -1,0 +1,1 @@
+"""Scores to timelines, and the timelines' summaries and scoring."""

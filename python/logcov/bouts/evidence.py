@@ -1,0 +1,69 @@
+"""What the judge's view of the segments says about each cell of time.
+
+The states are the classes, then `(unknown)`, then `(no motion)`. Evidence is in seconds: a state
+that is plainly wrong for one second loses 1. The numbers here serve every kind of footage.
+"""
+
+import numpy as np
+
+from logcov.geometry.checks import Floats
+from logcov.learning.judge import Assessment, Judge
+
+TOLL = 0.125
+"""What it costs to enter a state, and again to leave it."""
+UNKNOWN_TOLL = 0.5
+"""Higher, because a cut or an entrance is strange for a moment."""
+PLAINLY_WRONG = 3.0
+"""A class this far behind the best, in log-probability, is no more wrong for being further."""
+STRANGE_SLOPE = 3.0
+"""The evidence for `(unknown)` for each unit of strangeness above 1."""
+STRANGE_LIMIT = 0.4
+"""The most evidence for `(unknown)` that one second can give."""
+DOUBT = 4
+"""Above 1, a segment's say among the classes falls with this power of its strangeness."""
+
+# A row has the evidence for each state, the weighted support for each class, and then these.
+_WEIGHT, _IS_STRANGE, _IS_STILL = -3, -2, -1
+
+
+class Evidence:
+    """Makes the smoother's rows, and reads a run's confidence from their mean."""
+
+    def __init__(self, judge: Judge, classes: int) -> None:
+        self._judge, self._classes = judge, classes
+        self._unknown, self._no_motion = classes, classes + 1
+        self._support = slice(classes + 2, _WEIGHT)
+        self.tolls = np.array([*[TOLL] * classes, UNKNOWN_TOLL, TOLL])
+        self.still_row = np.zeros(2 * classes + 5)
+        self.still_row[: self._no_motion], self.still_row[_IS_STILL] = -1, 1
+
+    def of_segments(self, seen: Assessment) -> Floats:
+        logs, strangeness = seen.log_probabilities, seen.strangeness
+        rows = np.zeros((len(logs), len(self.still_row)))
+        behind = np.maximum((logs - logs.max(axis=1, keepdims=True)) / PLAINLY_WRONG, -1)
+        rows[:, : self._classes] = behind * np.maximum(strangeness, 1)[:, None] ** -DOUBT
+        rows[:, self._unknown] = np.clip(STRANGE_SLOPE * (strangeness - 1), -1, STRANGE_LIMIT)
+        rows[:, self._no_motion] = -1
+        support, weights = self._judge.ballots(seen.scores, seen.counts)
+        rows[:, self._support], rows[:, _WEIGHT] = support * weights[:, None], weights
+        rows[:, _IS_STRANGE] = strangeness > 1
+        rows[seen.still] = self.still_row
+        return rows
+
+    def of_cells(self, rows: Floats, overlap: int) -> Floats:
+        """Return the row of each cell that `overlap` consecutive segments share.
+
+        One still segment makes its cells still, because the segments beside it see motion if any
+        of their frames move. Otherwise every action would begin early and end late.
+        """
+        covering = [rows[k : len(rows) - overlap + 1 + k] for k in range(overlap)]
+        cells = sum(covering[1:], covering[0]) / overlap
+        cells[cells[:, _IS_STILL] > 0] = self.still_row
+        return cells
+
+    def confidence(self, state: int, mean: Floats) -> float:
+        """A class has the probability that the judge would give it for a clip of these cells."""
+        if state >= self._classes:
+            return float(mean[_IS_STRANGE if state == self._unknown else _IS_STILL])
+        support = mean[self._support] / (mean[_WEIGHT] or 1)
+        return float(self._judge.probabilities(support)[state])

@@ -1,0 +1,92 @@
+"""Which clips an evaluation holds out together."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from logcov.base.errors import LogcovError
+from logcov.learning.examples import Example, group_codes
+
+# Beyond these, several groups or files are held out at a time, so that time grows with the data
+# and not with its square.
+MAX_GROUP_FOLDS = 30
+MAX_FILE_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Places in the list of examples."""
+
+    training: list[int]
+    held: list[int]
+
+
+def split(examples: Sequence[Example]) -> list[Fold]:
+    """Return folds that hold out every example once, with the whole of its group or file."""
+    codes = group_codes(examples)
+    grouped = all(example.group is not None for example in examples)
+    firsts = np.unique(codes, return_index=True)[1].tolist()
+    if len(firsts) < 2:
+        unit = "group" if grouped else "video file"
+        raise LogcovError(
+            f"all the clips are from one {unit}, so nothing can be held out: "
+            "give at least two groups"
+        )
+    # Dealt out in order of label, so that every fold has some of each class.
+    firsts.sort(key=lambda index: examples[index].label)
+    count = min(len(firsts), MAX_GROUP_FOLDS if grouped else MAX_FILE_FOLDS)
+    dealt = np.argsort(codes[firsts]) % count
+    held = [np.flatnonzero(dealt[codes] == fold).tolist() for fold in range(count)]
+    return [Fold(_training(examples, places), places) for places in held]
+
+
+def caveats(examples: Sequence[Example], folds: Sequence[Fold]) -> list[str]:
+    """Return a sentence on each thing that makes the figures too good or too bad."""
+    notes = []
+    if any(example.group is None for example in examples):
+        notes.append(
+            "Clips without a group were held out by whole video files. The figure may flatter, "
+            "since the same person or scene can be on both sides."
+        )
+    if any(len(fold.training) + len(fold.held) < len(examples) for fold in folds):
+        notes.append(
+            "Some clips share frames with a clip of another group. "
+            "Each was kept out of training while the other was held out."
+        )
+    unseen = set()
+    for fold in folds:
+        trained = {examples[index].label for index in fold.training}
+        unseen |= {examples[index].label for index in fold.held} - trained
+    notes += [
+        f"Every clip of {label!r} was held out at once, so none of them could be recognised."
+        for label in sorted(unseen)
+    ]
+    return notes
+
+
+def _training(examples: Sequence[Example], held: list[int]) -> list[int]:
+    by_file, taken = defaultdict(list), set(held)
+    for index in held:
+        by_file[examples[index].segments.file].append(examples[index])
+    by_file.pop(None, None)
+    training = [
+        index
+        for index, example in enumerate(examples)
+        if index not in taken
+        and not any(_overlap(example, other) for other in by_file[example.segments.file])
+    ]
+    if len({examples[index].label for index in training}) < 2:
+        first = examples[held[0]]
+        name = first.source if first.group is None else f"group {first.group!r}"
+        raise LogcovError(
+            f"holding out {name} leaves fewer than two classes to learn from: "
+            "each class needs clips from at least two groups or files"
+        )
+    return training
+
+
+def _overlap(a: Example, b: Example) -> bool:
+    (a_start, a_end), (b_start, b_end) = a.segments.span, b.segments.span
+    return a.crop == b.crop and min(a_end, b_end) - max(a_start, b_start) > 1e-3

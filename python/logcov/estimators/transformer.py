@@ -1,0 +1,111 @@
+"""Clips as vectors, for any scikit-learn estimator."""
+
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any, Self, cast
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from logcov.base.clip import Crop
+from logcov.base.errors import LogcovError
+from logcov.estimators.classifiers import NotFittedError
+from logcov.geometry import spd
+from logcov.geometry.matching import Regulariser
+from logcov.segments.batch import Batch, Source, raise_failures
+from logcov.segments.cache import Memory
+from logcov.segments.recipe import Recipe
+from logcov.segments.segments import Segments, join
+from logcov.segments.settings import Settings
+
+
+class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Turns each source into one vector: the mean of its segments' log-covariances.
+
+    The logarithms are taken in the tangent space at the training segments' mean, so the features'
+    units do not matter. The keywords are those of `Recognizer`.
+    """
+
+    def __init__(
+        self,
+        features: str = "auto",
+        *,
+        segment: float | None = None,
+        step: float | None = None,
+        centre: bool = False,
+        crop: Crop | None = None,
+        background: str | PathLike[str] | NDArray[Any] | None = None,
+        kind: str = "auto",
+        n_jobs: int | None = None,
+        memory: Memory = None,
+    ) -> None:
+        self.features = features
+        self.segment = segment
+        self.step = step
+        self.centre = centre
+        self.crop = crop
+        self.background = background
+        self.kind = kind
+        self.n_jobs = n_jobs
+        self.memory = memory
+
+    def fit(self, X: Iterable[Source], y: object = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Iterable[Source], y: object = None) -> NDArray[np.float64]:
+        """Fit and transform, describing each source once."""
+        recipe, clips = self._describe(X, None)
+        if not clips:
+            raise LogcovError("there are no clips to learn from")
+        covariances = join(clips).covariances
+        self.regulariser_ = Regulariser(self.n_jobs).fit(covariances)
+        regular = self.regulariser_(covariances)
+        self.reference_ = spd.mean(regular, metric="logeuclid", n_jobs=self.n_jobs)
+        self.recipe_, self.kind_ = recipe, recipe.descriptor.kind
+        return self._vectors(clips)
+
+    def transform(self, X: Iterable[Source]) -> NDArray[np.float64]:
+        """Return (sources, d (d + 1) / 2) vectors, for d features."""
+        self._check_fitted()
+        return self._vectors(self._describe(X, self.recipe_)[1])
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        self._check_fitted()
+        entries = zip(*np.triu_indices(len(self.reference_)), strict=True)
+        return np.array([f"logcov_{row}_{column}" for row, column in entries], object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        tags.input_tags.string = True
+        return tags
+
+    def _check_fitted(self) -> None:
+        if not hasattr(self, "recipe_"):
+            raise NotFittedError("this LogCovariance has not been fitted: call fit first")
+
+    def _describe(
+        self, sources: Iterable[Source], recipe: Recipe | None
+    ) -> tuple[Recipe, list[Segments]]:
+        keywords = self.get_params(deep=False)
+        batch = Batch(sources, keywords.pop("n_jobs"), keywords.pop("memory"))
+        recipe = batch.prepare(Settings(**keywords), recipe)
+        raise_failures(batch.items)
+        results = [
+            LogcovError(f"{result.source}: nothing moves in it, so it has no covariance")
+            if isinstance(result, Segments) and len(result) == 0
+            else result
+            for result in batch.describe(recipe)
+        ]
+        raise_failures(results)
+        return recipe, cast(list[Segments], results)
+
+    def _vectors(self, clips: list[Segments]) -> NDArray[np.float64]:
+        size = len(self.reference_)
+        vectors = np.empty((len(clips), size * (size + 1) // 2))
+        for vector, clip in zip(vectors, clips, strict=True):
+            regular = self.regulariser_(clip.covariances, self.n_jobs)
+            vector[:] = spd.tangent(regular, self.reference_, n_jobs=self.n_jobs).mean(axis=0)
+        return vectors

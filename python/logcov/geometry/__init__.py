@@ -1,0 +1,1 @@
+"""The core's matrices: covariances, logarithms, nearest neighbours and sparse codes."""

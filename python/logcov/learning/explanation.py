@@ -1,0 +1,61 @@
+"""What a model says about a clip."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logcov.learning.examples import Example, Label
+from logcov.segments.segments import Segments
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """`probabilities` follows the model's classes. For `(no motion)` they are all equal."""
+
+    label: Label
+    confidence: float
+    probabilities: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A training clip, with its place among the model's examples and its distance from the clip."""
+
+    source: str
+    start: float | None
+    end: float | None
+    label: Label
+    group: Label | None
+    index: int
+    distance: float
+
+    @classmethod
+    def of(cls, example: Example, index: int, distance: float) -> "Neighbour":
+        return cls(
+            example.source,
+            example.start,
+            example.end,
+            example.label,
+            example.group,
+            index,
+            distance,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Explanation:
+    """Why a clip got its label."""
+
+    label: Label
+    confidence: float
+    segments: Segments
+    segment_labels: list[Label]
+    neighbours: list[Neighbour]
+    """The closest training clips, closest first."""
+
+    @property
+    def votes(self) -> dict[Label, int]:
+        """The number of segments with each label, most first."""
+        return dict(Counter(self.segment_labels).most_common())

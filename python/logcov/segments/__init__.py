@@ -1,0 +1,1 @@
+"""Sources to Segments: one or many, cached or on a cluster."""

@@ -11,7 +11,7 @@ import numpy as np
 import logcov
 from changes import CHANGES
 from logcov.datasets import read_dataset
-from logcov.segments.describing import describe_all
+from logcov.segments.batch import describe_all
 
 TABLES = {
     "Weizmann videos": "weizmann/clips.csv",

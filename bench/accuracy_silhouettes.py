@@ -9,7 +9,8 @@ import numpy as np
 
 import logcov
 from logcov import video
-from logcov.features import silhouette as silhouettes
+from logcov.actors.masks import MaskMaker
+from logcov.features.silhouette import SILHOUETTE
 
 CROSSING = {"walk", "run", "skip", "side", "jump"}
 Change = Callable[[np.ndarray], np.ndarray]
@@ -17,8 +18,8 @@ Change = Callable[[np.ndarray], np.ndarray]
 
 def made_masks(path: object, change: Change) -> np.ndarray | None:
     """None if logcov says that the actor stays in place."""
-    maker, blocks = silhouettes.MaskMaker(), []
-    for frames in video.read(path, silhouettes.MODE, max_pixels=silhouettes.WORKING_PIXELS):
+    maker, blocks = MaskMaker(), []
+    for frames in video.read(path, "colour", max_pixels=SILHOUETTE.working_pixels):
         blocks += maker.push(video.Frames(change(frames.pixels), frames.times, frames.end))
     try:
         blocks += maker.close()

@@ -20,7 +20,9 @@ def cost(real: logcov.Segments, segments: int, classes: int) -> tuple[float, flo
     def clip() -> logcov.Segments:
         part = real[random.integers(len(real), size=SEGMENTS_A_CLIP)]
         units = random.uniform(0.9, 1.1, part.means.shape)
-        return replace(part, covariances=part.covariances * units[:, :, None] * units[:, None])
+        ((name, block),) = part.blocks.items()
+        scaled = block.covariances * units[:, :, None] * units[:, None]
+        return replace(part, blocks={name: block._replace(covariances=scaled)})
 
     clips, queries = (
         [clip() for _ in range(segments // SEGMENTS_A_CLIP)],

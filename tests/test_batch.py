@@ -12,18 +12,13 @@ from logcov import Clip, LogcovError, describe, describe_many, video
 def reads(monkeypatch):
     """The number of clips in each pass over a source."""
     passes = []
-    read, read_stretches = video.read, video.read_stretches
+    read_stretches = video.read_stretches
 
-    def one(*arguments, **keywords):
-        passes.append(1)
-        return read(*arguments, **keywords)
-
-    def several(clips, *arguments, **keywords):
+    def counted(reader, clips, *arguments):
         passes.append(len(clips))
-        return read_stretches(clips, *arguments, **keywords)
+        return read_stretches(reader, clips, *arguments)
 
-    monkeypatch.setattr(video, "read", one)
-    monkeypatch.setattr(video, "read_stretches", several)
+    monkeypatch.setattr(video, "read_stretches", counted)
     return passes
 
 

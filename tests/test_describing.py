@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from logcov.segments.stream import SegmentStream
 
 import logcov
 from clip_sets import assert_same_segments, clip, filmed
 from logcov import Clip, LogcovError, describe
 from logcov.segments.segments import join
-from logcov.segments.stream import SegmentStream
 from logcov.video import Frames
 
 

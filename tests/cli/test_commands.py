@@ -217,5 +217,5 @@ def test_a_cluster_gives_the_serial_model(ok, run, monkeypatch):
         assert cluster.scheduler.n_tasks > 0
         assert ok(f"predict m walk.npy --json {remote}") == ok("predict m walk.npy --json")
     assert Path("m").read_bytes() == Path("serial").read_bytes()
-    monkeypatch.setattr("logcov.segments.dask.PATIENCE", 0.2)
+    monkeypatch.setattr("logcov.segments.cluster.PATIENCE", 0.2)
     assert "no Dask scheduler answers" in run("predict", "m", "walk.npy", *remote.split()).err

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from logcov.bouts.takes import Tracker
 
 from logcov import Bout, video
-from logcov.bouts.takes import Tracker
 from logcov.learning import model_file
 from timelines.drawn import EDGES, LABELS, assert_follows_script, recording, trained
 from timelines.server import encoded

@@ -8,7 +8,7 @@ import pytest
 
 import logcov
 from logcov import demo
-from logcov.learning.symmetry import SYMMETRIES
+from logcov.features.table import feature_set
 from logcov.segments.segments import join
 
 BOTH = pytest.mark.parametrize("features", ["silhouette", "motion"])
@@ -63,7 +63,7 @@ def test_the_table_of_symmetries_is_what_a_mirror_does(features, error):
         logcov.describe(clip, features).covariances.mean(axis=0)
         for clip in (frames, frames[:, :, ::-1])
     )
-    mirror, spread = SYMMETRIES[features].mirror(len(plain)), np.sqrt(np.diag(mirrored))
+    mirror, spread = feature_set(features, 1).mirror(), np.sqrt(np.diag(mirrored))
     assert np.abs((mirror @ plain @ mirror.T - mirrored) / np.outer(spread, spread)).max() < error
 
 

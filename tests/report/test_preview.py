@@ -10,12 +10,11 @@ from logcov.learning import model_file
 from logcov.learning.model import Model
 from logcov.report import overlay
 from logcov.report.views import View, views
-from logcov.segments.recipe import Recipe
 
 
 def seen(source, kind="footage", fps=None, **keywords):
     settings = Settings(**keywords)
-    return list(views(Clip(source, fps=fps), Recipe.of(settings, settings.descriptor(kind)), 1))
+    return list(views(Clip(source, fps=fps), settings.loaded(), settings.descriptor(kind), 1))
 
 
 def decoded(path):

@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 from logcov import NO_MOTION, NO_SIGNAL, UNKNOWN, Clip, LogcovError, Recognizer, Settings, video
-from logcov.bouts.takes import Tracker
+from logcov.bouts.chain import BoutChain
 from logcov.demo import draw_clip, draw_scene
 from logcov.learning.model import Model
-from logcov.segments.stream import SegmentStream
+from logcov.segments.describer import Describer
 from logcov.timelines import timeline
 from timelines.drawn import EDGES, LABELS, assert_follows_script, assert_gapless, recording, trained
 
@@ -39,12 +39,16 @@ def test_segments_and_threads_give_the_same_bouts(masks):
 @pytest.mark.parametrize(("size", "batch"), [(1, 1), (7, 3), (50, 1), (1000, 64)])
 def test_bouts_do_not_depend_on_the_blocks(size, batch):
     model, pixels = trained(True), recording(True).view(np.uint8)
-    tracker = Tracker(model, min_bout=None, n_jobs=1, longest_pause=2, batch=batch)
+    describer = Describer(Clip(pixels), None, model.settings, model.descriptor)
+    chain = BoutChain(model, None, 1)
     times, bouts = np.arange(len(pixels)) / 25, []
     for first in range(0, len(pixels), size):
         block = slice(first, first + size)
-        bouts += tracker.push(video.Frames(pixels[block], times[block], times[block][-1] + 0.04))
-    assert bouts + tracker.close() == timeline(model, recording(True)).bouts
+        describer.push(video.Frames(pixels[block], times[block], times[block][-1] + 0.04))
+        if first // size % batch == 0:
+            bouts += chain.push(describer.drain())
+    describer.lose_signal()
+    assert bouts + chain.push(describer.drain()) == timeline(model, recording(True)).bouts
 
 
 def test_a_stretch_keeps_the_file_s_times():
@@ -101,7 +105,7 @@ def test_a_pause_in_a_file_s_timestamps(tmp_path, pause, label):
 
 
 def test_an_interrupt_does_not_turn_unjudged_motion_into_stillness(monkeypatch):
-    model, found, push = trained(), [], SegmentStream.push
+    model, found, push = trained(), [], Describer.push
 
     def interrupted(describer, frames):
         segments = push(describer, frames)
@@ -109,7 +113,7 @@ def test_an_interrupt_does_not_turn_unjudged_motion_into_stillness(monkeypatch):
             raise KeyboardInterrupt
         return segments
 
-    monkeypatch.setattr(SegmentStream, "push", interrupted)
+    monkeypatch.setattr(Describer, "push", interrupted)
     with pytest.raises(KeyboardInterrupt):
         timeline(model, recording(script=(("jump", 8),)), progress=lambda new, _: found.extend(new))
     assert [(bout.start, bout.label) for bout in found] == [(0, "jump")]

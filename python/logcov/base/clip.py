@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -30,8 +30,8 @@ _SECRETS = (
 class Clip:
     """The frames of `source` from `start` up to, but without, `end`.
 
-    Both are seconds from the source's first frame. `fps` supplies the rate where the source has
-    no usable clock. `crop` keeps a region of the view.
+    Both are seconds from the source's first frame. `fps` is the true frame rate, whatever the
+    source states. `crop` keeps a region of the view, and `actor` names who is in it.
     """
 
     source: Source
@@ -39,12 +39,33 @@ class Clip:
     end: float | None = None
     fps: float | None = None
     crop: Crop | None = None
+    actor: str | None = None
+
+    def within(self, crop: Crop | None) -> Clip:
+        """Return the clip with `crop`, unless it has its own."""
+        return self if self.crop or not crop else replace(self, crop=crop)
+
+    @property
+    def file(self) -> str | None:
+        """The real path of a checked clip's file or folder, or None for an array."""
+        if not isinstance(self.source, str | os.PathLike):
+            return None
+        path = os.fsdecode(self.source)
+        return path if "\0" in path else os.path.realpath(path)
+
+    @property
+    def place(self) -> str:
+        """The source's name and, if this is a stretch, its times."""
+        if self.start is None and self.end is None:
+            return source_name(self)
+        end = "its end" if self.end is None else f"{self.end:g} s"
+        return f"{source_name(self)}, from {self.start or 0:g} s to {end}"
 
 
 def as_clip(source: object) -> Clip:
     """Return `source` as a checked Clip of a path or an array.
 
-    A Clip of a Clip is the stretch that both cover, and the outer rate and crop win.
+    A Clip of a Clip is the stretch that both cover, and the outer rate, crop and actor win.
     """
     if not isinstance(source, Clip):
         if hasattr(source, "__array__") and not isinstance(source, str):  # NumPy's str has it
@@ -56,7 +77,9 @@ def as_clip(source: object) -> Clip:
             f"not {type(source).__name__}"
         )
     inner = as_clip(source.source)
-    if source.start is source.end is source.fps is None and source.crop is None:
+    if all(
+        each is None for each in (source.start, source.end, source.fps, source.crop, source.actor)
+    ):
         return inner
     try:
         starts = _numbers("start", source.start, inner.start)
@@ -68,9 +91,12 @@ def as_clip(source: object) -> Clip:
         if rates and not 1e-3 <= rates[0] <= 1e5:
             raise LogcovError(f"fps must be from 0.001 to 100000, not {rates[0]:g}")
         crop = as_crop(source.crop) or inner.crop
+        actor = inner.actor if source.actor is None else source.actor
+        if not isinstance(actor, str | None):
+            raise LogcovError(f"an actor is named by text, not {actor!r}")
     except LogcovError as error:
         raise LogcovError(f"{source_name(inner)}: {error}") from None
-    return Clip(inner.source, start, end, rates[0] if rates else None, crop)
+    return Clip(inner.source, start, end, rates[0] if rates else None, crop, actor)
 
 
 def as_crop(crop: Any) -> Crop | None:

@@ -1,9 +1,20 @@
-"""What `n_jobs` means."""
+"""What `n_jobs` means, and tasks on that many threads."""
 
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from numbers import Integral
+from threading import Event
+from typing import TypeAlias, TypeVar
 
 from logcov.base.errors import LogcovError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Work: TypeAlias = Callable[[Task, int, Event | None], Result]
+"""Called with a task, the threads that it may use, and an event that asks it to give up."""
+Progress: TypeAlias = Callable[[int, int], None]
+"""Called with the number of tasks done and their total."""
 
 
 def thread_count(n_jobs: int | None) -> int:
@@ -15,3 +26,31 @@ def thread_count(n_jobs: int | None) -> int:
         return min(int(n_jobs), 256)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, (cores or 1) + 1 + int(n_jobs))
+
+
+def on_threads(
+    work: Work[Task, Result],
+    tasks: Sequence[Task],
+    n_jobs: int | None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """Return each task's result, in order. A failure or Ctrl-C stops the tasks under way."""
+    threads, stop = thread_count(n_jobs), Event()
+    workers = max(1, min(threads, len(tasks)))
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            futures = [pool.submit(work, task, threads // workers, stop) for task in tasks]
+            for done, future in enumerate(as_completed(futures), 1):
+                future.result()
+                if progress is not None:
+                    progress(done, len(tasks))
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
+    return [future.result() for future in futures]
+
+
+def give_up_if(stop: Event | None) -> None:
+    """For a task to call often: it ends the task once another has failed or been interrupted."""
+    if stop is not None and stop.is_set():
+        raise CancelledError

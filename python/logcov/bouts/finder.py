@@ -1,28 +1,23 @@
 """Segments in, bouts out, for one unbroken stretch of video."""
 
 import math
-from numbers import Real
 
 import numpy as np
 
 from logcov.base.errors import LogcovError
 from logcov.base.labels import NO_MOTION, UNKNOWN
+from logcov.base.times import TICKS_PER_SECOND, is_between
 from logcov.bouts.evidence import Evidence
 from logcov.bouts.smoother import Run, Smoother
 from logcov.bouts.timeline import Bout
 from logcov.geometry.checks import Floats
 from logcov.learning.model import Model
-from logcov.segments.descriptor import TICKS_PER_SECOND
 from logcov.segments.segments import Segments
 
 MIN_BOUT = 0.4
 LONGEST_MIN_BOUT = 3600
 LAG = 0.8
 """Seconds of evidence, after a bout's end, that make it final."""
-
-
-def is_between(value: object, low: float, high: float) -> bool:
-    return isinstance(value, Real) and low <= float(value) <= high
 
 
 def checked_min_bout(seconds: float | None) -> float:
@@ -55,15 +50,13 @@ class BoutFinder:
     def begun(self) -> bool:
         return self._seen > 0
 
-    def due(self, settled: float) -> int:
-        """Return how many segments that start before `settled` have not been pushed."""
-        return self._cells_before(settled - self._start) - self._seen
-
     def push(self, segments: Segments, settled: float) -> list[Bout]:
         """Take the segments that start before `settled`, and return the bouts that become final."""
         places = np.rint((segments.start - self._start) / self._step).astype(np.intp) - self._seen
-        count = max(self.due(settled), places.max(initial=-1) + 1)
-        if count == 0:
+        count = max(
+            self._cells_before(settled - self._start) - self._seen, places.max(initial=-1) + 1
+        )
+        if count <= 0:
             return []
         rows = np.tile(self._evidence.still_row, (count, 1))
         if len(segments):

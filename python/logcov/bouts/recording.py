@@ -1,23 +1,27 @@
 """The timeline of a recording of any length."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 
-from logcov import video
+from logcov.base.clip import as_clip, source_name
 from logcov.base.errors import LogcovError
-from logcov.base.labels import NO_MOTION
-from logcov.bouts.finder import BoutFinder, checked_min_bout
-from logcov.bouts.takes import Tracker
+from logcov.base.labels import NO_SIGNAL
+from logcov.base.times import TICKS_PER_SECOND
+from logcov.bouts.chain import BoutChain
 from logcov.bouts.timeline import Bout, Timeline
 from logcov.learning.model import Model
 from logcov.segments.batch import Source
-from logcov.segments.descriptor import TICKS_PER_SECOND
+from logcov.segments.describer import Describer, Piece
 from logcov.segments.segments import Segments
+from logcov.segments.wiring import feed
+from logcov.video import DamagedVideoError
+from logcov.video.blocks import Gap
+from logcov.video.sources import naming
 
-LONGEST_PAUSE = 30.0
-"""A file may hold one frame for this many seconds while nothing moves, as screen recorders do."""
-BATCH = 16
-"""Segments judged at once, which spreads Python's cost."""
+BATCH_SECONDS = 2.5
+"""Segments are judged this far apart, which spreads Python's cost. It changes no bout."""
+MOST_GAPS_NAMED = 5
 
 
 def timeline(
@@ -31,48 +35,61 @@ def timeline(
     """Return what happened in `source`, and when. No bout is shorter than `min_bout` seconds.
 
     `progress` is given the bouts as they are found, and the time reached. If the reading is
-    interrupted or the file is damaged, it is also given the bouts that were still open.
+    interrupted or the file is cut, it is also given the bouts that were still open.
     """
+    chain = BoutChain(model, min_bout, n_jobs)
     if isinstance(source, Segments):
-        return _of_segments(model, model.segments(source, n_jobs), min_bout, n_jobs)
-    clip = video.as_clip(source)
-    tracker = Tracker(
-        model, clip, min_bout=min_bout, n_jobs=n_jobs, longest_pause=LONGEST_PAUSE, batch=BATCH
-    )
-    first = tracker.describer
-    bouts: list[Bout] = []
+        whole = model.segments(source, n_jobs)
+        bouts = chain.push(_pieces(whole)) + chain.lost(*whole.span)
+        return Timeline(whole.source, bouts, crop=whole.region, actor=whole.actor)
+    clip, bouts, judged = as_clip(source), [], 0.0
+    describer: Describer | None = None
 
-    def found(new: list[Bout]) -> None:
+    def judge(describer: Describer, last: bool) -> None:
+        if last:
+            describer.lose_signal()
+        new = chain.push(describer.drain()) + (chain.lost(*describer.span) if last else [])
         bouts.extend(new)
-        progress(new, tracker.now)
+        progress(new, describer.now)
 
-    count = 0
-    blocks = video.read(
-        clip, first.mode, crop=model.settings.crop, max_pixels=first.max_pixels, n_jobs=n_jobs
-    )
     try:
-        for frames in blocks:
-            count += len(frames.times)
-            found(tracker.push(frames))
+        with closing(feed([clip], model.settings, model.descriptor, n_jobs)) as blocks:
+            for _, describer, block in blocks:
+                with naming(clip):
+                    if block is not None:
+                        describer.push(block)
+                    if block is None or describer.now - judged >= BATCH_SECONDS:
+                        judge(describer, last=block is None)
+                        judged = describer.now
     except KeyboardInterrupt:
-        found(tracker.abandon())
+        progress(chain.open_bouts(), judged)
         raise
-    except video.DamagedVideoError:
+    except DamagedVideoError:
         with suppress(LogcovError):
-            found(tracker.close())
+            if describer is not None:
+                judge(describer, last=True)
         raise
-    found(tracker.close())
-    if len(bouts) <= 1:
-        first.refuse_if_short()
-    return Timeline(video.source_name(clip), bouts, count / (bouts[-1].end - bouts[0].start))
+    assert describer is not None
+    if len(bouts) <= 1 and not (chain.fitted and bouts[0].label in model.classes):
+        with naming(clip):
+            describer.refuse_if_blind(chain.fitted)
+    _warn_of(describer.gaps, source_name(clip))
+    seen = sum(bout.duration for bout in bouts if bout.label != NO_SIGNAL)
+    fps = describer.frames / (seen or bouts[-1].end - bouts[0].start)
+    return Timeline(source_name(clip), bouts, fps, describer.clip.crop, clip.actor, clip.fps)
 
 
-def _of_segments(
-    model: Model, segments: Segments, min_bout: float | None, n_jobs: int | None
-) -> Timeline:
-    start, end = segments.span
-    finder = BoutFinder(model, start, checked_min_bout(min_bout), n_jobs)
-    # The last few segments may be missing for want of later frames, and not of motion.
-    settled = end - (model.descriptor.length + 2) / TICKS_PER_SECOND
-    bouts = finder.push(segments, settled) + finder.close(end)
-    return Timeline(segments.source, bouts or [Bout(start, end, NO_MOTION, 1.0)])
+def _pieces(segments: Segments) -> Iterator[Piece]:
+    for start, end in segments.takes or [segments.span]:
+        # The last few segments may be missing for want of later frames, and not of motion.
+        settled = max(end - (segments.descriptor.length + 2) / TICKS_PER_SECOND, start + 1e-3)
+        own = (segments.start >= start - 1e-6) & (segments.start < end - 1e-6)
+        yield Piece(segments[own], (start, end), settled, True)
+
+
+def _warn_of(gaps: Iterable[Gap], name: str) -> None:
+    places = [f"from {gap.start:.2f} to {gap.end:.2f} s ({gap.cause})" for gap in gaps]
+    if places:
+        more = len(places) - MOST_GAPS_NAMED
+        listed = ", ".join(places[:MOST_GAPS_NAMED]) + (f" and {more} more times" * (more > 0))
+        warnings.warn(f"{name}: nothing could be seen {listed}: that is {NO_SIGNAL}", stacklevel=4)

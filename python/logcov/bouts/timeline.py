@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
 
 SHORTEST_BIN = 0.1
@@ -43,6 +44,11 @@ class Timeline:
     bouts: list[Bout]
     fps: float | None = None
     """The mean frame rate, if the timeline was made from frames."""
+    crop: Crop | None = None
+    """The region that was scored, if not the whole view."""
+    actor: str | None = None
+    given_fps: float | None = None
+    """The frame rate that the user gave, on which the times rest."""
 
     def summary(self, every: float | None = None) -> list[Total]:
         """Return each label's total time and number of bouts, whole or in bins of `every` seconds.

@@ -34,14 +34,15 @@ def describe(
     """
     import numpy as np
 
-    from logcov.segments.batch import Batch
+    from logcov.segments.batch import describe_each, survey
     from logcov.segments.segments import join
 
     settings, failures = describing.settings(Classifying(thesis=True)), Failures()
     refuse_overwriting([output], [*sources, describing.background])
     with running.describing() as how:
-        clips = Batch([Clip(s, fps=fps) for s in sources], how["n_jobs"], how["memory"])
-        results = clips.describe(clips.prepare(settings), how["progress"])
+        clips = [Clip(source, fps=fps) for source in sources]
+        items, descriptor = survey(clips, settings, None, how["n_jobs"], how["memory"])
+        results = describe_each(items, settings, descriptor, **how)
     described = list(failures.successes(sources, results))
     if described:
         names, parts = zip(*described, strict=True)

@@ -120,7 +120,7 @@ class Running:
         if self.scheduler is None:
             yield
         else:
-            from logcov.segments.dask import dask_cluster
+            from logcov.segments.cluster import dask_cluster
 
             with dask_cluster(self.scheduler):
                 yield

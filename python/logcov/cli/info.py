@@ -57,7 +57,8 @@ def _facts(model: "Model") -> dict[str, Any]:
     return {
         "classes": model.classes,
         "settings": vars(model.settings) | {"background": model.settings.background is not None},
-        "descriptor": vars(model.descriptor),
+        "descriptor": vars(model.descriptor)
+        | {"features": model.descriptor.features, "version": model.descriptor.version},
         "choices": model.judge.choices(model.classes),
         "clips": [
             {name: getattr(example, name) for name in columns} | {"segments": len(example.segments)}

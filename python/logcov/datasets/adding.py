@@ -10,7 +10,6 @@ from logcov.base.errors import LogcovError
 from logcov.datasets.checks import OVERLAP_ALLOWED, folded
 from logcov.datasets.reading import Dataset
 from logcov.learning.examples import Example, Label
-from logcov.segments.stream import file_of
 
 
 def as_known(column: str, texts: Sequence[str], known: Iterable[Label | None]) -> list[Label]:
@@ -43,7 +42,7 @@ def note_overlaps(
     for clip in dataset.clips:
         labels = {
             repr(old.label)
-            for old in by_view[file_of(clip), clip.crop]
+            for old in by_view[clip.file, clip.crop]
             if min(old.end or inf, clip.end or inf) - max(old.start or 0, clip.start or 0)
             > OVERLAP_ALLOWED
         }

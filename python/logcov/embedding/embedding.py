@@ -7,7 +7,6 @@ import numpy as np
 from logcov.geometry import spd
 from logcov.geometry.checks import Floats
 from logcov.geometry.matching import Regulariser
-from logcov.learning.symmetry import SYMMETRIES
 from logcov.learning.training import Codes, Training, evenly
 from logcov.segments.segments import Segments
 
@@ -46,10 +45,10 @@ class Embedding:
     def __init__(self, training: Training, n_jobs: int | None) -> None:
         typical = training.segments[evenly(training.weights, REFERENCE_SEGMENTS)]
         size = typical.means.shape[1]
-        symmetry = SYMMETRIES[typical.descriptor.features]
+        symmetry = typical.descriptor.lead
         self._powers = np.pad(np.array(symmetry.size_powers), (0, size - len(symmetry.size_powers)))
         # In this basis a mirror only changes signs.
-        values, self._basis = np.linalg.eigh(symmetry.mirror(size))
+        values, self._basis = np.linalg.eigh(symmetry.mirror())
         signs = np.append(np.sign(values), 1)
         keeps_sign = np.outer(signs, signs) > 0
         self._even = keeps_sign[np.triu_indices(size + 1)]

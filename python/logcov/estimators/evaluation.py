@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from logcov.base.errors import LogcovError
 from logcov.base.labels import NO_MOTION
+from logcov.base.threads import Progress
 from logcov.estimators.splits import Fold, caveats, split
 from logcov.learning.examples import Example, Label, gather
 from logcov.learning.model import Model
-from logcov.segments.batch import Batch, Source
+from logcov.segments.batch import Source
 from logcov.segments.cache import Memory
-from logcov.segments.parallel import Progress
 from logcov.segments.settings import Settings
 
 
@@ -153,8 +153,8 @@ def evaluate(
     settings = Settings() if settings is None else settings
     if not isinstance(settings, Settings):
         raise LogcovError(f"settings must be a logcov.Settings, not {type(settings).__name__}")
-    found = gather(Batch(sources, n_jobs, memory), labels, groups, settings, **options)
-    settings, examples = replace(settings, background=found.recipe.background), found.examples
+    found = gather(sources, labels, groups, settings, n_jobs=n_jobs, memory=memory, **options)
+    settings, examples = found.settings, found.examples
     folds = split(examples)
     outcomes: dict[int, Outcome] = {}
     for done, fold in enumerate(folds, 1):

@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 
 from logcov.base.clip import Crop
-from logcov.base.errors import LogcovError
+from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.labels import NO_MOTION
 from logcov.bouts.recording import timeline
 from logcov.bouts.stream import Stream
@@ -24,13 +24,12 @@ from logcov.learning import model_file
 from logcov.learning.examples import column
 from logcov.learning.explanation import Explanation, Prediction
 from logcov.learning.model import Model
-from logcov.segments.batch import Source, raise_failures
+from logcov.segments.batch import Source, describe_all
 from logcov.segments.cache import Memory
-from logcov.segments.describing import describe_all
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
 
-_SHARED = [field.name for field in fields(Settings) if field.name != "thesis"]
+_SHARED = [field.name for field in fields(Settings) if field.name not in ("thesis", "crop_views")]
 
 
 class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

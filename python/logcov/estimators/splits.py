@@ -89,4 +89,6 @@ def _training(examples: Sequence[Example], held: list[int]) -> list[int]:
 
 def _overlap(a: Example, b: Example) -> bool:
     (a_start, a_end), (b_start, b_end) = a.segments.span, b.segments.span
-    return a.crop == b.crop and min(a_end, b_end) - max(a_start, b_start) > 1e-3
+    return (a.segments.region, a.segments.actor) == (b.segments.region, b.segments.actor) and min(
+        a_end, b_end
+    ) - max(a_start, b_start) > 1e-3

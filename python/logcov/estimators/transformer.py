@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from logcov.base.clip import Crop
-from logcov.base.errors import LogcovError
+from logcov.base.errors import LogcovError, raise_failures
 from logcov.estimators.classifiers import NotFittedError
 from logcov.geometry import spd
 from logcov.geometry.matching import Regulariser
-from logcov.segments.batch import Batch, Source, raise_failures
+from logcov.segments.batch import Source, describe_each, survey
 from logcov.segments.cache import Memory
-from logcov.segments.recipe import Recipe
+from logcov.segments.descriptor import Descriptor
 from logcov.segments.segments import Segments, join
 from logcov.segments.settings import Settings
 
@@ -56,20 +56,21 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit_transform(self, X: Iterable[Source], y: object = None) -> NDArray[np.float64]:
         """Fit and transform, describing each source once."""
-        recipe, clips = self._describe(X, None)
+        settings, descriptor, clips = self._describe(X)
         if not clips:
             raise LogcovError("there are no clips to learn from")
         covariances = join(clips).covariances
         self.regulariser_ = Regulariser(self.n_jobs).fit(covariances)
         regular = self.regulariser_(covariances)
         self.reference_ = spd.mean(regular, metric="logeuclid", n_jobs=self.n_jobs)
-        self.recipe_, self.kind_ = recipe, recipe.descriptor.kind
+        self.settings_, self.descriptor_ = settings.pinned(clips), descriptor
+        self.kind_ = descriptor.kind
         return self._vectors(clips)
 
     def transform(self, X: Iterable[Source]) -> NDArray[np.float64]:
         """Return (sources, d (d + 1) / 2) vectors, for d features."""
         self._check_fitted()
-        return self._vectors(self._describe(X, self.recipe_)[1])
+        return self._vectors(self._describe(X, self.settings_, self.descriptor_)[2])
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         self._check_fitted()
@@ -83,24 +84,28 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _check_fitted(self) -> None:
-        if not hasattr(self, "recipe_"):
+        if not hasattr(self, "descriptor_"):
             raise NotFittedError("this LogCovariance has not been fitted: call fit first")
 
     def _describe(
-        self, sources: Iterable[Source], recipe: Recipe | None
-    ) -> tuple[Recipe, list[Segments]]:
+        self,
+        sources: Iterable[Source],
+        settings: Settings | None = None,
+        descriptor: Descriptor | None = None,
+    ) -> tuple[Settings, Descriptor, list[Segments]]:
         keywords = self.get_params(deep=False)
-        batch = Batch(sources, keywords.pop("n_jobs"), keywords.pop("memory"))
-        recipe = batch.prepare(Settings(**keywords), recipe)
-        raise_failures(batch.items)
+        how = keywords.pop("n_jobs"), keywords.pop("memory")
+        settings = settings or Settings(**keywords).loaded()
+        items, descriptor = survey(sources, settings, descriptor, *how)
+        raise_failures(items)
         results = [
             LogcovError(f"{result.source}: nothing moves in it, so it has no covariance")
             if isinstance(result, Segments) and len(result) == 0
             else result
-            for result in batch.describe(recipe)
+            for result in describe_each(items, settings, descriptor, *how)
         ]
         raise_failures(results)
-        return recipe, cast(list[Segments], results)
+        return settings, descriptor, cast(list[Segments], results)
 
     def _vectors(self, clips: list[Segments]) -> NDArray[np.float64]:
         size = len(self.reference_)

@@ -1,25 +1,44 @@
-"""Optical flow, as the describers see it."""
+"""The thesis's 12 features of the optical flow. docs/method.md defines them."""
+
+from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from logcov import _core
-
-VERSION = 1
-"""Raise it with any change to the flow or its features: stored covariances would not match."""
-
-WORKING_PIXELS = 110_000
-"""Larger frames are shrunk by a whole factor to at most this many pixels."""
-
-LONGEST_INTERVAL = 1.04
-"""Seconds. The core takes frames further apart for a break in the video."""
+from logcov.features.feature_set import FeatureSet, Sight
+from logcov.video.frames import Frames, Pixels
 
 
-def seen(
-    a: NDArray[np.uint8], b: NDArray[np.uint8], seconds: float, extended: bool
-) -> tuple[NDArray[np.bool_], NDArray[np.float32]]:
-    """Return the pixels of grey frame `a` that are selected, and their flow towards `b`.
+def sights(blocks: Iterable[Frames], extended: bool = False) -> Iterator[Sight]:
+    """Yield the selected pixels and their flow, for each frame that the describer uses."""
+    picker, end = _core.flow.FramePicker(), 0.0
+    last: tuple[float, Pixels] | None = None
+    for block in blocks:
+        end = block.end
+        for index in np.flatnonzero(picker.picks(block.pixels, block.times)):
+            now, picture = float(block.times[index]), block.pixels[index]
+            if last is not None:
+                pair, times = np.stack([last[1], picture]), np.array([0, now - last[0]])
+                yield Sight(last[0], now, *_core.flow.seen(pair, times, extended))
+            last = now, picture
+    if last is not None:  # It has no later frame to move towards.
+        shape = last[1].shape
+        yield Sight(last[0], end, np.zeros(shape, bool), np.zeros((*shape, 2), np.float32))
 
-    The flow is (height, width, 2), in pixels a tick, and zero at the other pixels.
-    """
-    return _core.flow.seen(np.stack([a, b]), np.array([0, seconds]), extended)
+
+FLOW = FeatureSet(
+    name="flow",
+    version=1,
+    size=12,
+    describer=lambda length, step, _: _core.flow.Describer(length, step, False),
+    sights=sights,
+    of_masks=False,
+    working_pixels=110_000,  # A judgement: 352 by 288 stays whole, and 720p shrinks by three.
+    longest_interval=1.04,  # The core's limit.
+    lookahead=2,  # It, ut and vt are forward differences.
+    length=8,  # The thesis's 0.32 s.
+    negated=(0, 4, 6, 9),
+    size_powers=(1, 1, 0, 0, 1, 1, 1, 1),
+    thesis_classifier="sparse",  # Guo, Ishwar and Konrad, AVSS 2010.
+    copy_tolerance=0.02,  # A judgement: wider than the silhouette's, as a codec disturbs the flow.
+)

@@ -1,26 +1,34 @@
-"""Silhouettes from the footage of a fixed camera."""
+"""The 13 features of the silhouette tunnel. docs/silhouettes.md defines them."""
 
-from typing import TYPE_CHECKING, Any, Final
+from collections.abc import Iterable, Iterator
 
-if TYPE_CHECKING:
-    from logcov.actors.masks import MaskMaker
-
-__all__ = ["MODE", "VERSION", "WORKING_PIXELS", "MaskMaker"]
-
-VERSION = 1
-"""Raise it with any change to the features or the masks: stored covariances would not match."""
-
-MODE: Final = "colour"
-"""How footage is read. Colour finds clothes that are as bright as the wall behind them."""
-
-WORKING_PIXELS = 80_000
-"""Larger footage is shrunk by a whole factor to at most this many pixels."""
+from logcov import _core
+from logcov.features.feature_set import FeatureSet, Sight
+from logcov.video.frames import Frames
 
 
-def __getattr__(name: str) -> Any:
-    """Load OpenCV only for footage: ready-made masks do not need it."""
-    if name != "MaskMaker":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from logcov.actors.masks import MaskMaker
+def _sights(blocks: Iterable[Frames]) -> Iterator[Sight]:
+    for block in blocks:
+        ends = [*block.times[1:], block.end]
+        yield from map(Sight, block.times, ends, (mask != 0 for mask in block.pixels))
 
-    return MaskMaker
+
+SILHOUETTE = FeatureSet(
+    name="silhouette",
+    version=1,
+    size=13,
+    describer=_core.silhouette.Describer,
+    sights=_sights,
+    of_masks=True,
+    working_pixels=80_000,  # A judgement: 320 by 240 stays whole. Given masks are never shrunk.
+    longest_interval=1.1,  # The core's limit.
+    lookahead=0,
+    length=12,  # Chosen on the Weizmann masks: a shape says less about motion than the flow does.
+    # East with west, north-east with north-west, south-west with south-east. The describer has
+    # divided the size out already.
+    negated=(0,),
+    swapped=((3, 4), (7, 10), (8, 9)),
+    thesis_classifier="nearest",  # Guo, Ishwar and Konrad, SIBGRAPI 2009.
+    still_share=0.1,  # A judgement: far below any action, and above a flickering outline.
+    copy_tolerance=0.001,  # A judgement: a copy of a mask is nearly exact.
+)

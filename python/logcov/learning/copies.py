@@ -3,19 +3,16 @@
 import numpy as np
 
 from logcov.geometry.checks import Floats
-from logcov.learning.symmetry import SYMMETRIES
 from logcov.learning.training import Codes, Training
 
-ALIKE = {"silhouette": 0.001, "flow": 0.02, "motion": 0.02}
-"""The mean difference between two copies' correlations. A codec disturbs the flow more."""
 SEGMENTS_COMPARED = 6
 NEIGHBOURS = 200
 
 
 def find_originals(training: Training) -> Codes:
     """Return, for each clip, the first clip that it is a copy of, or else itself."""
-    covariances, features = training.segments.covariances, training.segments.descriptor.features
-    mirror, limit = SYMMETRIES[features].mirror(covariances.shape[1]), ALIKE[features]
+    covariances, features = training.segments.covariances, training.segments.descriptor.lead
+    mirror, limit = features.mirror(), features.copy_tolerance
     lengths = np.bincount(training.owners)
     places = np.linspace(0, lengths - 1, SEGMENTS_COMPARED, axis=1).astype(np.intp)
     picked = places + (np.cumsum(lengths) - lengths)[:, None]

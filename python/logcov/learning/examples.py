@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logcov.base.clip import Clip, Crop
-from logcov.base.errors import LogcovError
+from logcov.base.errors import LogcovError, numbered, raise_failures
 from logcov.base.labels import RESERVED
-from logcov.segments.batch import Batch, Source, numbered, raise_failures
-from logcov.segments.parallel import Progress
-from logcov.segments.recipe import Recipe
+from logcov.base.threads import Progress
+from logcov.features.table import chosen
+from logcov.segments.batch import Source, describe_each, listed, survey
+from logcov.segments.cache import Memory
+from logcov.segments.describer import TooShortError
+from logcov.segments.descriptor import Descriptor
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
-from logcov.segments.stream import TooShortError
 
 Label: TypeAlias = str | int | float
 
@@ -51,19 +53,22 @@ class Example:
 class Gathered:
     """The examples, the source of each as it was given, and a sentence on each source left out."""
 
-    recipe: Recipe
+    settings: Settings
+    """As a model keeps them."""
     examples: list[Example]
     sources: list[Source]
     skipped: list[str]
 
 
 def gather(
-    batch: Batch,
+    sources: Iterable[Source],
     labels: Iterable[Any],
     groups: Iterable[Any] | None,
     settings: Settings,
-    recipe: Recipe | None = None,
+    descriptor: Descriptor | None = None,
     *,
+    n_jobs: int | None = None,
+    memory: Memory = None,
     skip_short: bool = False,
     unmarked: Label | None = None,
     progress: Progress | None = None,
@@ -73,24 +78,34 @@ def gather(
     A clip that is too short or has nothing moving is an error, unless `skip_short` is set or its
     label is `unmarked`: what lies between marked stretches is often brief or empty.
     """
-    count = len(batch.sources)
+    sources = listed(sources)
+    count = len(sources)
     if count == 0:
         raise LogcovError("there are no clips to learn from")
     labels = column("labels", labels, count)
     groups = [None] * count if groups is None else column("groups", groups, count)
     problems = label_problems(labels) + _group_problems(groups)
-    if recipe is None and not problems:
+    if descriptor is None and not problems:
         problems = class_problems(labels)
-    recipe = batch.prepare(settings, recipe)
-    raise_failures(batch.items, problems)
+    is_new, settings = descriptor is None, settings.loaded()
+    items, descriptor = survey(sources, settings, descriptor, n_jobs, memory)
+    own = chosen(settings.features, settings.thesis, descriptor.lead.of_masks)
+    if is_new and settings.thesis and tuple(descriptor.sets) != own:
+        problems.append(
+            f"the thesis does not use {descriptor.features} features. Give it the sources or its "
+            f'own `describe`, or ask for them with features="{descriptor.features}"'
+        )
+    raise_failures(items, problems)
 
-    results = batch.describe(recipe, progress)
-    gathered, failures = Gathered(recipe, [], [], []), list[LogcovError | None]([None] * count)
-    for index, (item, result) in enumerate(zip(batch.items, results, strict=True)):
+    results = describe_each(items, settings, descriptor, n_jobs, memory, progress)
+    if is_new:
+        settings = settings.pinned(each for each in results if isinstance(each, Segments))
+    gathered, failures = Gathered(settings, [], [], []), list[LogcovError | None]([None] * count)
+    for index, (item, result) in enumerate(zip(items, results, strict=True)):
         if isinstance(result, Segments) and len(result):
-            result = replace(result, descriptor=recipe.descriptor)  # Given ones may differ in kind.
+            result = replace(result, descriptor=descriptor)  # Given ones may differ in kind.
             gathered.examples.append(_example(item, result, labels[index], groups[index]))
-            gathered.sources.append(batch.sources[index])
+            gathered.sources.append(sources[index])
         elif not isinstance(result, Segments | TooShortError):
             failures[index] = result
         else:
@@ -170,7 +185,7 @@ def _example(item: object, segments: Segments, label: Label, group: Label | None
     if isinstance(item, Clip):
         start, end, crop, content = item.start, item.end, item.crop, item.source
     else:
-        start, end, crop, content = *segments.span, None, segments.covariances
+        start, end, crop, content = *segments.span, segments.region, segments.covariances
     recording = segments.file or _checksum(np.asarray(content))
     return Example(segments.source, start, end, crop, label, group, segments, recording)
 

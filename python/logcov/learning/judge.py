@@ -175,11 +175,12 @@ def learn(
 
 
 def _stillness_threshold(training: Training) -> float:
-    """A silhouette is still if it changes a tenth as much as the calmest class, which may be 0."""
-    if training.segments.descriptor.features != "silhouette":
-        return 0
+    """A segment is still if it changes far less than the calmest class, which may be 0."""
     changes, classes = training.segments.changes, training.classes
-    return float(min(np.median(changes[classes == c]) for c in range(training.class_count))) / 10
+    return (
+        float(min(np.median(changes[classes == c]) for c in range(training.class_count)))
+        * training.segments.descriptor.lead.still_share
+    )
 
 
 def _scorer(training: Training, folds: Codes, settings: Settings, n_jobs: int | None) -> Scorer:
@@ -187,9 +188,7 @@ def _scorer(training: Training, folds: Codes, settings: Settings, n_jobs: int | 
     if classifier == "auto" and settings.metric != "auto":
         classifier = "nearest"
     elif classifier == "auto" and settings.thesis:
-        classifier = (
-            "nearest" if training.segments.descriptor.features == "silhouette" else "sparse"
-        )
+        classifier = training.segments.descriptor.lead.thesis_classifier
     if classifier in ("auto", "kernel"):
         return KernelScorer(training, folds, n_jobs)
     metric = "riemann" if settings.metric == "auto" else settings.metric

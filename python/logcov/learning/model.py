@@ -5,24 +5,21 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from logcov import video
 from logcov.base.clip import Clip
-from logcov.base.errors import LogcovError
+from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.labels import NO_MOTION
+from logcov.base.threads import Progress
 from logcov.learning.checkup import check_data
 from logcov.learning.examples import Example, Label, class_problems, gather, group_codes
 from logcov.learning.explanation import Explanation, Neighbour, Prediction
 from logcov.learning.judge import Assessment, Judge, learn
-from logcov.segments.batch import Batch, Source, check_kind, listed, raise_failures
+from logcov.segments.batch import Source, describe_each, listed
 from logcov.segments.cache import Memory
 from logcov.segments.descriptor import Descriptor
-from logcov.segments.parallel import Progress
-from logcov.segments.recipe import Recipe, kind_of
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
-from logcov.segments.stream import SegmentStream, file_of
 
 NEIGHBOURS = 5
 
@@ -54,9 +51,8 @@ class Model:
         **options: Any,
     ) -> "Model":
         """Describe the sources and learn from them. `options` are those of `examples.gather`."""
-        found = gather(Batch(sources, n_jobs, memory), labels, groups, settings, **options)
-        settings = replace(settings, background=found.recipe.background)
-        model = cls.from_examples(found.examples, settings, n_jobs=n_jobs)
+        found = gather(sources, labels, groups, settings, n_jobs=n_jobs, memory=memory, **options)
+        model = cls.from_examples(found.examples, found.settings, n_jobs=n_jobs)
         return replace(model, skipped=tuple(found.skipped))
 
     @classmethod
@@ -88,8 +84,16 @@ class Model:
         **options: Any,
     ) -> "Model":
         """Return the model that training on the old clips and then these would give."""
-        batch = Batch(sources, n_jobs, memory)
-        found = gather(batch, labels, groups, self.settings, self.recipe, **options)
+        found = gather(
+            sources,
+            labels,
+            groups,
+            self.settings,
+            self.descriptor,
+            n_jobs=n_jobs,
+            memory=memory,
+            **options,
+        )
         model = self.from_examples([*self.examples, *found.examples], self.settings, n_jobs=n_jobs)
         return replace(model, skipped=tuple(found.skipped))
 
@@ -109,17 +113,6 @@ class Model:
         kept = [example for example in self.examples if example not in gone]
         return self.from_examples(kept, self.settings, n_jobs=n_jobs)
 
-    @property
-    def recipe(self) -> Recipe:
-        background = cast(NDArray[np.uint8] | None, self.settings.background)
-        return Recipe(self.descriptor, self.settings.crop, background)
-
-    def segment_stream(self, n_jobs: int | None = None, clip: Clip | None = None) -> SegmentStream:
-        """Return a stream for live frames, or for those of `clip` if it is of the right kind."""
-        if clip is not None and self.settings.kind == "auto":
-            check_kind(clip, kind_of(clip), self.descriptor)
-        return self.recipe.stream(n_jobs, clip)
-
     def describe_each(
         self,
         sources: Iterable[Source],
@@ -128,8 +121,7 @@ class Model:
         progress: Progress | None = None,
     ) -> list[Segments | LogcovError]:
         """Return each source's segments, or the error that stopped it."""
-        batch = Batch(sources, n_jobs, memory)
-        return batch.describe(batch.prepare(self.settings, self.recipe), progress)
+        return describe_each(sources, self.settings, self.descriptor, n_jobs, memory, progress)
 
     def segments(self, source: Source, n_jobs: int | None = None) -> Segments:
         results = self.describe_each([source], n_jobs)
@@ -168,7 +160,7 @@ class Model:
     def _matches(self, source: Source, n_jobs: int | None) -> tuple[str, list[Example]]:
         if not isinstance(source, Segments):
             clip = video.as_clip(source)
-            if (file := file_of(clip)) is not None:
+            if (file := clip.file) is not None:
                 name = video.source_name(clip)
                 # The name as it was given still serves once the model is on another machine.
                 same = [e for e in self.examples if e.recording == file]

@@ -14,7 +14,7 @@ from logcov.base import files
 from logcov.base.errors import LogcovError
 from logcov.learning import model_header
 from logcov.learning.model import Model
-from logcov.segments.segments import ARRAYS, join
+from logcov.segments.segments import join
 
 MAGIC = b"\x89LOGCOV\n"
 FORMAT_VERSION = 1
@@ -32,9 +32,9 @@ def save(model: Model, path: str | os.PathLike[str]) -> None:
     header = json.dumps(model_header.write(model), allow_nan=False).encode()
     header += b" " * (-len(header) % 8)
     segments = join([example.segments for example in model.examples])
-    arrays = [np.ascontiguousarray(getattr(segments, name), "<f8") for name in ARRAYS]
-    if model.recipe.background is not None:
-        arrays.append(np.ascontiguousarray(model.recipe.background))
+    arrays = [np.ascontiguousarray(getattr(segments, name), "<f8") for name in model_header.ARRAYS]
+    if model.settings.background is not None:
+        arrays.append(np.ascontiguousarray(model.settings.background))
     size = sum(array.nbytes for array in arrays)
     _check_limits(len(header), size)
     prefix, checksum = _PREFIX.pack(MAGIC, FORMAT_VERSION, len(header), size), hashlib.sha256()

@@ -1,7 +1,7 @@
 """What a model file's header says, and the checks that it passes before it is believed."""
 
 import math
-from dataclasses import asdict, fields
+from dataclasses import fields
 from types import NoneType
 from typing import Any, get_args
 
@@ -10,30 +10,36 @@ from numpy.typing import NDArray
 
 from logcov.base.clip import as_crop
 from logcov.base.errors import LogcovError
+from logcov.features.blocks import Block
 from logcov.geometry.matching import Regulariser
 from logcov.learning.examples import Example, label_problems
 from logcov.learning.model import Model
-from logcov.segments.descriptor import Descriptor, Features, Kind
-from logcov.segments.segments import ARRAYS, Segments
+from logcov.segments.descriptor import Descriptor, Kind
+from logcov.segments.segments import Segments
 from logcov.segments.settings import MAX_TICKS, Settings
-from logcov.segments.stream import dimension
 
 MAX_CLIPS = 200_000
 MAX_CLASSES = 10_000
 # Far above any time, count or covariance, and far enough below overflow to be squared.
 MAX_VALUE = 1e100
 
-_SETTINGS = [field.name for field in fields(Settings) if field.name != "background"]
+_SETTINGS = [
+    field.name for field in fields(Settings) if field.name not in ("background", "crop_views")
+]
+ARRAYS = ("covariances", "means", "start", "end", "counts", "changes")
 _NUMBER = (int, float)
 
 
 def write(model: Model) -> dict[str, Any]:
-    background = model.recipe.background
+    background: Any = model.settings.background
     _check_counts(len(model.examples), len(model.classes))
     return {
         "settings": {name: getattr(model.settings, name) for name in _SETTINGS},
-        "descriptor": asdict(model.descriptor),
-        "dimension": dimension(model.descriptor.features),
+        "descriptor": {
+            name: getattr(model.descriptor, name)
+            for name in ("features", "kind", "length", "step", "centre", "version")
+        },
+        "dimension": model.descriptor.lead.size,
         "background": None if background is None else background.shape,
         "tuning": model.judge.tuning,
         "clips": [
@@ -57,7 +63,7 @@ def write(model: Model) -> dict[str, Any]:
 def read(header: Any, data: memoryview, n_jobs: int | None) -> Model:
     """Return the model that `header` and the arrays in `data` stand for."""
     descriptor = _descriptor(_get(header, "descriptor", dict))
-    size = dimension(descriptor.features)
+    size = descriptor.lead.size
     _require(_get(header, "dimension", int) == size, "dimension")
     clips = _get(header, "clips", list)
     labels = [_get(clip, "label", str, bool, *_NUMBER) for clip in clips]
@@ -83,13 +89,11 @@ def read(header: Any, data: memoryview, n_jobs: int | None) -> Model:
 
 def _descriptor(stored: dict[str, Any]) -> Descriptor:
     features, kind = _get(stored, "features", str), _get(stored, "kind", str)
-    _require(features in get_args(Features) and kind in get_args(Kind), "descriptor")
+    _require(kind in get_args(Kind), "descriptor")
     length, step = _get(stored, "length", int), _get(stored, "step", int)
     _require(2 <= length <= MAX_TICKS and 1 <= step <= MAX_TICKS, "descriptor")
     centre, version = _get(stored, "centre", bool), _get(stored, "version", int)
-    descriptor = Descriptor(features, kind, length, step, centre, version)
-    descriptor.require_current()
-    return descriptor
+    return Descriptor(((features, version),), kind, length, step, centre)
 
 
 def _background_shape(header: Any) -> list[int] | None:
@@ -130,7 +134,16 @@ def _example(clip: Any, rows: dict[str, Any], descriptor: Descriptor) -> Example
         as_crop(_get(clip, "crop", list, NoneType)),
         clip["label"],
         _get(clip, "group", str, bool, NoneType, *_NUMBER),
-        Segments(**rows, descriptor=descriptor, source=source, span=tuple(span), file=file),
+        Segments(
+            {descriptor.features: Block(*(rows[name] for name in Block._fields))},
+            rows["start"],
+            rows["end"],
+            descriptor,
+            source,
+            tuple(span),
+            file,
+            as_crop(clip["crop"]),
+        ),
         _get(clip, "recording", str),
     )
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from logcov.base import files
 from logcov.base.labels import NO_MOTION
+from logcov.base.threads import on_threads
 from logcov.estimators.evaluation import Evaluation, Outcome
 from logcov.learning.examples import Label, group_codes
 from logcov.report import palette
@@ -14,7 +15,6 @@ from logcov.report.clip_map import clip_vectors, flattened
 from logcov.report.interval import accuracy_interval
 from logcov.report.pages import clock, render, write_page
 from logcov.report.thumbnails import thumbnail
-from logcov.segments.parallel import on_threads
 
 
 @dataclass(frozen=True)

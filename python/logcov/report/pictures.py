@@ -14,8 +14,10 @@ from logcov.video.frames import Pixels
 def viewable(clip: Clip, kind: Kind, max_pixels: int) -> Iterator[Frames]:
     """Yield RGB frames of footage, or grey frames of masks."""
     if kind == "masks":
-        return white_masks(video.read(clip, "mask", max_pixels=max_pixels, n_jobs=1))
-    return video.read(clip, "colour", max_pixels=max_pixels, n_jobs=1)
+        return white_masks(
+            video.read(clip, "mask", max_pixels=max_pixels, n_jobs=1, past_damage=True)
+        )
+    return video.read(clip, "colour", max_pixels=max_pixels, n_jobs=1, past_damage=True)
 
 
 def white_masks(blocks: Iterable[Frames]) -> Iterator[Frames]:

@@ -9,11 +9,10 @@ from logcov.base import files
 from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError
 from logcov.base.text import printable
+from logcov.base.times import TICKS_PER_SECOND
 from logcov.bouts.recording import timeline
 from logcov.learning.model import Model
 from logcov.report.views import View, views
-from logcov.segments.batch import Batch, raise_failures
-from logcov.segments.descriptor import TICKS_PER_SECOND
 from logcov.segments.settings import Settings
 from logcov.video.frames import Pixels
 
@@ -39,11 +38,9 @@ def write_preview(
     if Path(path).suffix.lower() not in SUFFIXES:
         raise LogcovError(f"{path}: a preview is an MP4 video, so its name must end in .mp4")
     files.refuse_overwriting([path], [clip.source, settings.background])
-    batch = Batch([clip], n_jobs)
-    recipe = batch.prepare(settings, model.recipe if model else None)
-    raise_failures(batch.items)
     captions = _captions(model, clip, n_jobs) if model else [(0.0, "")]
-    pictures = _pictures(views(clip, recipe, n_jobs), captions, progress)
+    seen = views(clip, settings.loaded(), model.descriptor if model else None, n_jobs)
+    pictures = _pictures(seen, captions, progress)
     video.write_video(path, pictures, TICKS_PER_SECOND)
 
 

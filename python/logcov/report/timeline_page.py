@@ -17,15 +17,15 @@ from logcov.base import files
 from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError
 from logcov.base.labels import NO_MOTION, NO_SIGNAL, RESERVED
+from logcov.base.threads import give_up_if, on_threads
+from logcov.base.times import TICKS_PER_SECOND
 from logcov.bouts.timeline import Timeline
 from logcov.learning.model import Model
 from logcov.report import palette
 from logcov.report.pages import data_address, render, write_page
 from logcov.report.pictures import viewable
 from logcov.report.webm import write_webm
-from logcov.segments.descriptor import TICKS_PER_SECOND, Kind
-from logcov.segments.parallel import give_up_if, on_threads
-from logcov.segments.stream import file_of
+from logcov.segments.descriptor import Kind
 
 EMBEDDED_BYTES = 32 << 20
 """More video than this goes into a folder beside the page, which then still opens at once."""
@@ -152,15 +152,13 @@ def _data(shown: Sequence[_Recording], model: Model) -> dict[str, Any]:
 
 def _described(index: int, recording: _Recording, model: Model) -> dict[str, Any]:
     clip, timeline = recording.clip, recording.timeline
-    # A stretch can lose a frame at its start, and the flow looks two frames ahead.
-    spare_frames = 1 if model.descriptor.features == "silhouette" else 3
     frame = 1 / min(timeline.fps or TICKS_PER_SECOND, TICKS_PER_SECOND)
     return {
         "index": index,
         "name": timeline.source,
-        "path": file_of(clip),  # Absolute, since nobody knows where the browser saves the table.
+        "path": clip.file,  # Absolute, since nobody knows where the browser saves the table.
         "crop": clip.crop,
         "fps": clip.fps,
-        "shortest": model.descriptor.length / TICKS_PER_SECOND + spare_frames * frame - 1e-6,
+        "shortest": model.descriptor.shortest(frame) + frame - 1e-6,  # A stretch can lose a frame.
         "bouts": [[b.start, b.end, str(b.label), b.confidence] for b in timeline.bouts],
     }

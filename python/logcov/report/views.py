@@ -1,21 +1,21 @@
 """What the method sees in each frame, from the same reader, size and code as the describers."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov import _core, video
 from logcov.base.clip import Clip
-from logcov.base.errors import LogcovError
-from logcov.features import flow
-from logcov.report.pictures import singly, white_masks
-from logcov.segments.recipe import Recipe
-from logcov.segments.stream import reading
+from logcov.report.pictures import singly
+from logcov.segments.descriptor import Descriptor
+from logcov.segments.settings import Settings
+from logcov.segments.wiring import feed
 from logcov.video import Frames
 from logcov.video.frames import Pixels
+from logcov.video.sources import naming
 
 
 @dataclass(frozen=True)
@@ -30,52 +30,25 @@ class View:
     """(height, width, 2) in pixels a tick. Silhouette features use none."""
 
 
-def views(clip: Clip, recipe: Recipe, n_jobs: int | None) -> Iterator[View]:
-    descriptor = recipe.descriptor
-    mode, max_pixels = reading(descriptor)
-    blocks = video.read(clip, mode, crop=recipe.crop, max_pixels=max_pixels, n_jobs=n_jobs)
-    if mode == "mask":
-        blocks = white_masks(blocks)
-    if descriptor.features != "silhouette":
-        return _flow_views(blocks, extended=descriptor.features == "motion")
-    if descriptor.needs_mask_maker:
-        return _made_silhouettes(blocks, recipe.empty_scene(clip), video.source_name(clip))
-    return (View(time, end, mask, mask != 0) for time, end, mask in singly(blocks))
-
-
-def _flow_views(blocks: Iterable[Frames], extended: bool) -> Iterator[View]:
-    picker, end = _core.flow.FramePicker(), 0.0
-    last: tuple[float, Pixels] | None = None
-    for block in blocks:
-        end = block.end
-        for index in np.flatnonzero(picker.picks(block.pixels, block.times)):
-            now, picture = float(block.times[index]), block.pixels[index]
-            if last is not None:
-                then, before = last
-                yield View(then, now, before, *flow.seen(before, picture, now - then, extended))
-            last = now, picture
-    if last is not None:  # It has no later frame to move towards.
-        then, before = last
-        nothing = np.zeros(before.shape, bool), np.zeros((*before.shape, 2), np.float32)
-        yield View(then, end, before, *nothing)
-
-
-def _made_silhouettes(
-    blocks: Iterable[Frames], empty_scene: Pixels | None, name: str
+def views(
+    clip: Clip, settings: Settings, descriptor: Descriptor | None, n_jobs: int | None
 ) -> Iterator[View]:
-    from logcov.actors.masks import MaskMaker
+    pictures: deque[tuple[float, float, Pixels]] = deque()  # Sights come later than their frames.
+    steps = feed([clip], settings, descriptor, n_jobs)
+    _, describer, _ = first = next(steps)
 
-    maker = MaskMaker(empty_scene)
-    waiting: deque[Pixels] = deque()  # The masks come later than their frames.
+    def described() -> Iterator[Frames]:
+        for _, _, block in chain([first], steps):
+            with naming(clip):
+                describer.lose_signal() if block is None else describer.push(block)
+            describer.drain()
+            pictures.extend(singly([block] if isinstance(block, Frames) else []))
+            yield from describer.described
 
-    def paired(make: Callable[..., list[Frames]], *frames: Frames) -> Iterator[View]:
-        try:
-            masks = make(*frames)
-        except LogcovError as error:
-            raise LogcovError(f"{name}: {error}") from None
-        return (View(time, end, waiting.popleft(), mask != 0) for time, end, mask in singly(masks))
-
-    for block in blocks:
-        waiting.extend(block.pixels)
-        yield from paired(maker.push, block)
-    yield from paired(maker.close)
+    for time, end, selected, flow in describer.descriptor.lead.sights(described()):
+        while pictures[0][0] < time:
+            pictures.popleft()
+        picture = pictures[0][2]
+        if describer.descriptor.kind == "masks":
+            picture = (picture != 0) * np.uint8(255)
+        yield View(time, end, picture, selected, flow)

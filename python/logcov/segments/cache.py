@@ -1,16 +1,17 @@
 """The `memory` keyword: results for each clip, kept until its file changes."""
 
+import hashlib
+import pickle
 from collections.abc import Callable, Sequence
-from functools import cache
+from contextlib import suppress
+from importlib.metadata import version
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-import numpy as np
-
 from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError
-from logcov.segments.stream import file_of
+from logcov.base.files import whole
 
 if TYPE_CHECKING:
     import joblib
@@ -20,10 +21,10 @@ Result = TypeVar("Result")
 
 
 class Cache:
-    """A `joblib.Memory`, or its folder, that is asked about all of a file's clips at once."""
+    """Entries in the folder of a `joblib.Memory`. Each has a checksum, which joblib's own lack."""
 
     def __init__(self, memory: Memory) -> None:
-        self._recall = None
+        self._folder = None
         if memory is not None:
             import joblib
 
@@ -31,54 +32,61 @@ class Cache:
                 raise LogcovError(f"memory must be a joblib.Memory or a folder, not {memory!r}")
             try:
                 is_folder = isinstance(memory, str | PathLike)
-                store: Any = joblib.Memory(fspath(memory), verbose=0) if is_folder else memory
-                self._recall = store.cache(_recall, ignore=["compute"])
+                store: Any = joblib.Memory(fspath(memory)) if is_folder else memory
             except (OSError, ValueError) as error:
                 raise LogcovError(f"memory: cannot keep a cache in {memory}: {error}") from None
+            if store.store_backend is not None:
+                self._folder = Path(store.store_backend.location, "logcov", version("logcov"))
 
     def get(
         self,
         purpose: object,
         clips: Sequence[Clip],
         compute: Callable[[Sequence[Clip]], list[Result | LogcovError]],
+        usable: Callable[[Result], bool] = lambda result: True,
     ) -> list[Result | LogcovError]:
         """Return a result for each clip of one file. `compute` gets those that are not kept."""
-        recall = self._recall
-        if recall is None or (stamp := _stamp(clips[0])) is None:
+        if self._folder is None or (stamp := _stamp(clips[0])) is None:
             return compute(clips)
-        keys = [(purpose, stamp, clip.start, clip.end, clip.fps, clip.crop) for clip in clips]
-        missing = [i for i, key in enumerate(keys) if not recall.check_call_in_cache(key, None)]
+        import joblib
 
-        @cache
-        def fresh() -> dict[int, Result | LogcovError]:
-            return dict(zip(missing, compute([clips[i] for i in missing]), strict=True))
-
-        def result(index: int) -> Any:
-            def work() -> Result:
-                found = fresh()[index] if index in missing else compute([clips[index]])[0]
-                if isinstance(found, LogcovError):
-                    raise found  # Failures are not kept.
-                return found
-
-            try:
-                return recall(keys[index], work)
-            except LogcovError as error:
-                return error
-
-        return [result(index) for index in range(len(clips))]
+        shared = joblib.hash((purpose, stamp))
+        keys = [(shared, c.start, c.end, c.fps, c.crop, c.actor) for c in clips]
+        # Laid out as joblib's entries are, so that its `clear` and `reduce_size` cover them.
+        paths = [self._folder / joblib.hash(repr(key)) / "output.pkl" for key in keys]
+        results = {i: kept for i, path in enumerate(paths) for kept in _kept(path) if usable(kept)}
+        missing = [index for index in range(len(clips)) if index not in results]
+        fresh = compute([clips[index] for index in missing]) if missing else []
+        for index, result in zip(missing, fresh, strict=True):
+            results[index] = result
+            if not isinstance(result, LogcovError):
+                _keep(paths[index], result)
+        return [results[index] for index in range(len(clips))]
 
 
-def _recall(key: object, compute: Callable[[], Result]) -> Result:
-    return compute()
+def _kept(path: Path) -> list[Any]:
+    """Return the entry's one value, or nothing if it is missing or damaged."""
+    with suppress(OSError):
+        content = path.read_bytes()
+        if hashlib.sha256(path.parent.name.encode() + content[32:]).digest() == content[:32]:
+            return [pickle.loads(content[32:])]
+    return []
+
+
+def _keep(path: Path, value: object) -> None:
+    content = pickle.dumps(value)
+    with suppress(OSError, LogcovError):  # A full or read-only cache must not cost the result.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with whole(path) as temporary:
+            checksum = hashlib.sha256(path.parent.name.encode() + content).digest()
+            temporary.write_bytes(checksum + content)
 
 
 def _stamp(clip: Clip) -> object:
     """Return what changes when the source does, or None if it cannot be read."""
-    if isinstance(clip.source, np.ndarray):
-        import joblib
-
-        return joblib.hash(clip.source)
-    path = Path(str(file_of(clip)))
+    if clip.file is None:
+        return clip.source
+    path = Path(clip.file)
     try:
         files = sorted(path.iterdir()) if path.is_dir() else [path]
         stats = [(str(file), file.stat()) for file in files]

@@ -1,57 +1,70 @@
-"""How a source is turned into covariances."""
+"""What a source's covariances mean: the features, and the grid of segments."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from logcov.base.errors import LogcovError
-from logcov.features import flow
-from logcov.features import silhouette as silhouettes
+from logcov.base.times import TICKS_PER_SECOND
+from logcov.features.feature_set import FeatureSet
+from logcov.features.table import feature_set
+from logcov.video.frames import Mode
 
-TICKS_PER_SECOND = 25
-
-Features: TypeAlias = Literal["silhouette", "flow", "motion"]
 Kind: TypeAlias = Literal["masks", "footage"]
 
 
 @dataclass(frozen=True)
 class Descriptor:
-    """The features and the segment grid. `length` and `step` are in ticks of 1/25 s.
+    """What the settings came to, once the sources were seen. `length` and `step` are in ticks."""
 
-    "flow" is the thesis's 12 optical-flow features, and "motion" the larger default set.
-    `version` changes whenever the same video would get other covariances.
-    """
-
-    features: Features
+    blocks: tuple[tuple[str, int], ...]
+    """The name and the version of each feature set."""
     kind: Kind
     length: int
     step: int
     centre: bool
-    version: int
 
     @property
-    def needs_mask_maker(self) -> bool:
-        return self.features == "silhouette" and self.kind == "footage"
+    def sets(self) -> list[FeatureSet]:
+        return [feature_set(*block) for block in self.blocks]
+
+    @property
+    def lead(self) -> FeatureSet:
+        """The first feature set, which decides how frames are read."""
+        return feature_set(*self.blocks[0])
+
+    @property
+    def features(self) -> str:
+        return self.blocks[0][0]
+
+    @property
+    def version(self) -> int:
+        return self.blocks[0][1]
+
+    @property
+    def makes_masks(self) -> bool:
+        return self.lead.of_masks and self.kind == "footage"
+
+    @property
+    def reading(self) -> tuple[Mode, int | None]:
+        """The mode in which frames are read, and the most pixels that they keep."""
+        lead = self.lead
+        if self.kind == "masks":
+            return "mask", None if lead.of_masks else lead.working_pixels
+        # Colour finds clothes that are as bright as the wall behind them.
+        return "colour" if lead.of_masks else "grey", lead.working_pixels
+
+    def shortest(self, interval: float) -> float:
+        """Return the seconds that one segment needs, with frames `interval` seconds apart."""
+        frame = max(interval, 1 / TICKS_PER_SECOND)  # Fast video is thinned to about a tick.
+        return self.length / TICKS_PER_SECOND + frame * max(each.lookahead for each in self.sets)
 
     def comparable(self, other: "Descriptor") -> bool:
         """Whether covariances made by the two mean the same, whatever they were read from."""
-        return vars(self) | {"kind": other.kind} == vars(other)
-
-    def require_current(self) -> None:
-        """Refuse a version that this release does not compute, as from an old file or pickle."""
-        if self.version != (current := current_version(self.features)):
-            raise LogcovError(
-                f"the model holds version {self.version} of the {self.features} descriptor, and "
-                f"this logcov computes version {current}: train it again from the videos"
-            )
+        return replace(self, kind=other.kind) == other
 
     def __str__(self) -> str:
-        centred = "centred " if self.centre else ""
+        names, versions = zip(*self.blocks, strict=True)
         return (
-            f"{centred}{self.features} features (version {self.version}) in segments of "
+            f"{'centred ' if self.centre else ''}{' and '.join(names)} features "
+            f"(version {' and '.join(map(str, versions))}) in segments of "
             f"{self.length / TICKS_PER_SECOND:g} s every {self.step / TICKS_PER_SECOND:g} s"
         )
-
-
-def current_version(features: Features) -> int:
-    """Return the version of `features` that this release computes."""
-    return silhouettes.VERSION if features == "silhouette" else flow.VERSION

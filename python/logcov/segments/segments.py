@@ -7,33 +7,55 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.base.clip import Crop
+from logcov.base.times import Span
+from logcov.features.blocks import Block
+from logcov.geometry.checks import Floats
 from logcov.segments.descriptor import Descriptor
-
-ARRAYS = ("covariances", "means", "start", "end", "counts", "changes")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Segments:
-    """One row for each segment that has enough selected pixels. Valid as a source."""
+    """One row for each segment that has enough selected pixels. Valid as a source.
 
-    covariances: NDArray[np.float64]
-    """(n, d, d), before any regularisation."""
-    means: NDArray[np.float64]
-    """(n, d) mean feature vectors."""
-    start: NDArray[np.float64]
+    `covariances`, `means`, `counts` and `changes` are those of the first block.
+    """
+
+    blocks: dict[str, Block]
+    """By the name of their feature set, in the descriptor's order."""
+    start: Floats
     """(n,) seconds from the file's first frame."""
-    end: NDArray[np.float64]
-    counts: NDArray[np.float64]
-    """(n,) selected pixels."""
-    changes: NDArray[np.float64]
-    """(n,) the share of those pixels that move: 0 for an unchanging silhouette."""
+    end: Floats
     descriptor: Descriptor
     source: str
     """The source's name."""
-    span: tuple[float, float]
+    span: Span
     """The first frame's time, and when the last frame ends."""
     file: str | None = None
     """The absolute path of the file or folder, if the source was one."""
+    region: Crop | None = None
+    """The part of the view that was described, if not all of it."""
+    actor: str | None = None
+    view: tuple[int, int] | None = None
+    """The width and height of the source's whole view, if they are known."""
+    takes: tuple[Span, ...] | None = None
+    """The unbroken stretches of `span` that could be seen. None is all of it."""
+
+    @property
+    def covariances(self) -> Floats:
+        return self.blocks[self.descriptor.features].covariances
+
+    @property
+    def means(self) -> Floats:
+        return self.blocks[self.descriptor.features].means
+
+    @property
+    def counts(self) -> Floats:
+        return self.blocks[self.descriptor.features].counts
+
+    @property
+    def changes(self) -> Floats:
+        return self.blocks[self.descriptor.features].changes
 
     def __len__(self) -> int:
         return len(self.start)
@@ -41,15 +63,20 @@ class Segments:
     def __getitem__(self, rows: "int | slice | Sequence[int] | NDArray[Any]") -> "Segments":
         """Select segments as NumPy selects rows. One number gives Segments of length 1."""
         chosen = np.atleast_1d(np.arange(len(self))[rows])
-        return replace(self, **{name: getattr(self, name)[chosen] for name in ARRAYS})
+        blocks = {name: block.rows(chosen) for name, block in self.blocks.items()}
+        return replace(self, blocks=blocks, start=self.start[chosen], end=self.end[chosen])
 
     def __repr__(self) -> str:
         return f"<{len(self)} segments of {self.source}: {self.descriptor}>"
 
 
 def join(parts: Sequence[Segments]) -> Segments:
-    """Concatenate one or more Segments. The name and the span are the last part's."""
-    arrays: dict[str, Any] = {
-        name: np.concatenate([getattr(part, name) for part in parts]) for name in ARRAYS
+    """Concatenate the rows of one or more Segments. All else is the last part's."""
+    if len(parts) == 1:
+        return parts[0]
+    blocks = {
+        name: Block(*map(np.concatenate, zip(*(part.blocks[name] for part in parts), strict=True)))
+        for name in parts[0].blocks
     }
-    return replace(parts[-1], **arrays)
+    start, end = (np.concatenate([getattr(part, at) for part in parts]) for at in ("start", "end"))
+    return replace(parts[-1], blocks=blocks, start=start, end=end)

@@ -1,6 +1,7 @@
 """What a user can choose, checked once."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from numbers import Real
 from os import PathLike
 from typing import Any
@@ -8,23 +9,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.base.clip import Crop, as_crop
+from logcov import video
+from logcov.base.clip import Clip, Crop, as_crop
 from logcov.base.errors import LogcovError
-from logcov.segments.descriptor import TICKS_PER_SECOND, Descriptor, Features, Kind, current_version
+from logcov.base.times import TICKS_PER_SECOND, ticks
+from logcov.features import table
+from logcov.segments.descriptor import Descriptor, Kind
+from logcov.segments.segments import Segments
 
 CHOICES = {
-    "features": ("auto", "silhouette", "flow", "motion"),
+    "features": ("auto", *table.DEFAULT),
     "classifier": ("auto", "kernel", "nearest", "sparse"),
     "metric": ("auto", "riemann", "logeuclid", "euclid", "mean"),
     "kind": ("auto", "masks", "footage"),
 }
 
-# In ticks, where `segment` and `step` are not given. Outside the thesis, a silhouette gets longer:
-# its shape says less about the motion than the flow does.
-LENGTH, SILHOUETTE_LENGTH, STEP = 8, 12, 4
-
+THESIS_LENGTH, STEP = 8, 4
+"""In ticks: the segments with which the thesis's figures are reproduced."""
 MIN_TICKS = {"segment": 2, "step": 1}
 MAX_TICKS = 250
+"""The limit that the core states."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,8 @@ class Settings:
     crop: Crop | None = None
     background: "str | PathLike[str] | NDArray[Any] | None" = None
     kind: str = "auto"
+    crop_views: tuple[tuple[int, int], ...] = ()
+    """The sizes of the views that `crop` was chosen for. Training sets it."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -62,39 +68,56 @@ class Settings:
             raise LogcovError("background must be a picture of the empty scene: a path or an array")
         if self.background is not None and self.kind == "masks":
             raise LogcovError("a background picture is for footage, but kind is masks")
-        if self.features in ("flow", "motion") and (self.centre or self.background is not None):
+        if self._wants_masks and not table.chosen(self.features, self.thesis, True)[0].of_masks:
             raise LogcovError(f"centre and background are for silhouettes, not {self.features}")
 
     def descriptor(self, kind: Kind) -> Descriptor:
         """Return the descriptor that these settings give to sources of this kind."""
         if kind == "masks" and self.background is not None:
             raise LogcovError("a background picture is for footage, but the sources are masks")
-        features = self._features(kind)
-        length = SILHOUETTE_LENGTH if features == "silhouette" and not self.thesis else LENGTH
-        length = length if self.segment is None else _ticks(self.segment)
-        step = min(STEP, length) if self.step is None else _ticks(self.step)
-        return Descriptor(features, kind, length, step, self.centre, current_version(features))
+        sets = table.chosen(self.features, self.thesis, kind == "masks" or self._wants_masks)
+        length = THESIS_LENGTH if self.thesis else sets[0].length
+        length = length if self.segment is None else ticks(self.segment)
+        step = min(STEP, length) if self.step is None else ticks(self.step)
+        blocks = tuple((each.name, each.version) for each in sets)
+        return Descriptor(blocks, kind, length, step, self.centre)
 
     def allows(self, descriptor: Descriptor) -> bool:
         """Whether segments that were described earlier meet every choice that was made here."""
-        same_family = self.features == "flow" and descriptor.features == "motion"
+        meant = table.chosen(self.features, self.thesis, False)[0].name
         return (
-            (self.features in ("auto", descriptor.features) or (same_family and not self.thesis))
-            and (self.segment is None or _ticks(self.segment) == descriptor.length)
-            and (self.step is None or _ticks(self.step) == descriptor.step)
+            (self.features == "auto" or descriptor.features in (self.features, meant))
+            and (self.segment is None or ticks(self.segment) == descriptor.length)
+            and (self.step is None or ticks(self.step) == descriptor.step)
             and (descriptor.centre or not self.centre)
-            and (descriptor.needs_mask_maker or self.background is None)
+            and (descriptor.makes_masks or self.background is None)
         )
 
-    def _features(self, kind: Kind) -> Features:
-        shapes = kind == "masks" or self.centre or self.background is not None
-        if self.features == "silhouette" or (self.features == "auto" and shapes):
-            return "silhouette"
-        return "flow" if self.thesis and self.features != "motion" else "motion"
+    def loaded(self) -> "Settings":
+        """Return the settings with the background's own pixels in place of its path."""
+        if self.background is None:
+            return self
+        return replace(self, background=np.array(video.read_picture(self.background, "colour")))
 
+    def framed(self, clip: Clip, view: tuple[int, int]) -> Clip:
+        """Return the clip with the region to describe, in a view of this width and height."""
+        if self.crop and not clip.crop and self.crop_views and view not in self.crop_views:
+            raise LogcovError(
+                "its view is {}x{}, but the model's region {},{},{},{} was chosen for {}x{}. "
+                "Give the region for this view with --crop (crop)".format(
+                    *view, *self.crop, *self.crop_views[0]
+                )
+            )
+        return clip.within(self.crop)
 
-def _ticks(seconds: float) -> int:
-    return round(seconds * TICKS_PER_SECOND)
+    def pinned(self, described: Iterable[Segments]) -> "Settings":
+        """Return the settings as a model keeps them, whose crop fits these clips' views alone."""
+        views = {each.view for each in described if self.crop and each.region == self.crop}
+        return replace(self, crop_views=tuple(sorted(filter(None, views))))
+
+    @property
+    def _wants_masks(self) -> bool:
+        return self.centre or self.background is not None
 
 
 def _flag(name: str, value: object) -> bool:

@@ -1,0 +1,49 @@
+"""Pieces in, bouts out: the takes of one recording, with `(no signal)` between them."""
+
+from collections.abc import Iterable
+
+from logcov.base.labels import NO_SIGNAL
+from logcov.bouts.finder import BoutFinder, checked_min_bout
+from logcov.bouts.timeline import Bout
+from logcov.learning.model import Model
+from logcov.segments.describer import Piece
+
+
+class BoutChain:
+    """The one path for files and live streams. How the pieces are cut changes no bout."""
+
+    def __init__(self, model: Model, min_bout: float | None, n_jobs: int | None) -> None:
+        self._model, self._min_bout, self._n_jobs = model, checked_min_bout(min_bout), n_jobs
+        self._finder: BoutFinder | None = None
+        self._accounted: float | None = None
+        """Where the time ends that earlier takes have covered with bouts."""
+        self.fitted = False
+        """Whether any take has had room for a segment."""
+
+    def push(self, pieces: Iterable[Piece]) -> list[Bout]:
+        """Return the bouts that become final."""
+        bouts = []
+        for segments, (start, end), settled, closes in pieces:
+            if self._accounted is None:
+                self._accounted = segments.span[0]
+            finder = self._finder or BoutFinder(self._model, start, self._min_bout, self._n_jobs)
+            self._finder = finder
+            found = finder.push(segments, settled) + (finder.close(end) if closes else [])
+            if finder.begun:  # Too few frames to describe are as good as none.
+                bouts += self.lost(self._accounted, start) + found
+                self._accounted, self.fitted = end if closes else start, True
+            if closes:
+                self._finder = None
+        return bouts
+
+    def lost(self, first: float, now: float) -> list[Bout]:
+        """Return the time up to `now` that no take covers, of a video that began at `first`."""
+        start = round(first if self._accounted is None else self._accounted, 6)
+        return [Bout(start, round(now, 6), NO_SIGNAL, 1.0)] if round(now, 6) > start else []
+
+    def open_bouts(self, now: float | None = None) -> list[Bout]:
+        """Return the best guess at the bouts that are not final, the last extended to any `now`.
+
+        It is safe after an interrupted `push`.
+        """
+        return self._finder.open_bouts(now) if self._finder else []

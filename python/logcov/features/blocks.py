@@ -1,0 +1,79 @@
+"""Several feature sets on one grid of segments."""
+
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logcov.features.feature_set import FeatureSet, Rows
+from logcov.geometry.checks import Floats
+from logcov.video.frames import Frames
+
+
+class Block(NamedTuple):
+    """One feature set's view of n segments. Where it saw nothing, the row is all zeros."""
+
+    counts: Floats
+    """(n,) selected pixels."""
+    changes: Floats
+    """(n,) the share of those pixels that move: 0 for an unchanging silhouette."""
+    means: Floats
+    """(n, d) mean feature vectors."""
+    covariances: Floats
+    """(n, d, d), before any regularisation."""
+
+    def rows(self, chosen: Any) -> "Block":
+        return Block(*(array[chosen] for array in self))
+
+    @staticmethod
+    def zeros(count: int, size: int) -> "Block":
+        return Block(*(np.zeros((count, *[size] * axes)) for axes in (0, 0, 1, 2)))
+
+
+class BlockDescriber:
+    """Describes unbroken video with each feature set. Ticks count from its first frame."""
+
+    def __init__(self, sets: Sequence[FeatureSet], length: int, step: int, centre: bool) -> None:
+        self._sets = sets
+        self._cores = [each.describer(length, step, centre) for each in sets]
+        self._kept: list[list[Rows]] = [[] for _ in sets]
+        self._closed = False
+
+    @property
+    def settled(self) -> int:
+        """No segment that starts before this tick is still to come."""
+        return min(core.settled() for core in self._cores)
+
+    def push(self, frames: Frames, threads: int) -> None:
+        for core, kept in zip(self._cores, self._kept, strict=True):
+            kept.append(core.push(frames.pixels, frames.times, threads))
+
+    def close(self, end: float) -> None:
+        for core, kept in zip(self._cores, self._kept, strict=True):
+            kept.append(core.close(end))
+        self._closed = True
+
+    def drain(self) -> tuple[NDArray[np.int64], dict[str, Block]]:
+        """Hand over the finished segments that any set saw: their first ticks, and the blocks."""
+        found = [_joined(kept, each) for kept, each in zip(self._kept, self._sets, strict=True)]
+        if len(found) == 1:
+            self._kept = [[]]
+            return found[0][0], {self._sets[0].name: Block(*found[0][1:])}
+        until = np.inf if self._closed else self.settled
+        self._kept = [[tuple(array[rows[0] >= until] for array in rows)] for rows in found]
+        ticks = reduce(np.union1d, (rows[0][rows[0] < until] for rows in found))
+        blocks = {each.name: Block.zeros(len(ticks), each.size) for each in self._sets}
+        for block, (own, *arrays) in zip(blocks.values(), found, strict=True):
+            for target, array in zip(block, arrays, strict=True):
+                target[np.isin(ticks, own)] = array[own < until]
+        return ticks, blocks
+
+
+def _joined(parts: list[Rows], features: FeatureSet) -> Rows:
+    parts = [part for part in parts if len(part[0])]
+    if len(parts) == 1:
+        return parts[0]
+    parts = parts or [(np.zeros(0, np.int64), *Block.zeros(0, features.size))]
+    return tuple(map(np.concatenate, zip(*parts, strict=True)))

@@ -1,0 +1,80 @@
+"""What the other layers know about a set of features."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logcov.geometry.checks import Floats
+from logcov.video.frames import Frames, Pixels
+
+Rows: TypeAlias = tuple[NDArray[Any], ...]
+"""Each segment's first tick, count, change, mean and covariance, as five arrays."""
+
+
+class CoreDescriber(Protocol):
+    """Frames in, segments out. Ticks count from the first frame."""
+
+    def push(self, pixels: Pixels, times: Floats, threads: int) -> Rows: ...
+    def close(self, end: float) -> Rows: ...
+    def settled(self) -> int:
+        """Every segment that starts before this tick has been returned."""
+
+
+class Sight(NamedTuple):
+    """What a feature set selects in the frame that is shown from `time` until `end`."""
+
+    time: float
+    end: float
+    selected: NDArray[np.bool_]
+    flow: NDArray[np.float32] | None = None
+    """(height, width, 2) in pixels a tick, if the set uses any."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FeatureSet:
+    """Features are known by their place in the vector. The first three are always x, y and t."""
+
+    name: str
+    version: int
+    """It changes whenever the same video would get other covariances."""
+    size: int
+    describer: Callable[[int, int, bool], CoreDescriber]
+    """Called with a segment's length and step in ticks, and whether to centre the actor."""
+    sights: Callable[[Iterable[Frames]], Iterator[Sight]]
+    """For the preview: what the describer selects in these frames."""
+
+    of_masks: bool
+    """Whether it describes masks, which must then be made from footage, or grey frames."""
+    working_pixels: int
+    """Larger footage is shrunk by a whole factor to at most this many pixels."""
+    longest_interval: float
+    """Seconds. Frames further apart are a break in the video."""
+    lookahead: int
+    """The frames after its end that a segment needs."""
+    length: int
+    """A segment's ticks under the defaults."""
+
+    negated: tuple[int, ...]
+    """The features that change sign in a left-right mirror."""
+    swapped: tuple[tuple[int, int], ...] = ()
+    """The pairs that change places in it."""
+    size_powers: tuple[float, ...] = ()
+    """The power of the actor's size that the first few features grow with. The rest do not."""
+
+    thesis_classifier: str
+    """The classifier that the thesis's setting uses on it."""
+    still_share: float = 0.0
+    """A segment is still if it changes less than this share as much as the calmest class."""
+    copy_tolerance: float
+    """The mean difference between the correlations of two copies of one clip."""
+
+    def mirror(self) -> Floats:
+        """Return the matrix that takes a feature vector to its mirror image's."""
+        matrix = np.eye(self.size)
+        matrix[list(self.negated)] *= -1
+        for a, b in self.swapped:
+            matrix[[a, b]] = matrix[[b, a]]
+        return matrix

@@ -1,0 +1,188 @@
+"""Frames in, segments out: the one path for files, arrays and live cameras."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from logcov import video
+from logcov.base.clip import Clip, source_name
+from logcov.base.errors import LogcovError
+from logcov.base.threads import thread_count
+from logcov.base.times import TICKS_PER_SECOND, Span
+from logcov.features.blocks import BlockDescriber
+from logcov.segments.descriptor import Descriptor
+from logcov.segments.pauses import LONGEST_HOLD, Pauses
+from logcov.segments.segments import Segments, join
+from logcov.segments.settings import Settings
+from logcov.video.blocks import Gap
+from logcov.video.frames import SAME_TIME, Frames
+
+
+class TooShortError(LogcovError):
+    """A clip does not fill one segment."""
+
+
+class Piece(NamedTuple):
+    """The next segments of one take. No other that starts before `settled` is still to come."""
+
+    segments: Segments
+    take: Span
+    settled: float
+    closes: bool
+
+
+@dataclass
+class _Take:
+    """Video between two losses of the signal. Each has its own grid, so a gap costs nothing."""
+
+    start: float
+    end: float
+    blocks: BlockDescriber
+
+
+class Describer:
+    """Describes the frames of `clip` as they arrive, holding no more than one segment needs.
+
+    They must be read as `descriptor.reading` says, from a view of the size `view`.
+    """
+
+    def __init__(
+        self,
+        clip: Clip,
+        view: tuple[int, int] | None,
+        settings: Settings,
+        descriptor: Descriptor,
+        n_jobs: int | None = None,
+        longest_hold: float = LONGEST_HOLD,
+    ) -> None:
+        self.clip, self.descriptor, self._view = clip, descriptor, view
+        self._threads = thread_count(n_jobs)
+        self._pauses = Pauses(longest_hold, descriptor.kind == "masks")
+        self._origin = source_name(clip), clip.file
+        self._masks = None
+        if descriptor.makes_masks:
+            from logcov.actors.masks import MaskMaker  # Late: only this needs OpenCV.
+
+            scene, (mode, max_pixels) = settings.background, descriptor.reading
+            if scene is not None:
+                scene = video.read_picture(scene, mode, crop=clip.crop, max_pixels=max_pixels)
+            self._masks = MaskMaker(scene)
+        self._take: _Take | None = None
+        self._closed: list[_Take] = []
+        self._first: float | None = None
+        self.now, self.frames = 0.0, 0
+        """When the latest frame or gap ends, and how many frames there have been."""
+        self.gaps: list[Gap] = []
+        """What could not be seen, and why."""
+        self.described: list[Frames] = []
+        """What the feature sets saw in the latest call: its frames, or the masks made by then."""
+
+    @property
+    def span(self) -> Span:
+        return self._first or 0.0, self.now
+
+    def push(self, block: Frames | Gap) -> None:
+        if self._first is None:
+            self._first = block.start if isinstance(block, Gap) else float(block.times[0])
+        self.now, self.described = block.end, []
+        for part in [block] if isinstance(block, Gap) else self._pauses.split(block):
+            if isinstance(part, Gap):
+                with suppress(LogcovError):  # The masks may yet be found after the gap.
+                    self._describe(self._masks.close() if self._masks else [])
+                self._describe([part])
+            else:
+                self.frames += len(part.times)
+                self._describe(self._masks.push(part) if self._masks else [part])
+        if isinstance(block, Gap):
+            self._pauses.restart()
+
+    def lose_signal(self) -> None:
+        """End the take with the latest frame, as at the end of the video."""
+        self.described = []
+        self._pauses.restart()
+        self._describe(self._masks.close() if self._masks else [])
+        self._close_take()
+
+    def drain(self) -> list[Piece]:
+        """Hand over the segments that are finished."""
+        pieces = [self._piece(take, True) for take in self._closed]
+        self._closed = []
+        return pieces + ([self._piece(self._take, False)] if self._take else [])
+
+    def finish(self) -> Segments:
+        """End the video, and return all of its segments."""
+        self.lose_signal()
+        pieces = self.drain()
+        if not any(len(piece.segments) for piece in pieces):
+            self.refuse_if_blind(any(piece.settled > piece.take[0] for piece in pieces))
+        segments = join([piece.segments for piece in pieces])
+        takes = tuple(piece.take for piece in pieces)
+        return segments if takes == (self.span,) else replace(segments, takes=takes)
+
+    def refuse_if_blind(self, fitted: bool) -> None:
+        """After no segment came out, tell a clip that could not be seen from one that is still.
+
+        `fitted` says whether there was room for a segment.
+        """
+        duration = self.now - self.span[0]
+        interval = duration / max(self.frames, 1)
+        if interval > self.descriptor.lead.longest_interval and self.frames > 1:
+            raise LogcovError(
+                f"its frames are {interval:.1f} s apart, and logcov needs at least one a second. "
+                "Give a time-lapse a higher --fps (fps)"
+            )
+        if self.gaps and not fitted:
+            raise LogcovError(f"nothing could be seen: {self.gaps[0].cause}")
+        if not fitted and duration < (needed := self.descriptor.shortest(interval)) - SAME_TIME:
+            raise TooShortError(
+                f"too short to describe: it lasts {duration:.2f} s, "
+                f"and one segment needs {needed:.2f} s"
+            )
+
+    def _describe(self, blocks: Sequence[Frames | Gap]) -> None:
+        how = self.descriptor
+        for block in blocks:
+            if isinstance(block, Gap):
+                self._close_take(block.start)
+                if self.gaps and self.gaps[-1].end >= block.start - SAME_TIME:
+                    block = self.gaps.pop()._replace(end=block.end)
+                self.gaps.append(block)
+                continue
+            if how.kind == "masks" and not how.lead.of_masks:
+                block = replace(block, pixels=(block.pixels != 0) * np.uint8(255))
+            if self._take is None:
+                describer = BlockDescriber(how.sets, how.length, how.step, how.centre)
+                self._take = _Take(float(block.times[0]), block.end, describer)
+            self._take.end = block.end
+            self._take.blocks.push(block, self._threads)
+            self.described.append(block)
+
+    def _close_take(self, end: float | None = None) -> None:
+        take, self._take = self._take, None
+        if take is not None:
+            take.end = take.end if end is None else end
+            take.blocks.close(take.end)
+            self._closed.append(take)
+
+    def _piece(self, take: _Take, closes: bool) -> Piece:
+        ticks, blocks = take.blocks.drain()
+        start = ticks / TICKS_PER_SECOND + take.start
+        end = (ticks + self.descriptor.length) / TICKS_PER_SECOND + take.start
+        (name, file), clip = self._origin, self.clip
+        segments = Segments(
+            blocks,
+            start,
+            end,
+            self.descriptor,
+            name,
+            self.span,
+            file,
+            clip.crop,
+            clip.actor,
+            self._view,
+        )
+        settled = take.start + take.blocks.settled / TICKS_PER_SECOND
+        return Piece(segments, (take.start, take.end), settled, closes)

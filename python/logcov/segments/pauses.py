@@ -1,0 +1,55 @@
+"""Telling a frame that was held, because nothing moved, from frames that were lost."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from logcov.base.times import TICKS_PER_SECOND
+from logcov.video.blocks import Gap
+from logcov.video.frames import SAME_TIME, Frames, Pixels
+
+LONGEST_INTERVAL = 2.0
+"""Seconds between frames beyond which there is a pause. The core bridges anything shorter."""
+LONGEST_HOLD = 30.0
+"""A file may hold one frame this long, as screen recorders do. A judgement."""
+# The thesis's setting has the same two numbers for a pixel that changes, and for too few of them.
+_CHANGED_LEVELS, _FEW_PIXELS = 10, 50
+
+
+class Pauses:
+    """Puts a Gap in each pause, unless it is a hold: the picture goes on from where it stopped."""
+
+    def __init__(self, longest_hold: float, masks: bool) -> None:
+        self._longest_hold, self._masks = longest_hold, masks
+        self._recent: list[tuple[float, Pixels]] = []
+
+    def restart(self) -> None:
+        self._recent = []
+
+    def split(self, block: Frames) -> Iterator[Frames | Gap]:
+        pixels, times, first = block.pixels, block.times, 0
+        earlier = self._recent
+        self._recent = [*earlier, *zip(times[-2:].tolist(), pixels[-2:], strict=True)][-2:]
+        intervals = times - np.concatenate([[earlier[-1][0] if earlier else times[0]], times[:-1]])
+        for index in (intervals > LONGEST_INTERVAL + SAME_TIME).nonzero()[0].tolist():
+            before = [*earlier, *zip(times[:index].tolist(), pixels[:index], strict=True)][-2:]
+            if intervals[index] <= self._longest_hold and self._goes_on(before, pixels[index]):
+                continue
+            shown = before[-1][0] - before[0][0] or 1 / TICKS_PER_SECOND
+            end = before[-1][0] + min(shown, LONGEST_INTERVAL / 2)
+            if index > first:
+                yield Frames(pixels[first:index], times[first:index], end)
+            yield Gap(end, float(times[index]), "it has no frames there")
+            first = index
+        yield Frames(pixels[first:], times[first:], block.end) if first else block
+
+    def _goes_on(self, before: list[tuple[float, Pixels]], after: Pixels) -> bool:
+        """Whether the pause changed the picture no more than twice as much as one frame did."""
+        (then, older), (now, newer) = before[0], before[-1]
+        usual = self._changed(older, newer) if now - then <= LONGEST_INTERVAL else 0
+        return self._changed(newer, after) <= max(2 * usual, _FEW_PIXELS)
+
+    def _changed(self, a: Pixels, b: Pixels) -> int:
+        if self._masks:
+            return int(np.count_nonzero((a != 0) != (b != 0)))
+        return int(np.count_nonzero(np.maximum(a, b) - np.minimum(a, b) > _CHANGED_LEVELS))

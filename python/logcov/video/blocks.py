@@ -1,0 +1,60 @@
+"""Frames gathered into blocks, which spread Python's cost, and the gaps between them."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from logcov.base.clip import Clip
+from logcov.video.frames import SAME_TIME, Frames, Pixels
+
+# Judgements: enough frames to make the Python around a block cheap, in little enough memory.
+_BLOCK_FRAMES = 32
+_BLOCK_BYTES = 4 << 20
+_LONGEST_OVERRUN = 0.25
+"""A frame held longer than this past a stretch ends with the stretch. A judgement."""
+
+# Once glibc has freed an allocation this large, it keeps smaller ones for reuse (see mallopt(3)).
+# Otherwise it returns each block to the system, and the page faults cost a third of the decoding.
+np.empty(4 * _BLOCK_BYTES, np.uint8)
+
+
+class Gap(NamedTuple):
+    """In place of frames: nothing could be seen from `start` to `end`."""
+
+    start: float
+    end: float
+    cause: str
+
+
+class Gatherer:
+    """Gathers the frames of the clip with this index."""
+
+    def __init__(self, index: int, clip: Clip) -> None:
+        self.index, self.crop = index, clip.crop
+        self.start, self.end = clip.start or 0.0, clip.end or math.inf
+        self._times: list[float] = []
+        self._pixels: Pixels = np.empty(0, np.uint8)
+        self.full = False
+
+    def add(self, time: float, pixels: Pixels) -> None:
+        count = len(self._times)
+        if count == 0:
+            room = min(_BLOCK_FRAMES, 1 + _BLOCK_BYTES // pixels.size)
+            self._pixels = np.empty((room, *pixels.shape), np.uint8)
+        self._pixels[count] = pixels
+        self._times.append(time)
+        self.full = count + 1 == len(self._pixels)
+
+    def flush(self, end: float) -> Iterator[tuple[int, Frames]]:
+        times, self._times, self.full = self._times, [], False
+        if times:
+            end = self.end if end > self.end + _LONGEST_OVERRUN else end
+            yield self.index, Frames(self._pixels[: len(times)], np.array(times), end)
+
+    def gap(self, cause: str, start: float, end: float) -> Iterator[tuple[int, Gap]]:
+        """Yield the part of a loss that lies in the clip."""
+        start, end = max(start, self.start), min(end, self.end)
+        if end > start + SAME_TIME:
+            yield self.index, Gap(start, end, cause)

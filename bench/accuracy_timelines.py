@@ -8,11 +8,12 @@ from harness import DATA, Figure, print_figures  # isort: skip
 import baseline
 import numpy as np
 
-from logcov import UNKNOWN, Settings, timelines, video
+from logcov import UNKNOWN, Clip, Settings, timelines, video
 from logcov.datasets import read_dataset
 from logcov.learning.examples import Example
 from logcov.learning.model import Model
-from logcov.segments.segments import Segments, join
+from logcov.segments.describer import Describer
+from logcov.segments.segments import Segments
 from logcov.timelines import Score
 
 DAY = 24 * 3600
@@ -98,12 +99,12 @@ def unknown_shares(model: Model) -> tuple[float, float]:
 
 def drift_after_a_day(model: Model, frames: np.ndarray) -> float:
     """Return the largest change, relative to sqrt(Cii Cjj), when a stream sees a clip again."""
-    stream, parts = model.segment_stream(), []
+    describer = Describer(Clip(frames), None, model.settings, model.descriptor)
+    mode, max_pixels = model.descriptor.reading
     for later in (0, DAY):
-        for block in video.read(frames, stream.mode, max_pixels=stream.max_pixels):
-            moved = replace(block, times=block.times + later, end=block.end + later)
-            parts.append(stream.push(moved))
-    segments = join([*parts, stream.close()])
+        for block in video.read(frames, mode, max_pixels=max_pixels):
+            describer.push(replace(block, times=block.times + later, end=block.end + later))
+    segments = describer.finish()
     second = segments[segments.start >= DAY]
     first = segments[np.searchsorted(segments.start, second.start - DAY - 1e-6)]
     spread = np.sqrt(np.einsum("nii->ni", first.covariances))

@@ -9,7 +9,7 @@ from logcov.base.clip import as_clip, source_name
 
 def test_a_clip_of_a_clip_is_what_both_cover():
     clip = as_clip(Clip(Clip("a.mp4", 2, 6, 30, (0, 0, 9, 9)), 1, 4, crop=np.arange(1, 5)))
-    assert vars(clip) == {"source": "a.mp4", "start": 2, "end": 4, "fps": 30, "crop": (1, 2, 3, 4)}
+    assert vars(clip) == vars(Clip("a.mp4", 2, 4, 30, (1, 2, 3, 4)))
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from logcov.segments.stream import SegmentStream
 
 import logcov
 from clip_sets import assert_same_segments, clip, filmed
-from logcov import Clip, LogcovError, describe
+from logcov import Clip, LogcovError, Settings, describe
+from logcov.segments.describer import Describer
 from logcov.segments.segments import join
 from logcov.video import Frames
 
@@ -68,11 +68,13 @@ def test_nothing_moving_gives_no_segments(features, size):
 def test_a_frame_at_a_time_equals_the_whole_array(features):
     masks = clip("jump", 1)
     whole = describe(masks, features)
-    stream, parts = SegmentStream(whole.descriptor), []
+    describer, parts = Describer(Clip(masks), None, Settings(), whole.descriptor), []
     for t, mask in enumerate(masks.view(np.uint8)):
-        parts.append(stream.push(Frames(mask[None], np.array([t / 25]), (t + 1) / 25)))
-        assert len(join(parts)) >= (whole.start < stream.settled - 1e-9).sum()
-    streamed = join([*parts, stream.close()])
+        describer.push(Frames(mask[None], np.array([t / 25]), (t + 1) / 25))
+        (piece,) = describer.drain()
+        parts.append(piece.segments)
+        assert len(join(parts)) >= (whole.start < piece.settled - 1e-9).sum()
+    streamed = join([*parts, describer.finish()])
     np.testing.assert_array_equal(streamed.start, whole.start)
     np.testing.assert_allclose(streamed.covariances, whole.covariances, rtol=1e-9, atol=1e-12)
 

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import logcov
-from logcov import demo, video
-from logcov.features import flow
+from logcov import _core, demo, video
 
 X, Y, T, IT, U, V, UT, VT, DIV, VOR, GTEN, STEN = range(12)
 
@@ -33,7 +32,7 @@ def grey(action, seed=1, **options):
 
 @pytest.mark.parametrize("shift", [(0.5, 0), (-0.75, 0.25), (3.5, -2), (-10, 7)])
 def test_flow_is_within_a_tenth_of_a_pixel(shift, vector_path):
-    selected, velocity = flow.seen(*sliding([(0, 0), shift]), 0.04, extended=False)
+    selected, velocity = _core.flow.seen(sliding([(0, 0), shift]), np.array([0, 0.04]), False)
     inner = velocity[16:-16, 16:-16][selected[16:-16, 16:-16]]
     assert len(inner) > 30
     assert np.median(np.linalg.norm(inner - shift, axis=1)) < 0.1

@@ -7,6 +7,8 @@ import pytest
 
 from clip_sets import ACTIONS, clip, labelled, saved
 from logcov import Clip, LogcovError, Recognizer, Settings, describe, load
+from logcov.features.silhouette import SILHOUETTE
+from logcov.features.table import FEATURE_SETS
 from logcov.learning.model import Model
 
 NEW = labelled(people=[7])[0]
@@ -81,13 +83,15 @@ def test_segments_lend_the_model_their_descriptor():
     assert model.explain(NEW[0]).segments.end[:2].tolist() == [0.48, 0.56]
 
 
-def test_segments_of_an_older_descriptor_are_never_compared_with_new_ones():
+def test_an_older_version_of_the_features_stays_apart_from_the_new(monkeypatch):
+    monkeypatch.setitem(FEATURE_SETS, ("silhouette", 0), replace(SILHOUETTE, version=0))
     current = [describe(source) for source in NEW]
-    old = [replace(each, descriptor=replace(each.descriptor, version=0)) for each in current]
-    model = Recognizer.thesis().fit(old, ACTIONS)
-    for sources in (NEW, current):
-        with pytest.raises(LogcovError, match="version 0"):
-            model.predict(sources)
+    older = replace(current[0].descriptor, blocks=(("silhouette", 0),))
+    old = [replace(each, descriptor=older) for each in current]
+    model = Recognizer("silhouette").fit(old, ACTIONS)
+    assert model.explain(NEW[0]).segments.descriptor == older
+    with pytest.raises(LogcovError, match="version 0"):
+        model.predict(current)
 
 
 def test_brief_and_empty_unmarked_stretches_are_left_out_and_listed():

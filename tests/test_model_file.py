@@ -113,7 +113,7 @@ def test_other_files_are_refused(refusal, tmp_path):
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
-        (("descriptor", "version"), 999, "version 999 of the silhouette descriptor"),
+        (("descriptor", "version"), 999, "version 999 of the silhouette features"),
         (("descriptor", "length"), 2**40, "invalid descriptor"),
         (("dimension",), 10**6, "invalid dimension"),
         (("background",), [2**40, 2**40], "invalid segments"),

@@ -63,8 +63,10 @@ def test_cross_val_score_agrees_with_evaluate(form):
 
 def test_a_search_with_memory_reads_each_video_once(tmp_path, monkeypatch):
     arrays, labels, groups = labelled()
-    paths, reads, read = np.array(saved(tmp_path, arrays)).astype(str), [], video.read
-    monkeypatch.setattr(video, "read", lambda *a, **k: reads.append(a[0]) or read(*a, **k))
+    paths, reads, read = np.array(saved(tmp_path, arrays)).astype(str), [], video.read_stretches
+    monkeypatch.setattr(
+        video, "read_stretches", lambda *a, **k: reads.append(a[0]) or read(*a, **k)
+    )
     grid = {"classifier": ["nearest", "sparse"], "epsilon": np.array([0.02, 0.04])}
     model = Recognizer.thesis(memory=str(tmp_path / "cache"))
     search = GridSearchCV(model, grid, cv=LeaveOneGroupOut(), error_score="raise")

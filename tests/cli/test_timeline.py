@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from logcov.bouts.takes import Tracker
 
 from logcov import Bout, video
 from logcov.learning import model_file
+from logcov.segments.describer import Describer
 from timelines.drawn import EDGES, LABELS, assert_follows_script, recording, trained
 from timelines.server import encoded
 
@@ -86,16 +86,16 @@ def test_a_damaged_recording_is_reported_and_the_others_go_on(run):
 
 
 def test_ctrl_c_leaves_the_bouts_so_far_and_the_old_output(run, monkeypatch):
-    push = Tracker.push
+    push = Describer.push
 
-    def interrupted(tracker, frames):
-        if tracker.now > 7:
+    def interrupted(describer, frames):
+        if describer.now > 6:
             raise KeyboardInterrupt
-        return push(tracker, frames)
+        return push(describer, frames)
 
     Path("o.csv").write_text("old")
     with monkeypatch.context() as patch:
-        patch.setattr(Tracker, "push", interrupted)
+        patch.setattr(Describer, "push", interrupted)
         assert run("timeline", "model", "a.mp4", "-o", "o.csv").status == 130
     assert Path("o.csv").read_text() == "old"
     assert [bout.label for bout in bouts_in(Path("o.partial.csv").read_text())] == LABELS[:3]

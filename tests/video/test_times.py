@@ -107,11 +107,16 @@ def test_a_stretch_between_key_frames(tmp_path, name, codec, options):
         assert [*times, end] == pytest.approx(np.arange(first, min(first + 8, 131)) / 25)
 
 
+def stretches(clips):
+    with video.sources.opened(clips[0]) as reader:
+        return list(video.read_stretches(reader, clips, "grey"))
+
+
 @pytest.mark.parametrize("on_disk", [False, True])
 def test_stretches_that_overlap_and_differ_in_crop(tmp_path, on_disk):
     source = encode(tmp_path / "a.mkv", LONG, "ffv1", "gray") if on_disk else LONG
     clips = [Clip(source, 4), Clip(source, 0.5, 4.4, crop=(8, 4, 30, 20)), Clip(source, 1, 1.2)]
-    blocks = list(video.read_stretches(clips, "grey", crop=(0, 0, 50, 60)))
+    blocks = stretches([clip.within((0, 0, 50, 60)) for clip in clips])
     expected = [LONG[100:, :60, :50], LONG[13:110, 4:24, 8:38], LONG[25:30, :60, :50]]
     for index, frames in enumerate(expected):
         assert np.array_equal(np.concatenate([b.pixels for i, b in blocks if i == index]), frames)
@@ -129,7 +134,7 @@ def test_long_gaps_between_stretches_are_not_decoded(tmp_path, monkeypatch):
             yield item
 
     monkeypatch.setattr(VideoReader, "pictures", counted)
-    (_, early), (_, late) = video.read_stretches([Clip(path, 2, 5), Clip(path, 104, 107)], "grey")
+    (_, early), (_, late) = stretches([Clip(path, 2, 5), Clip(path, 104, 107)])
     assert np.array_equal(early.pixels, everything[2:5])
     assert np.array_equal(late.pixels, everything[104:107])
     assert decoded == [*range(6), *range(100, 108)]

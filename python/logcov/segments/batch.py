@@ -15,7 +15,7 @@ from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.threads import Progress, on_threads
 from logcov.segments.cache import Cache, Memory
-from logcov.segments.cluster import spread
+from logcov.segments.cluster import backend_is_chosen, on_backend
 from logcov.segments.descriptor import Descriptor, Kind
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
@@ -81,12 +81,17 @@ def describe_each(
     items: list[Any] = [_checked(item, descriptor) for item in _items(sources)]
     files = _by_file(items)
     work = partial(_describe, Cache(memory), settings.loaded(), descriptor)
-    sent = [[_portable(clip) for clip in file.values()] for file in files]
-    for file, found in zip(files, spread(work, sent, n_jobs, progress), strict=True):
+    tasks = [list(file.values()) for file in files]
+    if backend_is_chosen():
+        results = on_backend(work, [list(map(_portable, task)) for task in tasks], n_jobs, progress)
+    else:  # joblib's own threads are polled every 10 ms, and run on after Ctrl-C.
+        results = on_threads(work, tasks, n_jobs, progress)
+    for file, found in zip(files, results, strict=True):
         result: Any
         for (index, clip), result in zip(file.items(), found, strict=True):
-            on_disk = isinstance(result, Segments) and result.file is not None
-            items[index] = replace(result, source=source_name(clip)) if on_disk else result
+            # A worker or the cache may know the file by another spelling of its path.
+            renamed = isinstance(result, Segments) and result.source != source_name(clip)
+            items[index] = replace(result, source=source_name(clip)) if renamed else result
     return items
 
 

@@ -6,27 +6,31 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from logcov.base.errors import LogcovError
-from logcov.base.threads import Progress, Result, Task, Work, on_threads
+from logcov.base.threads import Progress, Result, Task, Work
 
 PATIENCE = 10
 """Seconds for the scheduler to answer, and again for a worker to appear. A judgement."""
 
 
-def spread(
+def backend_is_chosen() -> bool:
+    """Whether `joblib.parallel_config` names a backend other than threads."""
+    joblib = sys.modules.get("joblib")  # It is slow to import, and choosing a backend imports it.
+    if joblib is None:
+        return False
+    backend, _ = joblib.parallel.get_active_backend(prefer="threads")
+    return not isinstance(backend, joblib.parallel.ThreadingBackend)
+
+
+def on_backend(
     work: Work[Task, Result], tasks: Sequence[Task], n_jobs: int | None, progress: Progress | None
 ) -> list[Result]:
-    """Return each task's result, in order.
+    """Return each task's result, in order."""
+    import joblib
 
-    By default they run on plain threads. joblib's own are polled every 10 ms, in which time fifty
-    mask clips are described, and they run on after Ctrl-C.
-    """
-    joblib = sys.modules.get("joblib")  # It is slow to import, and choosing a backend imports it.
-    backend = joblib and joblib.parallel.get_active_backend(prefer="threads")[0]
-    if joblib is None or isinstance(backend, joblib.parallel.ThreadingBackend):
-        return on_threads(work, tasks, n_jobs, progress)
+    backend, configured = joblib.parallel.get_active_backend()
     parallel = joblib.Parallel(
-        n_jobs or joblib.parallel.get_active_backend()[1] or -1,
-        return_as="generator" if getattr(backend, "supports_return_generator", False) else "list",
+        n_jobs or configured or -1,
+        return_as="generator" if backend.supports_return_generator else "list",
     )
     results = []
     for result in parallel(joblib.delayed(work)(task, 1, None) for task in tasks):

@@ -32,11 +32,12 @@ lint: install .venv/test.group .venv/lint.group
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 	find cpp tests bench examples -name '*.[ch]pp' -exec $(BIN)/clang-format --dry-run --Werror {} +
 
 bench: install .venv/peers.group
-	$(BIN)/python bench/speed.py
 	$(MAKE) bench-micro
+	$(BIN)/python bench/speed.py
 
 bench-micro: .venv/build.group
 	.ci/need libbenchmark-dev

@@ -1,6 +1,6 @@
 """Print every table of accuracy."""
 
-from harness import print_figures  # isort: skip
+from harness import report  # isort: skip
 
 import accuracy_defaults
 import accuracy_silhouettes
@@ -8,12 +8,11 @@ import accuracy_thesis
 import accuracy_timelines
 
 TABLES = {
-    "The defaults": accuracy_defaults,
-    "Timelines": accuracy_timelines,
-    "Silhouettes from footage": accuracy_silhouettes,
-    "The thesis's method": accuracy_thesis,
+    "The defaults": accuracy_defaults.figures,
+    "Timelines": accuracy_timelines.figures,
+    "Silhouettes from footage": accuracy_silhouettes.figures,
+    "The thesis's method": accuracy_thesis.figures,
 }
 
 if __name__ == "__main__":
-    for title, script in TABLES.items():
-        print_figures(title, script.figures())
+    report(TABLES)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from harness import DATA, Figure, print_figures  # isort: skip
+from harness import DATA, Figure, report  # isort: skip
 
 import baseline
 import numpy as np
@@ -126,4 +126,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("The defaults", figures())
+    report({"The defaults": figures})

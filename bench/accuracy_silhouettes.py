@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from harness import DATA, Figure, print_figures  # isort: skip
+from harness import DATA, Figure, report  # isort: skip
 
 import baseline
 import numpy as np
@@ -102,4 +102,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("Silhouettes", figures())
+    report({"Silhouettes": figures})

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import DATA, Figure, print_figures  # isort: skip
+from harness import DATA, Figure, report  # isort: skip
 
 import baseline
 import numpy as np
@@ -99,4 +99,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("The thesis on Weizmann", figures())
+    report({"The thesis on Weizmann": figures})

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from harness import DATA, Figure, print_figures  # isort: skip
+from harness import DATA, Figure, report  # isort: skip
 
 import baseline
 import numpy as np
@@ -136,4 +136,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("Timelines", figures())
+    report({"Timelines": figures})

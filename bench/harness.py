@@ -72,12 +72,18 @@ class Figure:
     met: bool = True
 
 
-def print_figures(title: str, figures: list[Figure]) -> None:
-    """Print a Markdown table."""
-    print(f"\n## {title}\n\n| Check | Measured | Required |\n|---|---|---|")
-    for figure in figures:
-        miss = "" if figure.met else " **(missed)**"
-        print(f"| {figure.check} | {figure.measured}{miss} | {figure.required} |", flush=True)
+def report(tables: dict[str, Callable[[], list[Figure]]]) -> None:
+    """Measure and print each table in Markdown, and exit with status 1 if a figure was missed."""
+    missed = []
+    for title, measure in tables.items():
+        figures = measure()
+        print(f"\n## {title}\n\n| Check | Measured | Required |\n|---|---|---|")
+        for figure in figures:
+            miss = "" if figure.met else " **(missed)**"
+            print(f"| {figure.check} | {figure.measured}{miss} | {figure.required} |", flush=True)
+        missed += [figure.check for figure in figures if not figure.met]
+    if missed:
+        raise SystemExit("\n  ".join(["Missed:", *missed]))
 
 
 def best_time(work: Callable[[], object]) -> float:

@@ -2,7 +2,7 @@
 
 import sys
 
-from harness import Race, print_figures  # isort: skip
+from harness import Race, report  # isort: skip
 
 from matplotlib.figure import Figure
 
@@ -13,11 +13,11 @@ import speed_silhouettes
 import speed_timelines
 
 TABLES = {
-    "Silhouettes": speed_silhouettes,
-    "Flow": speed_flow,
-    "Matrices": speed_geometry,
-    "The default classifier": speed_learning,
-    "Timelines": speed_timelines,
+    "Silhouettes": speed_silhouettes.figures,
+    "Flow": speed_flow.figures,
+    "Matrices": speed_geometry.figures,
+    "The default classifier": speed_learning.figures,
+    "Timelines": speed_timelines.figures,
 }
 
 
@@ -36,8 +36,7 @@ def draw(races: list[Race], path: str) -> None:
 
 
 if __name__ == "__main__":
-    for title, script in TABLES.items():
-        print_figures(title, script.figures())
     if len(sys.argv) > 1:
         against_peers = [*speed_silhouettes.races(), speed_flow.races()[0], *speed_geometry.races()]
         draw(against_peers, sys.argv[1])
+    report(TABLES)

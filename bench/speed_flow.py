@@ -6,7 +6,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from harness import DATA, WEBCAM, Figure, Race, best_time, decode, print_figures, race  # isort: skip
+from harness import DATA, WEBCAM, Figure, Race, best_time, decode, race, report  # isort: skip
 
 import av
 import baseline
@@ -148,4 +148,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("Flow", figures())
+    report({"Flow": figures})

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from harness import Figure, Race, print_figures, race  # isort: skip
+from harness import Figure, Race, race, report  # isort: skip
 
 import baseline
 import numpy as np
@@ -171,4 +171,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("Matrices and classifiers", figures())
+    report({"Matrices and classifiers": figures})

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from harness import Figure, best_time, print_figures  # isort: skip
+from harness import Figure, best_time, report  # isort: skip
 
 import baseline
 import numpy as np
@@ -48,4 +48,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("The default classifier", figures())
+    report({"The default classifier": figures})

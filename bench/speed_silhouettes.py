@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from harness import Figure, Race, print_figures, race  # isort: skip
+from harness import Figure, Race, race, report  # isort: skip
 
 import baseline
 import numpy as np
@@ -101,4 +101,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("Silhouettes", figures())
+    report({"Silhouettes": figures})

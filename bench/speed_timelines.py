@@ -7,7 +7,7 @@ import time
 from functools import cache
 from pathlib import Path
 
-from harness import DATA, WEBCAM, Figure, Race, decode, print_figures, race  # isort: skip
+from harness import DATA, WEBCAM, Figure, Race, decode, race, report  # isort: skip
 
 import av
 
@@ -96,4 +96,4 @@ def figures() -> list[Figure]:
 
 
 if __name__ == "__main__":
-    print_figures("Timelines", figures())
+    report({"Timelines": figures})

@@ -37,6 +37,8 @@ def on_threads(
     """Return each task's result, in order. A failure or Ctrl-C stops the tasks under way."""
     threads, stop = thread_count(n_jobs), Event()
     workers = max(1, min(threads, len(tasks)))
+    if len(tasks) == 1 and progress is None:  # Ctrl-C then reaches the core itself.
+        return [work(tasks[0], threads, stop)]
     with ThreadPoolExecutor(workers) as pool:
         try:
             futures = [pool.submit(work, task, threads // workers, stop) for task in tasks]

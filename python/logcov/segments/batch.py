@@ -53,7 +53,10 @@ def survey(
     items, kinds = _items(sources), dict[int, Any]()
     files = _by_file(items)
     work = partial(_kind, Cache(memory), settings)
-    for file, kind in zip(files, on_threads(work, files, n_jobs), strict=True):
+    # A look at an array is all Python, which threads would only slow down.
+    in_memory = all(isinstance(getattr(item, "source", None), np.ndarray) for item in items)
+    seen = [work(file, 1, None) for file in files] if in_memory else on_threads(work, files, n_jobs)
+    for file, kind in zip(files, seen, strict=True):
         kinds |= dict.fromkeys(file, kind)
     given = next((item for item in items if isinstance(item, Segments)), None)
     if descriptor is None and given is not None:
@@ -63,7 +66,6 @@ def survey(
                 f"{given.source}: described by {descriptor}, which is not what the settings ask for"
             )
     if descriptor is None:
-        seen = list(kinds.values())
         masks = settings.kind == "masks" or seen.count("masks") > seen.count("footage")
         descriptor = settings.descriptor("masks" if masks else "footage")
     return [_checked(item, descriptor, kinds.get(i)) for i, item in enumerate(items)], descriptor

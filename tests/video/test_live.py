@@ -1,32 +1,26 @@
 import os
 import sys
+import time
 from itertools import pairwise
 from threading import Thread
 
+import av
 import numpy as np
 import pytest
 
 from logcov import LogcovError
 from logcov.demo import draw_clip
 from logcov.video import connection, live
-from logcov.video.connection import Address, Connection
+from logcov.video.address import Address
+from logcov.video.connection import Connection
+from logcov.video.frames import Loss
 from logcov.video.live import Feed
-from timelines.server import camera, encoded
+from timelines.server import camera, encoded, paced, packets_of, until_lost
 
 
 @pytest.fixture(scope="module")
 def frames():
     return draw_clip("walk", seconds=8, size=(64, 48))
-
-
-def until_lost(feed):
-    times = []
-    for item in feed:
-        if item is None:
-            feed.stop()
-        else:
-            times.append(item[0])
-    return times
 
 
 class SlowMachine:
@@ -37,14 +31,11 @@ class SlowMachine:
 
         def overdue(link):
             for item in packets(link):
-                self.now, link.waited = self.now + each_packet(item[1]), False
+                self.now, link.waited = self.now + each_packet(item), False
                 yield item
 
-        monkeypatch.setattr(live, "time", self)
+        monkeypatch.setattr(live, "wall_time", lambda: self.now)
         monkeypatch.setattr(Connection, "__iter__", overdue)
-
-    def monotonic(self):
-        return self.now
 
 
 def piped(tmp_path, data, say=print, **options):
@@ -78,7 +69,7 @@ def test_a_long_stall_skips_to_a_key_frame_with_the_right_time(monkeypatch, tmp_
 
 
 def test_a_silent_camera_counts_as_lost(monkeypatch, frames):
-    monkeypatch.setattr(connection, "READ_TIMEOUT", 0.5)
+    monkeypatch.setattr(connection, "SILENCE", 0.5)
     with camera([encoded(frames), 600]) as url:
         assert len(until_lost(Feed(url, print))) >= len(frames) - 2
 
@@ -90,7 +81,7 @@ def test_motion_jpeg_is_timed_by_its_arrival_or_by_fps(frames):
     with camera(parts, [*parts[:25], 2.0, *parts[25:]]) as url:
         assert until_lost(Feed(url, print, fps=10)) == pytest.approx(np.arange(30) / 10)
         times = until_lost(Feed(url, print))
-    assert np.argmax([later - time for time, later in pairwise(times)]) == 24
+    assert np.argmax([later - shown for shown, later in pairwise(times)]) == 24
 
 
 def test_a_stream_joined_between_key_frames_starts_at_the_next(tmp_path, frames):
@@ -118,5 +109,93 @@ def test_a_playlist_in_a_pipe_opens_no_address(tmp_path, frames):
 )
 def test_cameras_are_named_as_each_system_names_them(monkeypatch, system, source, location, format):
     monkeypatch.setattr(sys, "platform", system)
-    address = Address.of(source)
+    address = Address(source)
     assert (address.kind, address.location, address.format) == ("camera", location, format)
+
+
+def returns(feed, count):
+    """Return the first time after each loss, and the times at which a loss began."""
+    backs, losses = [], []
+    for shown, picture in feed:
+        if isinstance(picture, Loss):
+            losses.append(shown)
+        elif len(backs) < len(losses):
+            backs.append(shown)
+        if len(backs) == count:
+            feed.stop()
+    return backs, losses
+
+
+@pytest.mark.parametrize(
+    "outages",
+    [
+        ["silent"],
+        pytest.param(["silent", "closed", "silent", "late", "silent"], marks=pytest.mark.slow),
+    ],
+)
+def test_the_clock_follows_the_wall_across_outages(monkeypatch, frames, outages):
+    monkeypatch.setattr(connection, "SILENCE", 1.5)
+    began, ending = [], {"silent": [600], "closed": [], "late": [1.3]}
+
+    def answer(outage):
+        began.append(time.monotonic())
+        yield from paced(packets_of(frames[:30]))
+        yield from ending[outage]
+
+    with camera(*map(answer, [*outages, "silent"])) as url:
+        backs, losses = returns(Feed(url, print), len(outages))
+    assert backs == pytest.approx(np.array(began[1:]) - began[0], abs=0.6)
+    assert np.subtract(losses, [0, *backs[:-1]]) == pytest.approx(1.2, abs=0.1)
+
+
+@pytest.mark.parametrize(("kept_back", "gaps"), [(0, [1.5]), (38, [])])
+def test_a_pause_is_lost_time_unless_the_source_makes_up_for_it(frames, kept_back, gaps):
+    parts = packets_of(frames)
+    rest = [*parts[30 : 30 + kept_back], *parts[30 + kept_back :][:5]]
+    with camera([*parts[:30], 1.5, *rest]) as url:
+        steps = np.diff([t for t, p in until_ended(Feed(url, print, give_up=0)) if p])
+    assert steps[steps > 0.05] == pytest.approx(gaps, abs=0.5)
+
+
+def until_ended(feed):
+    """Yield each time with its picture, or with None for a loss."""
+    with pytest.raises(LogcovError, match="no signal for"):
+        for shown, picture in feed:
+            yield shown, None if isinstance(picture, Loss) else picture
+
+
+def test_a_given_rate_overrides_timestamps(tmp_path, frames):
+    times = until_lost(piped(tmp_path, encoded(frames[:30]), fps=10))
+    assert times == pytest.approx(np.arange(30) / 10)
+
+
+@pytest.mark.parametrize(
+    ("format", "codec", "fps", "assumed"),
+    [("mjpeg", "mjpeg", None, 1), ("mjpeg", "mjpeg", 25, 0), ("h264", "libx264", None, 0)],
+)
+def test_an_assumed_rate_is_said(tmp_path, frames, format, codec, fps, assumed):
+    said = []
+    feed = piped(tmp_path, encoded(frames[:30], format, codec), said.append, fps=fps)
+    assert until_lost(feed) == pytest.approx(np.arange(30) / 25)
+    assert ["25 frames a second" in text and "--fps" in text for text in said] == [True] * assumed
+
+
+@pytest.mark.parametrize("fps", [None, 25])
+@pytest.mark.parametrize("codec", ["libx264", "mpeg2video", "mpeg4"])
+@pytest.mark.parametrize("damage", ["lost", "garbled"])
+def test_damage_is_a_loss_and_no_spoilt_picture_is_given(tmp_path, codec, damage, fps):
+    texture = np.random.default_rng(0).integers(0, 255, (48, 64, 3), dtype=np.uint8)
+    data = encoded([np.roll(texture, shift, axis=1) for shift in range(60)], codec=codec)
+    (tmp_path / "whole.ts").write_bytes(data)
+    with av.open(tmp_path / "whole.ts") as container:
+        packets = [(packet.pos, packet.decode()) for packet in container.demux()]
+    whole = [frame.to_ndarray() for _, decoded in packets for frame in decoded]
+    at = packets[24][0] + 2 * 188
+    filling = data[at : at + 4] + bytes(184) if damage == "garbled" else b""
+    items = list(piped(tmp_path, data[:at] + filling + data[at + 188 :], fps=fps))
+    assert sum(isinstance(picture, Loss) for _, picture in items) == 1
+    assert len(items) > 40
+    assert items[-1][0] == pytest.approx(59 / 25)
+    for shown, picture in items:
+        if not isinstance(picture, Loss):
+            assert np.array_equal(picture.data.to_ndarray(), whole[round(shown * 25)])

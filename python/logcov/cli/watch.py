@@ -1,12 +1,13 @@
 """`logcov watch`."""
 
 import signal
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from logcov.cli.console import say, show_json
-from logcov.cli.options import Fps, Jobs, ModelFile, Region
+from logcov.cli.options import Jobs, ModelFile, Region
 from logcov.cli.timeline import MinBout
 
 
@@ -19,11 +20,21 @@ def watch(
     ],
     min_bout: MinBout = None,
     crop: Region = None,
-    fps: Fps = None,
+    fps: Annotated[
+        float | None,
+        Option(metavar="RATE", help="Frames a second, in place of the source's own clock."),
+    ] = None,
     give_up: Annotated[
         float | None,
         Option(
             metavar="SECONDS", min=0, help="Fail after this long with no signal. Default: never."
+        ),
+    ] = None,
+    trust: Annotated[
+        Path | None,
+        Option(
+            metavar="CERT.pem",
+            help="Also trust this certificate: a camera's own, or its authority's.",
         ),
     ] = None,
     n_jobs: Jobs = None,
@@ -38,8 +49,6 @@ def watch(
       logcov watch model.logcov rtsp://camera.local/stream >> bouts.jsonl
       ffmpeg -i recording.mp4 -c copy -f mpegts - | logcov watch model.logcov -
     """
-    from dataclasses import replace
-
     from logcov.base.boxes import parse_crop
     from logcov.base.errors import LogcovError
     from logcov.bouts.watching import watch as bouts_of
@@ -49,14 +58,13 @@ def watch(
 
     if len(sources) > 1 or (":/" in str(model_path) and not model_path.exists()):
         raise LogcovError("give the model first, and then one camera, URL or pipe")
-    feed = Feed(sources[0], say, fps=fps, give_up=give_up, n_jobs=n_jobs)
+    feed = Feed(sources[0], say, fps=fps, give_up=give_up, trust=trust, n_jobs=n_jobs)
     model = model_file.load(model_path, n_jobs)
-    if crop is not None:
-        model = replace(model, settings=replace(model.settings, crop=parse_crop(crop)))
+    region = None if crop is None else parse_crop(crop)
     endings = signal.SIGINT, signal.SIGTERM
     handlers = [signal.signal(ending, lambda *_: feed.stop()) for ending in endings]
     try:
-        for bout in bouts_of(model, feed, min_bout, n_jobs):
+        for bout in bouts_of(model, feed, min_bout, region, n_jobs):
             show_json(bout_row(feed.name, bout), indent=None)
     finally:
         for ending, handler in zip(endings, handlers, strict=True):

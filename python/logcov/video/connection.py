@@ -5,144 +5,162 @@ A thread opens it and reads its packets, because FFmpeg cannot be interrupted wh
 
 from __future__ import annotations
 
-import re
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import ExitStack, suppress
+from http.client import HTTPException
+from itertools import islice
 from queue import Empty, Full, Queue
 from threading import Thread
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-import av
 from av import FFmpegError, Packet, VideoStream
-from av.container import InputContainer
+from av.stream import Discard
 
 from logcov.base.errors import LogcovError
-from logcov.video.decoding import OPEN_OPTIONS, video_stream
+from logcov.video.address import TIMEOUT, Address
+from logcov.video.decoding import video_stream
+from logcov.video.tunnel import POLL, cause_of
+from logcov.video.web import Web
 
-OPEN_TIMEOUT = 10.0
-READ_TIMEOUT = 5.0
-POLL = 0.05
+# These four are judgements.
+SILENCE = 5.0
+"""Seconds without a packet after which the source counts as lost."""
+PAUSE = 1.0
+"""A shorter wait for a packet is taken for the network's jitter."""
 _QUEUED_PACKETS = 48
-_QUICK_START = {"analyzeduration": "500000"}  # microseconds; FFmpeg's own default is 5 s
-_NETWORK_OPTIONS = {
-    "protocol_whitelist": "http,https,httpproxy,tcp,tls,udp,rtp,rtmp,rtmps,srt,crypto",
-    "rtsp_flags": "prefer_tcp",
-}
+_MOST_AHEAD = 2000
 
 
-@dataclass(frozen=True)
-class Address:
-    """What to give FFmpeg for a source."""
+def wall_time() -> float:
+    """Return seconds that, unlike `time.monotonic`, go on while the computer sleeps."""
+    if sys.platform == "win32":
+        return time.monotonic()
+    return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
-    kind: Literal["camera", "url", "pipe", "file"]
-    location: str
-    options: dict[str, str]
-    format: str | None = None
 
-    @classmethod
-    def of(cls, source: str) -> Address:
-        if source == "-":
-            return cls("pipe", "pipe:0", OPEN_OPTIONS | {"protocol_whitelist": "pipe"})
-        if re.match(r"[A-Za-z][A-Za-z0-9+]*://", source):
-            return cls("url", source, _NETWORK_OPTIONS)
-        path, system = Path(source), sys.platform
-        if path.is_file() or path.is_fifo():
-            return cls("file" if path.is_file() else "pipe", f"file:{source}", OPEN_OPTIONS)
-        if system == "win32" and source.startswith("video="):
-            return cls("camera", source, {}, "dshow")
-        if system == "darwin" and source.isdecimal():
-            return cls("camera", source, {"framerate": "30"}, "avfoundation")
-        if system == "linux" and (source.isdecimal() or path.is_char_device()):
-            device = f"/dev/video{source}" if source.isdecimal() else source
-            return cls("camera", device, {}, "v4l2")
-        raise LogcovError("no such camera, pipe or file")
-
-    @property
-    def may_drop(self) -> bool:
-        """Whether silence or an end means a fault that may pass."""
-        return self.kind in ("camera", "url")
-
-    def open(self) -> InputContainer:
-        return av.open(
-            self.location,
-            mode="r",
-            format=self.format,
-            options=self.options | _QUICK_START,
-            timeout=(OPEN_TIMEOUT, READ_TIMEOUT) if self.may_drop else None,
-            metadata_errors="replace",
-        )
+class Arrival(NamedTuple):
+    packet: Packet[Any]
+    time: float
+    wait: float
 
 
 class Connection:
-    """Iterating gives (arrival time, packet), until the input ends or `stopped()` is true."""
+    """Iterating gives packets, until the input ends or falls silent, or `stopped()` is true."""
 
     stream: VideoStream
     """Set before the first packet."""
+    latest: Arrival
 
     def __init__(self, address: Address, threads: int, stopped: Callable[[], bool]) -> None:
         self._address, self._threads, self._stopped = address, threads, stopped
-        self._queue: Queue[tuple[float, Packet[Any]] | None] = Queue(_QUEUED_PACKETS)
+        self._queue: Queue[Arrival | None] = Queue(_QUEUED_PACKETS)
+        self._ahead: deque[Arrival | None] = deque()
+        self._web: Web | None = None
         self._closed = False
-        self.endless = False
-        """Whether it is a live source, and not a pipe or a file, which a URL may also name."""
+        self._heard = wall_time() + 2 * TIMEOUT  # Opening takes several answers.
         self.fault: str | None = None
         """Why the input ended, unless it was complete."""
         self.waited = True
         """Whether the latest packet had to be waited for, so that none is overdue."""
+        self.interval: float | None = None
+        """Set it to the time between frames, if their timestamps mean nothing."""
+        self.unstamped_pauses = 0.0
+        """The seconds for which the source has stopped, and its timestamps with it."""
         Thread(target=self._run, daemon=True).start()
 
-    def __iter__(self) -> Iterator[tuple[float, Packet[Any]]]:
+    @property
+    def endless(self) -> bool:
+        """Whether it is a live source, and not a pipe or a file, which a URL may also name."""
+        return self._web.endless if self._web else self._address.may_drop
+
+    @property
+    def burst(self) -> float:
+        """The seconds for which a sound source may be silent. RFC 8216, 6.2.1, gives the 1.5."""
+        return 1.5 * self._web.burst if self._web else 0.0
+
+    def __iter__(self) -> Iterator[Packet[Any]]:
+        previous = None
         while not self._stopped():
-            try:
-                item = self._queue.get(timeout=POLL)
-            except Empty:
+            if not self._ahead and not self._fetch():
+                if self._address.may_drop and wall_time() - self._heard > SILENCE + self.burst:
+                    return self._fail("no answer")
                 continue
-            if item is None:
+            if (arrival := self._ahead.popleft()) is None:
                 return
-            yield item
-            self.waited = self._queue.empty()
+            self.latest = arrival
+            if previous and self.endless and arrival.wait > PAUSE + self.burst:
+                pause = self.due(previous) - previous.time
+                # The last few packets that FFmpeg hands over are old, however late they come.
+                if pause > PAUSE + self.burst and None not in islice(self._ahead, 3):
+                    self.unstamped_pauses += pause
+            yield arrival.packet
+            previous, self.waited = arrival, not self._ahead and self._queue.empty()
+
+    def due(self, since: Arrival) -> float:
+        """Return when a packet would have come with no delay, to judge by those that follow it.
+
+        After a wait, a source may send in a rush what it has kept back, so this looks ahead.
+        """
+        until = wall_time() + PAUSE
+        while wall_time() < until and None not in self._ahead and len(self._ahead) < _MOST_AHEAD:
+            self._fetch()
+        times, elapsed = [], 0.0
+        for arrival in filter(None, (self.latest, *self._ahead)):
+            before, after = since.packet.dts, arrival.packet.dts
+            if self.interval or before is None or after is None:
+                elapsed += self.interval or 0.0
+            else:
+                elapsed += max(0.0, (after - before) * float(self.stream.time_base or 0))
+            times.append(arrival.time - elapsed)
+            since = arrival
+        return min(times)
 
     def close(self) -> None:
         self._closed = True
+        if self._web:
+            self._web.end()
+
+    def _fetch(self) -> bool:
+        with suppress(Empty):
+            self._ahead.append(self._queue.get(timeout=POLL))
+            return True
+        return False
+
+    def _fail(self, cause: str) -> None:
+        self.fault = self.fault or cause
 
     def _run(self) -> None:
-        try:
-            with self._address.open() as container:
-                try:
-                    self._read(container)
-                except FFmpegError as error:
-                    self.fault = _cause(error)
+        with ExitStack() as resources:
+            try:
+                self._read(resources)
+            except (FFmpegError, OSError, ValueError, HTTPException, LogcovError) as error:
+                self._fail(cause_of(error))
+            finally:
                 self._put(None)
-                while not self._closed:  # The stream is in use until its last packet is decoded.
-                    time.sleep(POLL)
-        except (FFmpegError, LogcovError) as error:
-            self.fault = _cause(error)
-        finally:
-            self._put(None)
+            while not self._closed:  # The stream is in use until its last packet is decoded.
+                time.sleep(POLL)
 
-    def _read(self, container: InputContainer) -> None:
-        self.stream = video_stream(container, self._threads)
-        self.endless = self._address.may_drop and (container.size or 0) <= 0
+    def _read(self, resources: ExitStack) -> None:
+        container = self._address.open(
+            resources, self._fail, lambda web: setattr(self, "_web", web)
+        )
+        self.stream = video_stream(resources.enter_context(container), self._threads)
+        for other in container.streams:  # or HLS would fetch every variant
+            other.discard = Discard.default if other is self.stream else Discard.all
         for packet in container.demux(self.stream):
             if self._closed:
                 return
             if packet.size:
-                self._put((time.monotonic(), packet))
-        self.fault = "the stream ended" if self.endless else None
+                self._put(Arrival(packet, wall_time(), wall_time() - self._heard))
+                self._heard = wall_time()
+        if self.endless:
+            self._fail("the stream ended")
 
-    def _put(self, item: tuple[float, Packet[Any]] | None) -> None:
+    def _put(self, item: Arrival | None) -> None:
         while not self._closed:
             with suppress(Full):
                 self._queue.put(item, timeout=POLL)
                 return
-
-
-def _cause(error: Exception) -> str:
-    """Leave out the rest of FFmpeg's message, which quotes the URL with its password."""
-    if isinstance(error, av.error.ExitError):
-        return "no answer"
-    return str(error.strerror if isinstance(error, FFmpegError) else error)

@@ -7,7 +7,7 @@ import pytest
 
 from footage import encode, error, scene, whole
 from logcov import Clip, LogcovError, video
-from logcov.video.decoding import VideoReader
+from logcov.video.files import VideoReader
 
 FRAMES = scene()
 LONG = scene(130)

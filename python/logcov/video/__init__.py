@@ -7,9 +7,13 @@ from logcov.video.frames import Frames, Mode
 from logcov.video.kinds import holds_masks
 from logcov.video.preparing import Preparer
 from logcov.video.reading import Probe, probe, read, read_picture, read_stretches
+from logcov.video.sources import AssumedRateWarning, is_clip, rates_for
 from logcov.video.writing import write_video
 
 __all__ = [
+    "AssumedRateWarning",
+    "is_clip",
+    "rates_for",
     "DamagedVideoError",
     "Frames",
     "Mode",

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logcov.base.errors import LogcovError
-from logcov.video.frames import SAME_TIME, Frames, Mode, Picture
+from logcov.video.frames import DEFAULT_FPS, SAME_TIME, Frames, Mode, Picture
 from logcov.video.levels import checked_frame
 
+# Judgements: blocks long enough to spread Python's cost, and short enough for Ctrl-C to be prompt.
 _BLOCK_BYTES = 16 << 20
 _MASK_BLOCK_BYTES = 256 << 20  # the core gets through these in 40 ms
 _BLOCK_FRAMES = 32
@@ -41,8 +42,8 @@ class ArrayReader:
 
     seekable = True
 
-    def __init__(self, source: NDArray[Any] | Path, fps: float) -> None:
-        self._source, self._fps = source, fps
+    def __init__(self, source: NDArray[Any] | Path, fps: float | None) -> None:
+        self._source, self._fps, self.clocked = source, fps or DEFAULT_FPS, bool(fps)
         array = self._array()
         one_picture = array.shape[2:] == (3,) and array.shape[1] > 16 and array.dtype != bool
         if array.ndim < 3 or array.shape[3:] not in ((), (1,), (3,)) or one_picture:
@@ -55,7 +56,7 @@ class ArrayReader:
         self.frame = checked_frame(array[0])
         self.first = Picture(self.frame)
         self._count = len(array)
-        self.duration = self.end = self._count / fps
+        self.duration = self.end = self._count / self._fps
 
     def pictures(self, start: float) -> Iterator[tuple[float, Picture]]:
         for first, block in self._blocks(start, self.end, _BLOCK_BYTES):

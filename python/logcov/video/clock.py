@@ -5,77 +5,72 @@ from av.format import Flags
 
 from logcov.video.frames import DEFAULT_FPS
 
-_FASTEST_CREDIBLE_FPS = 500
-_RESTART_SECONDS = 0.5
+FASTEST_CREDIBLE_FPS = 500  # a judgement: above it, a header states its clock's tick, not a rate
+RESTART_SECONDS = 0.5  # a judgement: further back than a camera's stamps ever stumble
+
+
+def has_stamps(stream: VideoStream) -> bool:
+    """Return whether the timestamps come from the source, rather than from FFmpeg's counting."""
+    container = stream.container.format
+    bare = Flags.no_timestamps in Flags(container.flags) or "_pipe" in container.name
+    undelayed = container.name == "gif" and not stream.duration
+    made_up = container.name in ("mpjpeg", "ser", "image2")
+    return bool(stream.time_base) and not (bare or undelayed or made_up)
 
 
 class Clock:
-    """Times the frames of a stream from its first one, in the order in which they are decoded."""
+    """Times the frames of a stream from its first one, in the order in which they are shown.
+
+    With `fps`, or with no timestamps, the frames are counted.
+    """
 
     def __init__(self, stream: VideoStream, fps: float | None) -> None:
-        container = stream.container.format
-        rate = float(stream.guessed_rate or 0)
-        unstamped = Flags.no_timestamps in Flags(container.flags) or "_pipe" in container.name
-        # Some recorders write one frame for each tick of a millisecond clock.
-        implausible = fps and float(stream.average_rate or rate) > _FASTEST_CREDIBLE_FPS
-        undelayed = container.name == "gif" and not stream.duration
-        self.stamped = bool(stream.time_base) and not (unstamped or implausible or undelayed)
-        if not self.stamped:  # a bare stream may still state its rate
-            rate = float(stream.codec_context.framerate or 0)
-        self.fps = fps or (rate if 0 < rate <= _FASTEST_CREDIBLE_FPS else DEFAULT_FPS)
-        # AVI stores no display times, and FFmpeg's guesses at them come out of order.
-        self._by_decoding_time = container.name == "avi"
-        self._numerator, self._denominator = (stream.time_base or 1).as_integer_ratio()
-        self._origin: int | None = None
-        self._shift = 0.0
-        self._count = 0
-        self._running = False
-        self._interval = 1 / self.fps
+        self.stamped = has_stamps(stream)
+        # A bare stream may still state its rate.
+        rate = float((stream.guessed_rate if self.stamped else stream.codec_context.framerate) or 0)
+        credible = 0 < rate <= FASTEST_CREDIBLE_FPS
+        self.fps = fps or (rate if credible else DEFAULT_FPS)
+        self.assumed = not (fps or credible or self.stamped)
+        """Whether nothing at all gives the rate."""
         self.time = 0.0
         """That of the latest frame."""
+        self.interval = 1 / self.fps
+        self._counts = bool(fps) or not self.stamped
+        # AVI stores no display times, and FFmpeg's guesses at them come out of order.
+        self._by_decoding_time = stream.container.format.name == "avi"
+        tick = stream.time_base or 1
+        self._numerator, self._denominator = tick.numerator, tick.denominator
+        self._origin: int | None = None
+        self._shift = 0.0
+        self._number = -1
+        self._running = False
 
     def tick(self, frame: VideoFrame) -> float | None:
         """Return the frame's time, or None if an earlier frame has taken it."""
         stamp = self._stamp(frame)
-        self._count += 1
-        if self._count == 1:
+        self._number += 1
+        if self._number == 0:
             self._origin = stamp
             return 0.0
-        if stamp is None or self._origin is None or (stamp == self._origin and not self._running):
-            time = self.time + self._interval if self._running else (self._count - 1) / self.fps
+        if self._counts:
+            time = self._number / self.fps
+        elif stamp is None or self._origin is None or (stamp == self._origin and not self._running):
+            time = self.time + self.interval if self._running else self._number / self.fps
         else:
             self._running = True
             time = self._seconds(stamp - self._origin) + self._shift
-            if time < self.time - _RESTART_SECONDS:  # recordings joined end to end
-                self._shift += self.time + self._interval - time
-                time = self.time + self._interval
-            elif time <= self.time:
-                return None
-        self._interval, self.time = time - self.time, time
+            if time < self.time - RESTART_SECONDS:  # recordings joined end to end
+                self._shift += self.time + self.interval - time
+                time = self.time + self.interval
+        return self._advance(time)
+
+    def _advance(self, time: float) -> float | None:
+        if time <= self.time:
+            return None
+        self.interval, self.time = time - self.time, time
         return time
 
-    def end(self, last: VideoFrame) -> float:
-        """Return when the last frame stops being shown."""
-        stated = self._running and last.duration and not self._by_decoding_time
-        return self.time + (self._seconds(last.duration) if stated else self._interval)
-
-    def stamp_at(self, time: float) -> int | None:
-        """Return the timestamp to seek to, if there are timestamps."""
-        if self._origin is None:
-            return None
-        return self._origin + int(min(time * self._denominator / self._numerator, 2**60))
-
-    def resume(self, frame: VideoFrame) -> float | None:
-        """Go on from a frame found by seeking, and return its time if it has one."""
-        stamp = self._stamp(frame)
-        if stamp is None or self._origin is None:
-            return None
-        self.time, self._running = self._seconds(stamp - self._origin), True
-        return self.time
-
     def _stamp(self, frame: VideoFrame) -> int | None:
-        if not self.stamped:
-            return None
         return frame.dts if self._by_decoding_time else frame.pts
 
     def _seconds(self, ticks: int) -> float:

@@ -7,30 +7,35 @@ from typing import BinaryIO
 
 import numpy as np
 
+Part = tuple[bytes, int, int]
+"""A name, and where its content starts and says that it ends."""
+
+# The names of Matroska's elements are those of RFC 9559.
 _SEGMENT, _CLUSTER = 0x18538067, 0x1F43B675
 _IN_CLUSTER = frozenset({0xE7, 0xA3, 0xA0, 0xA7, 0xAB, 0xAF, 0x5854, 0xEC, 0xBF})
+_CLUSTER_REACH = 1 << 20  # a judgement: the most bytes of sound before a cluster's first frame
 
 
 def file_size(file: BinaryIO) -> int:
     return os.fstat(file.fileno()).st_size
 
 
-def mp4_boxes(file: BinaryIO) -> dict[bytes, int]:
-    """Return where the last top-level box of each type says that it ends."""
-    ends, offset = {}, 0
-    while len(header := _read(file, offset, 16)) >= 8:
-        length = int.from_bytes(header[:4])
-        length = int.from_bytes(header[8:]) if length == 1 else length
-        if length < 8 or not header[4:8].isalnum():  # open-ended, or a maker's trailer
-            break
-        ends[header[4:8]] = offset = offset + length
-    return ends
+def mp4_boxes(file: BinaryIO, start: int = 0, end: float = math.inf) -> Iterator[Part]:
+    """Yield the boxes in a part of an MP4 or MOV file."""
+    while start < end and len(header := read_at(file, start, 16)) >= 8:
+        length, skip = int.from_bytes(header[:4]), 8
+        if length == 1:
+            length, skip = int.from_bytes(header[8:]), 16
+        if length < 8 or not header[4:8].replace(b" ", b"").isalnum():
+            return  # open-ended, or a maker's trailer
+        yield header[4:8], start + skip, start + length
+        start += length
 
 
 def avi_chunks(file: BinaryIO) -> dict[bytes, int]:
     """Return where the last top-level chunk or list of each type says that it ends."""
     ends, offset = {}, 0
-    while len(header := _read(file, offset, 12)) >= 8 and header[:4].isalnum():
+    while len(header := read_at(file, offset, 12)) >= 8 and header[:4].isalnum():
         name, length = header[:4], int.from_bytes(header[4:8], "little")
         if name == b"RIFF":
             offset += 12
@@ -46,8 +51,8 @@ def gif_marks(file: BinaryIO) -> Iterator[bytes]:
     """Yield "," for each whole picture of a GIF and ";" for its end, up to the first break."""
     offset = 0
     while True:
-        offset += _read(file, offset, 1) == b"\0"  # some writers end a block twice
-        block = _read(file, offset, 11)
+        offset += read_at(file, offset, 1) == b"\0"  # some writers end a block twice
+        block = read_at(file, offset, 11)
         mark = block[:1]
         if mark not in (b"G", b",", b"!") or len(block) < 11:
             break
@@ -55,7 +60,7 @@ def gif_marks(file: BinaryIO) -> Iterator[bytes]:
         offset += length + (6 << (flags & 7) if flags & 0x80 else 0)  # and a colour table
         pieces: list[int] = []
         while mark != b"G" and pieces[-1:] != [0]:
-            if not (count := _read(file, offset, 1)):
+            if not (count := read_at(file, offset, 1)):
                 return
             pieces.append(count[0])
             offset += 1 + count[0]
@@ -70,7 +75,7 @@ def gif_marks(file: BinaryIO) -> Iterator[bytes]:
 
 
 def ogg_has_last_page(file: BinaryIO) -> bool:
-    tail = _read(file, max(0, file_size(file) - 65536), 65536)
+    tail = read_at(file, max(0, file_size(file) - 65536), 65536)
     page = tail[tail.rfind(b"OggS") :]
     if len(page) < 27:
         return False
@@ -85,7 +90,7 @@ class TransportWalk:
 
     def __init__(self, file: BinaryIO, pid: int, position: int) -> None:
         self._file, self._pid = file, pid
-        head = _read(file, position, 1024)
+        head = read_at(file, position, 1024)
         # Packets have 188 bytes and start with 0x47. Some files put 4 more before, or 16 after.
         layouts = (0, 188), (4, 192), (0, 192), (0, 204)
         fitting = (each for each in layouts if set(head[each[0] :: each[1]]) == {0x47})
@@ -95,7 +100,7 @@ class TransportWalk:
     def reaches(self, position: float) -> bool:
         """Walk on to `position`, and return whether no packet is missing up to there."""
         while self._offset <= position and self._first_break == math.inf:
-            chunk = _read(self._file, self._offset, 4096 * self._stride)
+            chunk = read_at(self._file, self._offset, 4096 * self._stride)
             if not chunk:
                 break
             self._check(chunk)
@@ -128,21 +133,12 @@ class MatroskaWalk:
     def reaches(self, position: int) -> bool:
         """Walk on to `position`, and return whether the chain is unbroken that far."""
         while self._offset < min(position, self.end):
-            header = _read(self._file, self._offset, 12)
-            if not header or header[0] < 0x10:
+            element = matroska_element(self._file, self._offset)
+            if element is None or (element[0] < 1 << 24 and element[0] not in _IN_CLUSTER):
                 return False
-            split = 9 - header[0].bit_length()
-            if len(header) <= split or header[split] == 0:
-                return False
-            width = 9 - header[split].bit_length()
-            name, unknown = int.from_bytes(header[:split]), (1 << 7 * width) - 1
-            if split < 4 and name not in _IN_CLUSTER:
-                return False
-            length = int.from_bytes(header[split : split + width]) & unknown
-            self._offset += split + width
-            if length == unknown:
+            name, self._offset, end = element
+            if end is None:
                 continue
-            end = self._offset + length
             if name == _SEGMENT:
                 self.end = end
             elif name != _CLUSTER or (not self._begun and end <= position):  # sought past it
@@ -150,7 +146,27 @@ class MatroskaWalk:
         self._begun = True
         return self._offset <= self.end
 
+    def rejoin(self, position: int) -> None:
+        """Go on after a break, from the cluster that FFmpeg found for the frame at `position`."""
+        start = max(self._offset + 1, position - _CLUSTER_REACH)
+        found = read_at(self._file, start, max(position - start, 0)).rfind(_CLUSTER.to_bytes(4))
+        self._offset = start + found if found >= 0 else self.end
 
-def _read(file: BinaryIO, offset: int, count: int) -> bytes:
+
+def matroska_element(file: BinaryIO, offset: int) -> tuple[int, int, int | None] | None:
+    """Return an element's name, where its content starts and, if it says, where that ends."""
+    header = read_at(file, offset, 12)
+    if not header or header[0] < 0x10:
+        return None
+    split = 9 - header[0].bit_length()
+    if len(header) <= split or header[split] == 0:
+        return None
+    width = 9 - header[split].bit_length()
+    unknown, start = (1 << 7 * width) - 1, offset + split + width
+    length = int.from_bytes(header[split : split + width]) & unknown
+    return int.from_bytes(header[:split]), start, None if length == unknown else start + length
+
+
+def read_at(file: BinaryIO, offset: int, count: int) -> bytes:
     file.seek(min(offset, 1 << 40))
     return file.read(count)

@@ -5,20 +5,24 @@ FFmpeg's demuxers end quietly at a cut and step over damage, so the signs have t
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import dropwhile
+from itertools import chain, dropwhile, pairwise
 from operator import attrgetter
 from typing import BinaryIO, TypeAlias, cast
 
 import av
-from av import Packet, VideoStream
+from av import FFmpegError, Packet, VideoStream
 from av.container import InputContainer
 
 from logcov.base.errors import LogcovError
 from logcov.video import containers
+from logcov.video.clock import has_stamps
+from logcov.video.frames import Loss
 
 VideoPacket: TypeAlias = "Packet[VideoStream]"
+Packets: TypeAlias = "Iterator[VideoPacket | Loss]"
 
-_AVI_HEADER = 8
+_AVI_HEADER = 8  # a chunk's name and length
+_INCOMPLETE = "a frame is incomplete"
 
 
 class DamagedVideoError(LogcovError):
@@ -33,12 +37,32 @@ class DamagedVideoError(LogcovError):
 
 
 class Fault(Exception):
-    """A sign of damage, not yet placed in time."""
+    """A cut, or damage that cannot be got past, not yet placed in time."""
 
 
-def checked_packets(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
-    """Yield the stream's packets, and raise a Fault at the first sign of a cut or of damage."""
-    return _CHECKS.get(stream.container.format.name.split(",")[0], _plain)(file, stream)
+def checked_packets(file: BinaryIO, stream: VideoStream) -> Packets:
+    """Yield the stream's packets, and a Loss where some are missing. Raise a Fault at a cut.
+
+    Where the file has no display times, `pts` is made the packet's place in the file.
+    """
+    name, stamped, broken = stream.container.format.name, has_stamps(stream), False
+    check = _CHECKS.get(name.split(",")[0])
+    try:
+        for number, packet in enumerate(check(file, stream) if check else _demux(stream)):
+            if isinstance(packet, Loss):
+                yield packet
+                continue
+            if name == "avi" or not stamped:
+                packet.pts = packet.dts if stamped else number
+            if number == 0 and stamped and len(stream.index_entries):
+                # FFmpeg goes by the content, and so would take a spoilt start for a late one.
+                entry = stream.index_entries[0]
+                packet.is_keyframe |= entry.is_keyframe and entry.timestamp in (packet.dts, packet.pts)
+            broken = packet.is_corrupt and name != "mpegts"  # there, the walk knows better
+            yield Loss(_INCOMPLETE) if broken else packet
+    except FFmpegError as error:
+        raise Fault(f"the rest cannot be read ({error.strerror})") from None
+    _require(not broken, _INCOMPLETE)
 
 
 def avi_length(file: BinaryIO, stream: VideoStream) -> int:
@@ -61,15 +85,11 @@ def _demux(stream: VideoStream, all_streams: bool = False) -> Iterator[VideoPack
     return cast("Iterator[VideoPacket]", filter(attrgetter("size"), packets))
 
 
-def _plain(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
-    for packet in _demux(stream):
-        if packet.is_corrupt:
-            raise Fault("a frame is incomplete")
-        yield packet
-
-
 def _timed(file: BinaryIO, stream: VideoStream, slack: float = 0.5) -> Iterator[VideoPacket]:
-    """The stated duration is that of the longest stream, which may be the sound."""
+    """The stated duration is that of the longest stream, which may be the sound.
+
+    The slack is a judgement: the seconds by which writers misstate it.
+    """
     reached = last = 0.0
     ticks = [float(each.time_base or 0) for each in stream.container.streams]
     for packet in _demux(stream, all_streams=True):
@@ -77,7 +97,6 @@ def _timed(file: BinaryIO, stream: VideoStream, slack: float = 0.5) -> Iterator[
         if packet.pts is not None:
             reached = max(reached, (packet.pts + (packet.duration or 0)) * ticks[index])
         if index == stream.index:
-            _require(not packet.is_corrupt, "a frame is incomplete")
             if packet.pts is not None and (time := packet.pts * ticks[index]) > last:
                 slack, last = max(slack, 1.5 * (time - last) if last else 0), time
             yield packet
@@ -86,75 +105,89 @@ def _timed(file: BinaryIO, stream: VideoStream, slack: float = 0.5) -> Iterator[
 
 
 def _mp4(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
-    boxes, size = containers.mp4_boxes(file), containers.file_size(file)
-    yield from (_timed if b"moof" in boxes else _plain)(file, stream)
+    boxes = {name: end for name, _, end in containers.mp4_boxes(file)}
+    size = containers.file_size(file)
+    yield from _timed(file, stream) if b"moof" in boxes else _demux(stream)
     _require(all(boxes.get(name, 0) <= size for name in (b"mdat", b"moof", b"moov")))
     _require(all(entry.pos + entry.size <= size for entry in stream.index_entries[-1:]))
 
 
-def _avi(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
-    """An AVI's frames are timed by counting, so one that is lost would shift all the rest."""
+def _avi(file: BinaryIO, stream: VideoStream) -> Packets:
+    """An AVI's frames are timed by counting, so after a hole only the index has their times."""
     stated, index = avi_length(file, stream), stream.index_entries
-    packet, end = None, 0
-    for packet in _plain(file, stream):
-        position = packet.pos or 0
-        if position > end + _AVI_HEADER + 1 and packet.dts is not None:  # sound, or a hole
-            following = index.search_timestamp(packet.dts + 1, backward=False, any_frame=True)
-            _require(following < 0 or position <= index[following].pos, "frames are missing")
-        end = position + packet.size
+    packet, end, missing = None, 0, 0
+    for packet in _demux(stream):
+        position, stamp = packet.pos or 0, (packet.dts or 0) + missing
+        if position > end + _AVI_HEADER + 1:  # sound, or a hole
+            place = index.search_timestamp(stamp + 1, backward=False, any_frame=True)
+            if place >= 0 and position > index[place].pos:
+                while place + 1 < len(index) and position > index[place + 1].pos:
+                    place += 1
+                missing, stamp = missing + index[place].timestamp - stamp, index[place].timestamp
+                packet.is_keyframe = index[place].is_keyframe
+                yield Loss("frames are missing")
+        packet.dts, end = stamp, position + packet.size
         yield packet
-    if packet is not None and packet.dts is not None:
-        seconds = float(stated * (stream.time_base or 0))
-        reached = packet.dts + max(packet.duration or 1, 1)
+    if packet is not None:
+        seconds = stated * float(stream.time_base or 0)
+        reached = (packet.dts or 0) + max(packet.duration or 1, 1)
         _require(reached >= stated, f"its stated duration is {seconds:.2f} s")
     _require(containers.avi_chunks(file).get(b"movi", 0) <= containers.file_size(file))
 
 
-def _matroska(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
+def _matroska(file: BinaryIO, stream: VideoStream) -> Packets:
     walk = containers.MatroskaWalk(file)
     # Matroska gives a stream no duration: if it has one, FFmpeg guessed it from the bit rate.
-    for packet in _plain(file, stream) if stream.duration else _timed(file, stream, slack=0.1):
-        _require(walk.reaches(packet.pos or 0), "part of the file is unreadable")
+    for packet in _demux(stream) if stream.duration else _timed(file, stream, slack=0.1):
+        if not walk.reaches(packet.pos or 0):
+            walk.rejoin(packet.pos or 0)
+            yield Loss("part of the file is unreadable")
         yield packet
     _require(walk.end <= containers.file_size(file) and walk.reaches(walk.end))
 
 
-def _mpegts(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
+def _mpegts(file: BinaryIO, stream: VideoStream) -> Packets:
     """A capture may start anywhere, so it counts from its first key frame."""
     walk = None
-    for packet in dropwhile(lambda packet: not packet.is_keyframe, _demux(stream)):
+    packets = dropwhile(lambda packet: not packet.is_keyframe, _demux(stream))
+    for packet, following in pairwise(chain(packets, [None])):
+        assert packet is not None
         walk = walk or containers.TransportWalk(file, stream.id, packet.pos or 0)
-        _require(walk.reaches(packet.pos or 0), "packets are missing")
+        if following is None:
+            _require(walk.reaches(math.inf))
+        elif not walk.reaches(following.pos or 0):  # a frame's data reach up to the next one's
+            walk = containers.TransportWalk(file, stream.id, following.pos or 0)
+            yield Loss("packets are missing")
+            continue
         yield packet
-    _require(walk is None or walk.reaches(math.inf))
 
 
 def _gif(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
     """FFmpeg joins whatever follows a broken block to the frame before it."""
     marks = containers.gif_marks(file)
-    for packet in _plain(file, stream):
+    for packet in _demux(stream):
         mark = next(marks, None)
         if mark == b";":
             return
-        _require(mark is not None, "a frame is incomplete")
+        _require(mark is not None, _INCOMPLETE)
         yield packet
     _require(b";" in marks)
 
 
 def _ogg(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
-    yield from _plain(file, stream)
+    yield from _demux(stream)
     _require(containers.ogg_has_last_page(file))
 
 
 def _y4m(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
     end = 0
-    for packet in _plain(file, stream):
+    for packet in _demux(stream):
         end = (packet.pos or 0) + packet.size
         yield packet
     _require(end >= containers.file_size(file), "its last frame is incomplete")
 
 
-_CHECKS: dict[str, Callable[[BinaryIO, VideoStream], Iterator[VideoPacket]]] = {
+_CHECKS: dict[str, Callable[[BinaryIO, VideoStream], Packets]] = {
     "mov": _mp4,
     "avi": _avi,
     "matroska": _matroska,

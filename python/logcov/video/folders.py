@@ -1,27 +1,34 @@
 """Folders of numbered pictures."""
 
 import re
-import warnings
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import pairwise
 from pathlib import Path
+
+import numpy as np
 
 from logcov.base.errors import LogcovError
 from logcov.video.damage import DamagedVideoError
-from logcov.video.decoding import VideoReader
-from logcov.video.frames import Picture
+from logcov.video.files import VideoReader
+from logcov.video.frames import DEFAULT_FPS, Loss, Picture
+from logcov.video.numbering import frame_numbers, in_order, named_times
+from logcov.video.spacing import even_bursts, places
+from logcov.video.stacks import TIFF_SUFFIXES, StackReader, is_measurement, is_stack
 
-PICTURE_SUFFIXES = frozenset(
-    {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".pgm", ".ppm", ".pbm", ".pnm"}
-)
+PICTURE_SUFFIXES = TIFF_SUFFIXES | {
+    *(".png", ".jpg", ".jpeg", ".bmp", ".webp", ".pgm", ".ppm", ".pbm", ".pnm")
+}
+# What MMAction2's build_rawframes.py puts beside the frames.
+_FLOW = re.compile(r"(flow_)?[xy]_\d+", re.IGNORECASE)
+_WIDEST_STRIDE = 10  # a judgement: numbers that go up by more may as well be milliseconds
 
 
 def frame_files(folder: Path) -> list[Path]:
     """Return a folder's frames in the order of their numbers: 2.png comes before 10.PNG.
 
-    Hidden files, other kinds of file, and a picture with no number among numbered ones, such as
-    background.png, are passed over.
+    Hidden files, other kinds of file, pictures of optical flow, and a picture with no number
+    among numbered ones, such as background.png, are passed over.
     """
     pictures = [
         path
@@ -29,73 +36,75 @@ def frame_files(folder: Path) -> list[Path]:
         if path.suffix.lower() in PICTURE_SUFFIXES and not path.name.startswith(".")
     ]
     numbered = [path for path in pictures if re.search(r"\d", path.stem)]
-    files = sorted(numbered or pictures, key=lambda path: (_place(path), path.name))
-    # Named by their times, 1.04 comes before 1.2. But 1.1 beside 1.10 is a take and its frames.
-    decimals = [re.fullmatch(r"\D*(\d+\.\d+)\D*", path.stem) for path in files]
-    timed = {float(found[1]): path for found, path in zip(decimals, files, strict=True) if found}
-    return [timed[time] for time in sorted(timed)] if len(timed) == len(files) else files
+    frames = [path for path in numbered if not _FLOW.fullmatch(path.stem)]
+    return in_order(frames or numbered or pictures)
 
 
 def load_picture(path: Path) -> Picture:
+    if is_measurement(path):
+        return StackReader([path], fps=None).first
     with closing(VideoReader(path, fps=None, threads=1)) as reader:
         return reader.first
 
 
+def folder_reader(folder: Path, fps: float | None) -> "FolderReader | StackReader":
+    files = frame_files(folder)
+    if not files:
+        raise LogcovError("the folder holds no frames (PNG, JPEG, BMP, TIFF, WebP or PNM)")
+    tiffs = [path for path in files if path.suffix.lower() in TIFF_SUFFIXES]
+    if not (tiffs and is_stack(max(tiffs, key=lambda path: path.stat().st_size))):
+        return FolderReader(files, fps)
+    # Recorders number only the files that follow the first: run.tif, run_1.tif, run_2.tif.
+    bare = re.sub(r"[\W_]*X?\d+\)?(?=\D*$)", "", files[0].stem) + files[0].suffix
+    if named_times(files) is None and len(gaps := np.flatnonzero(np.diff(places(frame_numbers(files))) > 1)):
+        one, other = files[gaps[0] : gaps[0] + 2]
+        raise LogcovError(f"a stack is missing between {one.name} and {other.name}")
+    if (first := folder / bare) not in files and first.is_file() and is_stack(first):
+        files.insert(0, first)
+    return StackReader(files, fps)
+
+
 class FolderReader:
-    """Frames at a fixed rate, one from each file."""
+    """One frame from each file, at the time that its name or its number gives it."""
 
     seekable = True
 
-    def __init__(self, folder: Path, fps: float) -> None:
-        self._files, self._fps = frame_files(folder), fps
-        if not self._files:
-            raise LogcovError("the folder holds no frames (PNG, JPEG, BMP, TIFF, WebP or PNM)")
-        _check_numbering(self._files)
-        self.first = self._load(0)
-        self.duration = self.end = len(self._files) / fps
+    def __init__(self, files: list[Path], fps: float | None) -> None:
+        self._files = files
+        times = named_times(files)
+        self.clocked = bool(fps) or times is not None
+        self.stride = 1
+        """Every so many of a video's frames are taken to have been saved, if no rate is known."""
+        if times is not None and not fps:
+            times = times if (even := even_bursts(times)) is None else even
+            self.end = float(times[-1] + np.median(np.diff(times)))
+        else:
+            numbers = frame_numbers(files) if times is None else np.arange(float(len(files)))
+            place = places(numbers)
+            if not fps and 1 < (stride := round(numbers[-1] / max(place[-1], 1))) <= _WIDEST_STRIDE:
+                self.stride = stride
+            rate = fps or DEFAULT_FPS / self.stride
+            times, self.end = place / rate, float(place[-1] + 1) / rate
+        self._times, self.duration = times.tolist(), self.end
+        loss = None
+        for self._first_index, path in enumerate(files):
+            if isinstance(first := _load(path), Picture):
+                self.first = first
+                return
+            loss = loss or first
+        raise DamagedVideoError(loss.cause if loss else "it has no frames", 0.0)
 
-    def pictures(self, start: float) -> Iterator[tuple[float, Picture]]:
-        for index in range(int(min(start, self.end) * self._fps), len(self._files)):
-            yield index / self._fps, self._load(index) if index else self.first
+    def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
+        for index in range(max(bisect_right(self._times, start) - 1, 0), len(self._files)):
+            picture = self.first if index == self._first_index else _load(self._files[index])
+            yield self._times[index], picture
 
     def close(self) -> None:
         """Nothing stays open between frames."""
 
-    def _load(self, index: int) -> Picture:
-        try:
-            return load_picture(self._files[index])
-        except LogcovError as error:
-            cause = error.cause if isinstance(error, DamagedVideoError) else error
-            name = self._files[index].name
-            if index == 0 and name.lower().endswith((".tif", ".tiff")):
-                cause = f"{cause}. If it is a 32-bit TIFF, convert it to 16 bits"
-            raise DamagedVideoError(f"{name}: {cause}", index / self._fps) from None
 
-
-def _check_numbering(files: list[Path]) -> None:
-    """Frames are timed by counting, so one too many or too few shifts all the rest."""
-    steps = []
-    for (one, ours), (other, theirs) in pairwise((path, _place(path)) for path in files):
-        if ours == theirs:
-            raise LogcovError(f"{one.name} and {other.name} have the same frame number")
-        if len(ours) == 1:  # no file has a number
-            continue
-        if ours[0] != theirs[0]:
-            raise LogcovError(
-                f"{one.name} and {other.name} belong to two series: give each its own folder"
-            )
-        if ours[:-2] == theirs[:-2] and "." not in one.stem:
-            steps.append((int(theirs[-2]) - int(ours[-2]), one, other))
-    gaps = [(one, other) for step, one, other in steps if step > 1]
-    if gaps and len(gaps) < len(steps) / 4:  # else only every so many frames were kept
-        one, other = gaps[0]
-        warnings.warn(
-            f"{one.parent}: frames are missing between {one.name} and {other.name}, "
-            "so later times come out too early",
-            stacklevel=2,
-        )
-
-
-def _place(path: Path) -> list[str | int]:
-    parts = re.split(r"(\d+)", path.stem.casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+def _load(path: Path) -> Picture | Loss:
+    try:
+        return load_picture(path)
+    except LogcovError as error:
+        return Loss(f"{path.name}: {error.cause if isinstance(error, DamagedVideoError) else error}")

@@ -13,9 +13,11 @@ from logcov.base.errors import LogcovError
 
 Mode: TypeAlias = Literal["grey", "mask", "colour"]
 Pixels: TypeAlias = NDArray[np.uint8]
+Margins: TypeAlias = tuple[int, int, int, int]
+"""Stored pixels at the left, top, right and bottom."""
 
-DEFAULT_FPS = 25.0
-MAX_FRAME_PIXELS = 8192 * 8192
+DEFAULT_FPS = 25.0  # that of PAL television, which FFmpeg assumes too
+MAX_FRAME_PIXELS = 8192 * 8192  # a judgement: twice an 8K frame
 SAME_TIME = 1e-6
 """Seconds within which two times are equal: 0.12 and 3 * 0.04 name the same frame."""
 
@@ -38,6 +40,10 @@ class Picture(NamedTuple):
     data: VideoFrame | NDArray[Any]
     lossy: bool = False
     pixel_aspect: float = 1.0
+    margins: Margins = (0, 0, 0, 0)
+    """What the file says is not to be shown."""
+    any_range: bool = False
+    """Whether the values are a sensor's own, which need not keep to an array's limits."""
 
 
 class Loss(NamedTuple):
@@ -50,7 +56,10 @@ class Reader(Protocol):
     """An open source."""
 
     first: Picture
+    """The first picture that is not spoilt."""
     seekable: bool
+    clocked: bool
+    """Whether its rate is known, from the source or from the user."""
     end: float
     """When the last frame stops being shown. It is known once `pictures` has run out."""
 

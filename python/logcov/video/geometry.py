@@ -8,16 +8,17 @@ import numpy as np
 from logcov import _core
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
-from logcov.video.frames import Picture, Pixels, check_size
+from logcov.video.frames import Margins, Picture, Pixels, check_size
 
 
 @dataclass(frozen=True)
 class Orientation:
-    """What makes a stored picture upright: a transposition, and then flips."""
+    """What makes a stored picture upright: margins cut off, a transposition, and then flips."""
 
     transposed: bool = False
     flip_x: bool = False
     flip_y: bool = False
+    margins: Margins = (0, 0, 0, 0)
 
     @staticmethod
     def of(picture: Picture) -> "Orientation":
@@ -25,12 +26,12 @@ class Orientation:
             return Orientation()
         matrix = picture.data.side_data.get("DISPLAYMATRIX")
         if matrix is None:
-            return Orientation()
+            return Orientation(margins=picture.margins)
         # The stored point (p, q) is displayed at (a p + c q, b p + d q).
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         if abs(b) + abs(c) > abs(a) + abs(d):
-            return Orientation(True, c < 0, b < 0)
-        return Orientation(False, a < 0, d < 0)
+            return Orientation(True, c < 0, b < 0, picture.margins)
+        return Orientation(False, a < 0, d < 0, picture.margins)
 
     def upright(self, pixels: Pixels) -> Pixels:
         if self.transposed:
@@ -44,7 +45,8 @@ def displayed_size(picture: Picture) -> tuple[int, int]:
     """Return the width and height that a player shows."""
     data = picture.data
     height, width = data.shape[:2] if isinstance(data, np.ndarray) else (data.height, data.width)
-    width = round(width * picture.pixel_aspect)
+    left, top, right, bottom = picture.margins
+    width, height = round((width - left - right) * picture.pixel_aspect), height - top - bottom
     check_size(width, height)
     return (height, width) if Orientation.of(picture).transposed else (width, height)
 
@@ -71,13 +73,18 @@ class Fit:
             )
         factor = _shrink_factor(width, height, max_pixels)
         width, height = width // factor, height // factor
+        left, top, right, bottom = orientation.margins
+        stored = max(stored[0] - left - right, 1), max(stored[1] - top - bottom, 1)
         across, down = stored[::-1] if orientation.transposed else stored
         columns = _stored_range(x, width * factor, view[0], across, orientation.flip_x)
         rows = _stored_range(y, height * factor, view[1], down, orientation.flip_y)
         if orientation.transposed:
             rows, columns, width, height = columns, rows, height, width
         kept = rows.stop - rows.start, columns.stop - columns.start
-        self.region = rows, columns
+        self.region = (
+            slice(top + rows.start, top + rows.stop),
+            slice(left + columns.start, left + columns.stop),
+        )
         self.resamples = kept != (height, width)
         self._shape = height, width
         self._factor = max(1, min(kept[0] // height, kept[1] // width, _core.image.MAX_FACTOR))

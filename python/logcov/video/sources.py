@@ -1,19 +1,33 @@
 """Opening any kind of source."""
 
+import re
 import stat
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from logcov.base.clip import Clip, source_name
+from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.video.arrays import ArrayReader
 from logcov.video.damage import DamagedVideoError
-from logcov.video.decoding import VideoReader
-from logcov.video.folders import FolderReader
+from logcov.video.files import VideoReader
+from logcov.video.folders import PICTURE_SUFFIXES, FolderReader, folder_reader
 from logcov.video.frames import DEFAULT_FPS, Reader
+from logcov.video.stacks import StackReader, is_measurement, is_stack
+
+_CLIP_SUFFIX = re.compile(
+    r"\.(3g[2p]|asf|avi|dv|flv|gif|h?26[45]|hevc|ivf|m2ts|m[24]v|mjpe?g|mkv|mov|mp4|mpe?g|mts"
+    r"|mxf|npy|nut|ogv|qt|ts|vob|webm|wmv|y4m)"
+)
+_told: dict[tuple[Path, int], object] = {}  # the sources whose assumed rate has been warned of
+
+
+class AssumedRateWarning(UserWarning):
+    """A file or folder states no frame rate, and none was given."""
 
 
 @contextmanager
@@ -32,7 +46,51 @@ def naming(source: object) -> Iterator[None]:
 @contextmanager
 def opened(clip: Clip, threads: int = 1) -> Iterator[Reader]:
     with naming(clip), closing(_reader(clip, threads)) as reader:
+        if not reader.clocked and not isinstance(clip.source, np.ndarray):
+            _warn_once(local_path(clip.source), reader)
         yield reader
+
+
+def rates_for(
+    sources: Sequence[object], fps: float | None, note: Callable[[str], None] = warnings.warn
+) -> list[float | None]:
+    """Return each source's rate, when one `fps` is given for them all. A Clip keeps its own.
+
+    If only some of the sources have a clock, `fps` is meant for the others, and `note` is told.
+    """
+    clips = [as_clip(source) for source in sources]
+    names = [source_name(clip) for clip in clips]
+    unrated = {name: clip for name, clip in zip(names, clips, strict=True) if not clip.fps}
+    clocks = {name: _has_clock(clip) for name, clip in unrated.items() if fps and len(unrated) > 1}
+    kept = [name for name, clock in clocks.items() if clock] if False in clocks.values() else []
+    if kept:
+        others = f" and {len(kept) - 1} more keep their" if len(kept) > 1 else " keeps its"
+        note(
+            f"the rate of {fps:g} frames a second is used only for the sources that state none: "
+            f"{kept[0]}{others} own times"
+        )
+    rates = dict.fromkeys(unrated, fps) | dict.fromkeys(kept)
+    return [clip.fps or rates[name] for name, clip in zip(names, clips, strict=True)]
+
+
+def is_clip(path: Path) -> bool:
+    """Return whether a file is a clip by itself, as a single picture is not.
+
+    A file with a video's suffix counts even if it is damaged, so that it is not lost silently.
+    """
+    suffix = path.suffix.lower()
+    if _CLIP_SUFFIX.fullmatch(suffix):
+        return True
+    try:
+        if is_stack(path):
+            return True
+        if suffix in PICTURE_SUFFIXES:
+            with local_path(path).open("rb") as file:  # an animated PNG says so before its pixels
+                return suffix == ".png" and b"acTL" in file.read(4096).partition(b"IDAT")[0]
+        with closing(VideoReader(local_path(path), None, threads=1)) as reader:
+            return len(list(islice(reader.pictures(0), 2))) == 2
+    except (LogcovError, OSError):
+        return False
 
 
 def local_path(source: object) -> Path:
@@ -53,12 +111,39 @@ def local_path(source: object) -> Path:
 
 
 def _reader(clip: Clip, threads: int) -> Reader:
-    fps = clip.fps or DEFAULT_FPS
     if isinstance(clip.source, np.ndarray):
-        return ArrayReader(clip.source, fps)
+        return ArrayReader(clip.source, clip.fps)
     path = local_path(clip.source)
     if path.is_dir():
-        return FolderReader(path, fps)
+        return folder_reader(path, clip.fps)
     if path.suffix.lower() == ".npy":
-        return ArrayReader(path, fps)
+        return ArrayReader(path, clip.fps)
+    if is_stack(path) or is_measurement(path):
+        return StackReader([path], clip.fps)
     return VideoReader(path, clip.fps, threads)
+
+
+def _has_clock(clip: Clip) -> bool | None:
+    try:
+        with closing(_reader(clip, threads=1)) as reader:
+            return reader.clocked
+    except (LogcovError, OSError):
+        return None  # whoever reads it will report it
+
+
+def _warn_once(path: Path, reader: Reader) -> None:
+    mine = object()
+    if _told.setdefault((path.resolve(), path.stat().st_mtime_ns), mine) is not mine:
+        return
+    assumed = f"{DEFAULT_FPS:g} frames a second is assumed"
+    if isinstance(reader, FolderReader) and reader.stride > 1:
+        assumed += (
+            f" for a video of which one frame in {reader.stride} was saved, "
+            f"so {DEFAULT_FPS / reader.stride:g} of these pictures a second"
+        )
+    warnings.warn(
+        f"{path}: it states no frame rate, so {assumed}. If that is wrong, give the rate with "
+        "--fps, a table's fps column or Clip(fps=)",
+        AssumedRateWarning,
+        stacklevel=2,
+    )

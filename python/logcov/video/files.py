@@ -1,0 +1,192 @@
+"""Video files, decoded a frame at a time."""
+
+import re
+from array import array
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing, suppress
+from functools import lru_cache, partial
+from itertools import chain, islice, pairwise
+from pathlib import Path
+
+import av
+import numpy as np
+from av import FFmpegError, VideoFrame
+
+from logcov.video.apertures import margins_of
+from logcov.video.clock import RESTART_SECONDS
+from logcov.video.damage import DamagedVideoError, Fault, VideoPacket, avi_length, checked_packets
+from logcov.video.decoding import open_file, picture_of, video_stream
+from logcov.video.frames import SAME_TIME, Loss, Picture
+from logcov.video.recovery import Decoder
+from logcov.video.spacing import Values, places
+from logcov.video.timetable import FileClock
+
+_INDEXED_FORMATS = ("mov", "matroska", "avi")
+_SHORTEST_SEEK = 2.0  # a judgement: a usual distance between key frames, in seconds
+
+
+class VideoReader:
+    """A local file, opened as far as its first good frame."""
+
+    def __init__(self, path: Path, fps: float | None, threads: int) -> None:
+        self._path, self._fps, self._threads = path, fps, threads
+        self.end = 0.0
+        self._open()
+
+    def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
+        found = self._go_to(start)
+        clock, manner = self._clock, self.first[1:]
+        last, loss, began = self._first_frame, None, bool(found)
+        if found:
+            last = found
+            yield clock.time, Picture(found, *manner)
+        for item, following in pairwise(chain([] if found else self._head, self._items, [None])):
+            if isinstance(item, Fault):
+                raise DamagedVideoError(str(item), clock.time)
+            if not isinstance(item, VideoFrame):
+                loss = loss or item
+                continue
+            if isinstance(following, VideoFrame):
+                clock.look_ahead(item, following)
+            before = clock.time
+            if (time := clock.resume(item) if loss else clock.tick(item)) is None:
+                continue
+            if loss:
+                yield min(before + clock.interval, (before + time) / 2) if began else 0.0, loss
+            last, loss, began = item, None, True
+            yield time, Picture(item, *manner)
+        if self._owed and self._stream.codec_context.thread_count > 1:
+            # PyAV swallows an error among the frames that the threads held back. One thread cannot.
+            with closing(VideoReader(self._path, self._fps, threads=1)) as alone:
+                rest = alone.pictures(clock.time)
+                yield from (item for item in rest if item[0] > clock.time + SAME_TIME)
+                self.end = alone.end
+        elif loss:
+            yield clock.time + clock.interval, loss
+            self.end = clock.end_after_loss(self._highest)
+        else:
+            self.end = clock.end(last, self._packet)
+
+    def close(self) -> None:
+        self._resources.close()
+
+    @property
+    def duration(self) -> float | None:
+        stream, container = self._stream, self._container
+        if self._fps or not self._clock.stamped:
+            return self._clock.duration
+        ticks = (
+            avi_length(self._file, stream) if container.format.name == "avi" else stream.duration
+        )
+        if ticks and stream.time_base:
+            return float(ticks * stream.time_base)
+        if not container.duration:
+            return None
+        # Matroska and FLV state when the longest stream ends. A tag may say when this one does.
+        end, start = container.duration / av.time_base, self._first_frame.time or 0.0
+        if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):
+            end = min(end, 3600 * float(tag[1]) + 60 * float(tag[2]) + float(tag[3])) or end
+        return end - start if end > start else end
+
+    def _open(self) -> None:
+        with ExitStack() as resources:
+            self._file = resources.enter_context(self._path.open("rb"))
+            self._container = resources.enter_context(open_file(self._path))
+            self._stream = video_stream(self._container, self._threads)
+            stamps = partial(_stamps, self._path, self._path.stat().st_mtime_ns)
+            self._clock = FileClock(self._stream, self._fps, stamps)
+            self._first_key: int | None = None
+            self._highest = 0
+            self._items = self._decode()
+            # The generator refers back to this reader: left open, it would keep the decoder alive.
+            resources.callback(lambda: self._items.close())
+            loss = None
+            while isinstance(frame := next(self._items, None), Loss):
+                loss = loss or frame
+            if not isinstance(frame, VideoFrame):
+                raise DamagedVideoError(loss.cause if loss else str(frame or "it has no frames"), 0)
+            margins = margins_of(self._file, self._stream, frame)
+            self._resources = resources.pop_all()
+        self._clock.begin(frame, self._first_key if loss else None)
+        self._head: list[VideoFrame | Loss] = [loss, frame] if loss else [frame]
+        self._first_frame, self._at_start = frame, True
+        self.first = picture_of(frame, self._stream)._replace(margins=margins)
+        self.clocked = not self._clock.assumed
+        indexed = self._container.format.name.startswith(_INDEXED_FORMATS)
+        self.seekable = indexed and self._clock.stamped
+
+    def _decode(self) -> Generator[VideoFrame | Loss | Fault, None, None]:
+        """Yield what follows the container's position. A Fault comes last, if the file is cut."""
+        decoder, faults = Decoder(self._stream), list[Fault]()
+        self._owed = False  # whether the latest packet's frame has yet to come
+        for packet in chain(self._packets(faults), [None]):
+            for item in decoder.decode(packet):
+                if isinstance(item, VideoFrame) and item.pts == self._packet.pts:
+                    self._owed = False
+                yield item
+        yield from faults
+
+    def _packets(self, faults: list[Fault]) -> Iterator["VideoPacket | Loss"]:
+        try:
+            for packet in checked_packets(self._file, self._stream):
+                if not isinstance(packet, Loss):
+                    self._packet, self._owed = packet, True
+                    self._highest = max(self._highest, packet.pts or 0)
+                    if self._first_key is None and packet.is_keyframe:
+                        # An MP4 may begin with frames that it says are not to be shown.
+                        hidden = packet.is_discard
+                        self._first_key = self._stream.start_time if hidden else packet.pts
+                yield packet
+        except Fault as fault:
+            faults.append(fault.with_traceback(None))
+
+    def _go_to(self, start: float) -> VideoFrame | None:
+        """Return a key frame at or before `start`, with the clock set to it, or else rewind."""
+        at_start, self._at_start = self._at_start, False
+        if self.seekable and start > _SHORTEST_SEEK:
+            at_start = False
+            # Indexes go by decoding time, so the first try may land on a frame shown too late.
+            for target in (start, start - _SHORTEST_SEEK):
+                frame = self._seek(target)
+                if frame and (time := self._clock.time_of(frame)) and time <= start:
+                    self._clock.enter(frame, time)
+                    return frame
+        if not at_start:
+            self.close()
+            self._open()
+            self._at_start = False
+        return None
+
+    def _seek(self, target: float) -> VideoFrame | None:
+        self._items.close()
+        try:
+            self._container.seek(self._clock.stamp_at(target), stream=self._stream)
+        except FFmpegError:
+            return None  # decoding from the start will tell whether the file is at fault
+        self._items = self._decode()
+        frame = next(self._items, None)
+        return frame if isinstance(frame, VideoFrame) and frame.key_frame else None
+
+
+@lru_cache(maxsize=8)
+def _stamps(path: Path, version: int, count: int | None) -> Values:
+    """Return the stamps of a file's first packets, or of all, with stand-ins for those it lost."""
+    found, whole = array("d"), True
+    with path.open("rb") as file, open_file(path) as container, suppress(Fault):
+        stream, shift, previous = video_stream(container, 1), 0, None
+        tick = float(stream.time_base or 1)
+        for packet in islice(checked_packets(file, stream), count):
+            if isinstance(packet, Loss) or packet.pts is None:
+                whole = False
+            elif not packet.is_discard:
+                if packet.dts is not None:
+                    if previous is not None and (previous - packet.dts) * tick > RESTART_SECONDS:
+                        shift += previous + (packet.duration or 1) - packet.dts  # files joined
+                    previous = packet.dts
+                found.append(packet.pts + shift)
+    stamps = np.sort(found)
+    if whole or len(stamps) < 2:
+        return stamps
+    known = places(stamps)
+    # No more stand-ins than frames, lest one wild stamp fill the memory.
+    return stamps if known[-1] > 2 * len(known) else np.interp(np.arange(known[-1] + 1), known, stamps)

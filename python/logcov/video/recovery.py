@@ -1,0 +1,91 @@
+"""Packets to the frames that can be trusted, going on after damage."""
+
+import errno
+from collections import deque
+from collections.abc import Iterator
+
+from av import FFmpegError, VideoFrame, VideoStream
+from av.video.frame import PictureType
+
+from logcov.video.damage import VideoPacket
+from logcov.video.frames import MAX_FRAME_PIXELS, Loss
+
+_MOST_REORDERED = 16  # the most frames that H.264 and HEVC let a decoder hold back
+
+
+class Decoder:
+    """Decodes a stream. After a spoilt frame it gives a Loss, and starts anew at a key frame.
+
+    A stream that is joined between key frames is not damaged: it begins at its first key frame.
+    """
+
+    def __init__(self, stream: VideoStream) -> None:
+        self._context = context = stream.codec_context
+        # A fault shows late, when the key frame to start from may be inside the decoder already.
+        reordered = 0 if context.codec.intra_only else _MOST_REORDERED
+        self._sent: deque[VideoPacket] = deque(maxlen=context.thread_count + reordered)
+        self._latest: int | None = None  # the stamp of the last frame to come out
+        self._waiting: list[VideoFrame] = []  # B-frames are only as good as the frame after them
+        self._fresh, self._lost, self._joining = True, False, False
+        self._wary = False  # of frames that are not key frames
+
+    def decode(self, packet: "VideoPacket | Loss | None") -> Iterator[VideoFrame | Loss]:
+        """Take the next packet, a Loss where packets are missing, or None at the end."""
+        if isinstance(packet, Loss):
+            yield from self.decode(None)
+            self._start_anew()
+            yield packet
+            return
+        if packet is not None:
+            if self._lost and not packet.is_keyframe:
+                return
+            if self._fresh:  # whatever happens, this one is not tried again
+                self._joining = not packet.is_keyframe
+                # The H.264 decoder itself gives nothing until the picture is whole.
+                self._wary = (self._lost or self._joining) and self._context.name != "h264"
+                self._fresh = self._lost = False
+            else:
+                self._sent.append(packet)
+        try:
+            frames = self._context.decode(packet)
+        except FFmpegError as error:
+            cause = f"a frame cannot be decoded ({error.strerror})"
+            if error.errno == errno.EINVAL:  # how a decoder enforces max_pixels
+                cause += f", or is past the limit of {MAX_FRAME_PIXELS:,} pixels"
+            yield from self._recover(cause, packet is None)
+            return
+        for frame in frames:
+            self._latest = frame.pts
+            if self._wary and not frame.key_frame:
+                continue
+            if frame.is_corrupt:
+                yield from self._recover("a frame has errors", packet is None)
+                return
+            self._wary = self._joining = False
+            self._waiting.append(frame)
+            if frame.pict_type != PictureType.B or len(self._waiting) > _MOST_REORDERED:
+                yield from self._release()
+        if packet is None:
+            yield from self._release()
+
+    def _release(self) -> list[VideoFrame]:
+        frames, self._waiting = self._waiting, []
+        return frames
+
+    def _recover(self, cause: str, ending: bool) -> Iterator[VideoFrame | Loss]:
+        if not self._joining:
+            yield Loss(cause)
+        unseen = list(self._sent)
+        while any(packet.pts == self._latest for packet in unseen):
+            del unseen[0]
+        self._start_anew()
+        for packet in unseen:
+            yield from self.decode(packet)
+        if ending and not self._fresh:
+            yield from self.decode(None)
+
+    def _start_anew(self) -> None:
+        self._context.flush_buffers()
+        self._sent.clear()
+        self._waiting.clear()
+        self._fresh = self._lost = True

@@ -6,6 +6,8 @@ import av
 import numpy as np
 
 from logcov import video
+from logcov.video.frames import Loss
+from logcov.video.sources import opened
 
 QUICK = {
     "libx264": {"crf": "12", "preset": "veryfast", "g": "20", "sc_threshold": "0"},
@@ -97,6 +99,18 @@ def whole(source, mode="grey", **options):
     blocks = list(video.read(source, mode, **options))
     pixels, times = zip(*((block.pixels, block.times) for block in blocks), strict=True)
     return np.concatenate(pixels), np.concatenate(times), blocks[-1].end
+
+
+def survey(source, threads=1):
+    """Return the times and pixels of the pictures that can be trusted, the losses, and the end."""
+    prepare, pictures, losses = video.Preparer("grey"), {}, []
+    with opened(video.as_clip(source), threads) as reader:
+        for time, picture in reader.pictures(0):
+            if isinstance(picture, Loss):
+                losses.append((round(time, 6), picture.cause))
+            else:
+                pictures[round(time, 6)] = prepare(picture)
+        return pictures, losses, reader.end
 
 
 def error(pixels, expected):

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import pytest
 
-from footage import FASTSTART, encode, scene, sound, whole
+from footage import FASTSTART, encode, scene, sound, survey, whole
 from logcov import Clip, LogcovError, video
 
 FRAMES = scene(75) + np.random.default_rng(0).integers(0, 6, (75, 64, 96), "u1")
@@ -74,6 +74,82 @@ def test_a_hole_in_the_middle(files, tmp_path, name):
     content[start:end] = bytes(end - start)
     (tmp_path / name).write_bytes(content)
     assert 0.9 < refusal(tmp_path / name).reached < 1.4
+    if name != "fragments.mp4":  # FFmpeg finds no fragment after one whose header is lost
+        assert_goes_on(tmp_path / name, files[name], 30, 41 if "avi" in name else 60)
+        assert_goes_on(Clip(tmp_path / name, fps=10), Clip(files[name], fps=10), 30, 60)
+
+
+def spoil(source, path, *numbers):
+    """Copy a video with the middle of some frames' data lost, and the container intact."""
+    with av.open(source) as old, av.open(path, "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0], opaque=True)
+        for number, packet in enumerate(each for each in old.demux(video=0) if each.size):
+            if number in numbers:
+                data = np.frombuffer(packet, "u1").copy()
+                data[max(len(data) // 2, len(data) - 300) :] = 0
+                packet.update(data)
+            packet.stream = stream
+            new.mux(packet)
+    return path
+
+
+def assert_goes_on(spoilt, clean, lost, back, threads=1):
+    """Frame `lost` is spoilt. All that is read is exact, and from `back` on all is read."""
+    expected, _, end = survey(clean)
+    times = list(expected)
+    pictures, losses, found_end = survey(spoilt, threads)
+    assert all(np.array_equal(pixels, expected[time]) for time, pixels in pictures.items())
+    missing = [number for number, time in enumerate(times) if time not in pictures]
+    assert lost - 6 <= missing[0] <= lost + 3 and missing[-1] < back
+    assert losses[0][0] == pytest.approx(times[missing[0]])
+    assert found_end == pytest.approx(end)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [
+        ("a.avi", "mjpeg", "yuvj420p"),
+        ("a.mov", "png", "gray"),
+        ("a.mkv", "ffv1", "gray"),
+        *((f"a.{suffix}", "libx264", "yuv420p") for suffix in ("mp4", "mkv", "avi", "ts", "flv")),
+        ("a.mp4", "libx265", "yuv420p"),
+        ("a.avi", "mpeg4", "yuv420p"),
+        ("a.ts", "mpeg2video", "yuv420p"),
+        ("a.webm", "libvpx-vp9", "yuv420p"),
+        ("a.mp4", "libsvtav1", "yuv420p"),
+    ],
+)
+def test_one_spoilt_frame_costs_only_the_frames_that_need_it(tmp_path, name, codec, pix_fmt):
+    options = {"level": "3", "slicecrc": "1", "g": "1"} if codec == "ffv1" else {"g": "20"}
+    clean = encode(tmp_path / name, FRAMES, codec, pix_fmt, options=options)
+    alone = codec in ("mjpeg", "png", "ffv1")
+    for lost, back in [(0, 22), (21, 43), (40, 64), (74, 75)]:
+        path = spoil(clean, tmp_path / f"spoilt-{name}", lost)
+        assert_goes_on(path, clean, lost, lost + 1 if alone else back)
+
+
+@pytest.mark.parametrize("lost", [3, 8, 9, 10, 22])
+def test_threads_lose_the_same_frames(tmp_path, lost):
+    frames = scene(24, 480, 320) + np.random.default_rng(0).integers(0, 6, (24, 320, 480), "u1")
+    clean = encode(tmp_path / "a.mp4", frames, options={"g": "5", "crf": "20"})
+    path = spoil(clean, tmp_path / "b.mp4", lost)
+    assert_goes_on(path, clean, lost, lost // 5 * 5 + 5, threads=4)
+    assert list(survey(path, threads=4)[0]) == list(survey(path)[0])
+
+
+@pytest.mark.parametrize("codec", ["libx264", "libx265", "libvpx-vp9", "mpeg4", "mpeg2video"])
+def test_a_piece_that_starts_between_key_frames(tmp_path, codec):
+    clean = encode(tmp_path / "a.mkv", FRAMES, codec, options={"g": "20"})
+    with av.open(clean) as old, av.open(tmp_path / "piece.mkv", "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        packets = [each for each in old.demux(video=0) if each.size][7:]
+        first = round(next(each.pts for each in packets if each.is_keyframe) / 40)
+        for packet in packets:
+            packet.stream = stream
+            new.mux(packet)
+    pixels, times, _ = whole(tmp_path / "piece.mkv")
+    assert np.array_equal(pixels, whole(clean)[0][first:])
+    assert times == pytest.approx(np.arange(75 - first) / 25)
 
 
 @pytest.mark.parametrize("lost", [3_000, 10_000, 30_000])
@@ -92,6 +168,7 @@ def test_lost_transport_packets(files, tmp_path):
     content, frames = files["h264.ts"].read_bytes(), places(files["h264.ts"])
     (tmp_path / "a.ts").write_bytes(content[: frames[30][0]] + content[frames[31][0] :])
     assert refusal(tmp_path / "a.ts").cause == "packets are missing"
+    assert_goes_on(tmp_path / "a.ts", files["h264.ts"], 30, 40)
 
 
 def test_a_transport_stream_may_start_between_key_frames(files, tmp_path):
@@ -130,6 +207,9 @@ def test_a_cut_picture_in_a_folder(tmp_path, suffix):
         (tmp_path / f"{index}{suffix}").write_bytes(content[: 900 if index == 5 else None])
     found = refusal(tmp_path)
     assert (found.reached, found.cause[:5]) == (0.2, f"5{suffix}")
+    (tmp_path / f"0{suffix}").write_bytes(b"")
+    pictures, losses, end = survey(Clip(tmp_path, fps=1))
+    assert (list(pictures), [time for time, _ in losses], end) == ([1, 2, 3, 4, 6, 7, 8], [0, 5], 9)
 
 
 def test_files_that_are_no_videos(tmp_path):

@@ -1,5 +1,6 @@
 """Whatever the codec, container or geometry, a file gives the frames that a player shows."""
 
+import struct
 from fractions import Fraction
 
 import av
@@ -84,6 +85,41 @@ def test_pixels_are_made_square_before_they_are_turned(tmp_path):
 
     stored = np.rot90(scene(height=32), -1, axes=(1, 2))
     assert error(whole(encode(tmp_path / "a.mp4", stored, setup=setup))[0], FRAMES) < 2
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_clean_aperture(tmp_path, turns):
+    stored = np.pad(np.rot90(FRAMES, -turns, axes=(1, 2)), [(0, 0), (2, 6), (10, 4)])
+    path = encode(
+        tmp_path / "a.mov",
+        stored,
+        "png",
+        "gray",
+        setup=lambda s: s.set_display_rotation(90 * turns),
+    )
+    height, width = stored.shape[1] - 8, stored.shape[2] - 14
+    box = struct.pack(">I4s8i", 40, b"clap", width, 1, height, 1, 6, 2, -2, 1)
+    content = bytearray(path.read_bytes())
+    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"png "):
+        at = content.rindex(name) - 4
+        content[at : at + 4] = (int.from_bytes(content[at : at + 4]) + len(box)).to_bytes(4)
+    path.write_bytes(content[: at + 86] + box + content[at + 86 :])
+    assert np.array_equal(whole(path)[0], FRAMES)
+    assert np.array_equal(whole(path, crop=(7, 4, 61, 39))[0], FRAMES[:, 4:43, 7:68])
+
+    # FFmpeg itself turns the aperture into Matroska's crop.
+    with av.open(path) as old, av.open(tmp_path / "a.mkv", "w") as new:
+        stream = new.add_stream_from_template(old.streams.video[0])
+        for packet in (each for each in old.demux(video=0) if each.size):
+            packet.stream = stream
+            new.mux(packet)
+    assert np.array_equal(whole(tmp_path / "a.mkv")[0], FRAMES)
+
+
+def test_a_title_that_is_not_utf_8(tmp_path):
+    path = encode(tmp_path / "a.avi", FRAMES, "rawvideo", "gray")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe9\xffv"))
+    assert np.array_equal(whole(path)[0], FRAMES)
 
 
 def test_odd_sizes(tmp_path):

@@ -1,5 +1,7 @@
 """Times come from timestamps, and a stretch has exactly the frames of a full decode."""
 
+import re
+import warnings
 from fractions import Fraction
 
 import numpy as np
@@ -33,7 +35,7 @@ def test_ntsc_does_not_drift_in_an_hour(tmp_path):
 def test_timestamps_outrank_the_stated_rate(tmp_path, name, codec):
     path = encode(tmp_path / name, FRAMES, codec, "yuvj420p", rate=50, stamps=np.arange(30) * 5)
     assert whole(path)[1] == pytest.approx(np.arange(30) / 10)
-    assert whole(Clip(path, fps=30))[1] == pytest.approx(np.arange(30) / 10)
+    assert whole(Clip(path, fps=30))[1] == pytest.approx(np.arange(30) / 30)
 
 
 @pytest.mark.parametrize("stated", [0, 10, 500])
@@ -152,3 +154,112 @@ def test_threads_change_nothing(tmp_path):
     path = encode(tmp_path / "a.mp4", scene(12, 480, 320))
     for one, several in zip(whole(path, n_jobs=1), whole(path, n_jobs=3), strict=True):
         assert np.array_equal(one, several)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options", "uneven"),
+    [
+        ("a.avi", "mpeg4", {}, False),
+        ("a.avi", "libx264", {}, False),
+        ("a.mp4", "libx264", {"x264-params": "open-gop=1:b-adapt=0"}, True),
+        ("a.mkv", "libx264", {}, True),
+        ("a.ts", "libx264", {}, False),
+    ],
+)
+def test_a_given_rate_outranks_the_timestamps(tmp_path, name, codec, options, uneven):
+    stamps = np.cumsum(np.random.default_rng(0).integers(1, 4, 130)) if uneven else None
+    path = encode(tmp_path / name, LONG, codec, rate=30, stamps=stamps, options=options)
+    everything, times, end = whole(Clip(path, fps=10))
+    assert np.array_equal(everything, whole(path)[0])
+    assert [*times, end] == pytest.approx(np.arange(131) / 10)
+    assert video.probe(Clip(path, fps=10)).duration == pytest.approx(13)
+    for first in (3, 59, 60, 61, 111, 129):
+        pixels, times, _ = whole(Clip(path, first / 10, (first + 7) / 10, fps=10))
+        assert np.array_equal(pixels, everything[first : first + 7])
+        assert times == pytest.approx(np.arange(first, min(first + 7, 130)) / 10)
+
+
+def in_bursts(sizes, on_arrival, jitter, apart):
+    """Return the milliseconds at which 130 frames, taken 40 apart, are stamped."""
+    rng, stamps = np.random.default_rng(0), []
+    while len(stamps) < 130:
+        size = min(rng.choice(sizes), 130 - len(stamps))
+        start = 40 * (len(stamps) + on_arrival * (size - 1)) + rng.integers(0, jitter + 1)
+        stamps.extend(start + np.cumsum(rng.choice(apart, size)))
+    return np.array(stamps)
+
+
+@pytest.mark.parametrize("name", ["a.mkv", "a.mp4"])
+@pytest.mark.parametrize(
+    ("sizes", "on_arrival", "jitter", "apart"),
+    [
+        ([2], False, 0, [1]),
+        ([3], False, 15, [1, 2, 5]),
+        ([26], True, 30, [1]),
+        ([1, 2, 3, 6], False, 5, [1]),
+        ([1, 2, 3, 6], True, 5, [1]),
+        ([1] * 20 + [8], True, 0, [1]),
+    ],
+)
+def test_frames_stamped_in_bursts(tmp_path, name, sizes, on_arrival, jitter, apart):
+    stamps = in_bursts(sizes, on_arrival, jitter, apart)
+    path = encode(tmp_path / name, LONG, stamps=stamps, tick=MILLISECOND)
+    everything, times, end = whole(path)
+    assert [*times, end] == pytest.approx(np.arange(131) / 25, abs=0.012 + 0.0015 * jitter)
+    for first in (57, 60, 79, 101):
+        pixels, part, _ = whole(Clip(path, times[first], times[first + 5]))
+        assert np.array_equal(pixels, everything[first : first + 5])
+        assert np.array_equal(part, times[first : first + 5])
+
+
+def test_a_burst_whose_frames_share_one_stamp(tmp_path):
+    stamps = np.arange(30) // 3 * 1200 + np.arange(30) % 3
+    path = encode(tmp_path / "a.mkv", FRAMES, "ffv1", "gray", stamps=stamps, tick=MILLISECOND / 10)
+    assert whole(path)[1] == pytest.approx(np.arange(30) / 25)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        np.random.default_rng(0).integers(2, 100, 130),
+        np.random.default_rng(0).choice([5, 20, 40, 200], 130),
+        np.r_[[33] * 30, [4] * 70, [33] * 30],
+        np.r_[[4] * 60, 60_000, [4] * 69],
+        np.tile([17] * 9 + [900], 13),
+    ],
+    ids=["any", "four rates", "slow motion", "fast and paused", "a screen"],
+)
+def test_a_rate_that_truly_varies_is_kept(tmp_path, steps):
+    stamps = np.cumsum(steps) - steps[0]
+    path = encode(tmp_path / "a.mkv", LONG, stamps=stamps, tick=MILLISECOND)
+    assert whole(path)[1] == pytest.approx(stamps / 1000)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_the_end_of_a_variable_rate_with_b_frames(tmp_path, name):
+    stamps = np.r_[:20, 20:50:3]
+    assert whole(encode(tmp_path / name, FRAMES, stamps=stamps))[2] == pytest.approx(48 / 25)
+
+
+def test_an_assumed_rate_is_told_once(tmp_path):
+    np.save(tmp_path / "a.npy", FRAMES)
+    bare = encode(tmp_path / "a.mjpeg", FRAMES, "mjpeg", "yuvj420p")
+    stating = [encode(tmp_path / name, FRAMES) for name in ("a.h264", "a.mp4")]
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for source in [FRAMES, Clip(bare, fps=10), *stating, tmp_path / "a.npy", bare] * 2:
+            whole(source)
+    assert len(caught) == 2
+    for name, warning in zip(["a.npy", "a.mjpeg"], caught, strict=True):
+        assert re.search(f"{name}: .*25 frames a second.*--fps", str(warning.message))
+
+
+def test_one_rate_for_several_sources(tmp_path):
+    one, other = (encode(tmp_path / name, FRAMES) for name in ("a.mp4", "b.mp4"))
+    notes = []
+    assert video.rates_for([one, other, Clip(FRAMES, fps=5)], 10, notes.append) == [10, 10, 5]
+    assert video.rates_for([one, tmp_path / "missing"], 10, notes.append) == [10, 10]
+    assert video.rates_for([one, FRAMES], None, notes.append) == [None, None]
+    assert not notes
+    assert video.rates_for([one, FRAMES, one], 10, notes.append) == [None, 10, None]
+    assert len(notes) == 1 and "a.mp4 keeps its own times" in notes[0]

@@ -12,8 +12,6 @@ from logcov.video.writing import write_video
 
 __all__ = [
     "AssumedRateWarning",
-    "is_clip",
-    "rates_for",
     "DamagedVideoError",
     "Frames",
     "Mode",
@@ -22,7 +20,9 @@ __all__ = [
     "as_clip",
     "frame_files",
     "holds_masks",
+    "is_clip",
     "probe",
+    "rates_for",
     "read",
     "read_picture",
     "read_stretches",

@@ -41,12 +41,15 @@ class ArrayReader:
     """Frames at a fixed rate, from (frames, height, width[, 3]) values."""
 
     seekable = True
+    own_fps = None
 
     def __init__(self, source: NDArray[Any] | Path, fps: float | None) -> None:
-        self._source, self._fps, self.clocked = source, fps or DEFAULT_FPS, bool(fps)
+        self._source, self._fps = source, fps or DEFAULT_FPS
         array = self._array()
-        one_picture = array.shape[2:] == (3,) and array.shape[1] > 16 and array.dtype != bool
-        if array.ndim < 3 or array.shape[3:] not in ((), (1,), (3,)) or one_picture:
+        one_picture = (
+            array.shape[2:] in ((3,), (4,)) and array.shape[1] > 16 and array.dtype != bool
+        )
+        if array.ndim < 3 or array.shape[3:] not in ((), (1,), (3,), (4,)) or one_picture:
             raise LogcovError(
                 f"the shape must be (frames, height, width) or (frames, height, width, 3), "
                 f"not {array.shape}"

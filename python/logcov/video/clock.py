@@ -30,6 +30,7 @@ class Clock:
         rate = float((stream.guessed_rate if self.stamped else stream.codec_context.framerate) or 0)
         credible = 0 < rate <= FASTEST_CREDIBLE_FPS
         self.fps = fps or (rate if credible else DEFAULT_FPS)
+        self._stated_fps = rate if credible else None
         self.assumed = not (fps or credible or self.stamped)
         """Whether nothing at all gives the rate."""
         self.time = 0.0

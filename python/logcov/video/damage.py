@@ -57,7 +57,10 @@ def checked_packets(file: BinaryIO, stream: VideoStream) -> Packets:
             if number == 0 and stamped and len(stream.index_entries):
                 # FFmpeg goes by the content, and so would take a spoilt start for a late one.
                 entry = stream.index_entries[0]
-                packet.is_keyframe |= entry.is_keyframe and entry.timestamp in (packet.dts, packet.pts)
+                packet.is_keyframe |= entry.is_keyframe and entry.timestamp in (
+                    packet.dts,
+                    packet.pts,
+                )
             broken = packet.is_corrupt and name != "mpegts"  # there, the walk knows better
             yield Loss(_INCOMPLETE) if broken else packet
     except FFmpegError as error:

@@ -88,6 +88,10 @@ class VideoReader:
             end = min(end, 3600 * float(tag[1]) + 60 * float(tag[2]) + float(tag[3])) or end
         return end - start if end > start else end
 
+    @property
+    def own_fps(self) -> float | None:
+        return self._clock.own_fps
+
     def _open(self) -> None:
         with ExitStack() as resources:
             self._file = resources.enter_context(self._path.open("rb"))
@@ -111,7 +115,6 @@ class VideoReader:
         self._head: list[VideoFrame | Loss] = [loss, frame] if loss else [frame]
         self._first_frame, self._at_start = frame, True
         self.first = picture_of(frame, self._stream)._replace(margins=margins)
-        self.clocked = not self._clock.assumed
         indexed = self._container.format.name.startswith(_INDEXED_FORMATS)
         self.seekable = indexed and self._clock.stamped
 
@@ -188,5 +191,6 @@ def _stamps(path: Path, version: int, count: int | None) -> Values:
     if whole or len(stamps) < 2:
         return stamps
     known = places(stamps)
-    # No more stand-ins than frames, lest one wild stamp fill the memory.
-    return stamps if known[-1] > 2 * len(known) else np.interp(np.arange(known[-1] + 1), known, stamps)
+    if known[-1] > 2 * len(known):  # one wild stamp must not fill the memory
+        return stamps
+    return np.interp(np.arange(known[-1] + 1), known, stamps)

@@ -54,11 +54,12 @@ def folder_reader(folder: Path, fps: float | None) -> "FolderReader | StackReade
     tiffs = [path for path in files if path.suffix.lower() in TIFF_SUFFIXES]
     if not (tiffs and is_stack(max(tiffs, key=lambda path: path.stat().st_size))):
         return FolderReader(files, fps)
+    if named_times(files) is None:
+        for gap in np.flatnonzero(np.diff(places(frame_numbers(files))) > 1):
+            one, other = files[gap : gap + 2]
+            raise LogcovError(f"a stack is missing between {one.name} and {other.name}")
     # Recorders number only the files that follow the first: run.tif, run_1.tif, run_2.tif.
     bare = re.sub(r"[\W_]*X?\d+\)?(?=\D*$)", "", files[0].stem) + files[0].suffix
-    if named_times(files) is None and len(gaps := np.flatnonzero(np.diff(places(frame_numbers(files))) > 1)):
-        one, other = files[gaps[0] : gaps[0] + 2]
-        raise LogcovError(f"a stack is missing between {one.name} and {other.name}")
     if (first := folder / bare) not in files and first.is_file() and is_stack(first):
         files.insert(0, first)
     return StackReader(files, fps)
@@ -72,7 +73,7 @@ class FolderReader:
     def __init__(self, files: list[Path], fps: float | None) -> None:
         self._files = files
         times = named_times(files)
-        self.clocked = bool(fps) or times is not None
+        self.own_fps = None if times is None else 1 / float(np.median(np.diff(times)))
         self.stride = 1
         """Every so many of a video's frames are taken to have been saved, if no rate is known."""
         if times is not None and not fps:
@@ -107,4 +108,6 @@ def _load(path: Path) -> Picture | Loss:
     try:
         return load_picture(path)
     except LogcovError as error:
-        return Loss(f"{path.name}: {error.cause if isinstance(error, DamagedVideoError) else error}")
+        return Loss(
+            f"{path.name}: {error.cause if isinstance(error, DamagedVideoError) else error}"
+        )

@@ -58,14 +58,16 @@ class Reader(Protocol):
     first: Picture
     """The first picture that is not spoilt."""
     seekable: bool
-    clocked: bool
-    """Whether its rate is known, from the source or from the user."""
     end: float
     """When the last frame stops being shown. It is known once `pictures` has run out."""
 
     @property
     def duration(self) -> float | None:
         """What the source states, in seconds."""
+
+    @property
+    def own_fps(self) -> float | None:
+        """The rate by the source's own clock, whatever rate was given. None if it has no clock."""
 
     def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
         """Yield the frames with their times, beginning no later than the first from `start`."""

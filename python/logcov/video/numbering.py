@@ -45,7 +45,9 @@ def frame_numbers(paths: list[Path]) -> Values:
             raise LogcovError(
                 f"{one.name} and {other.name} belong to two series: give each its own folder"
             )
-        changes = [int(b) - int(a) for a, b in zip(ours[1::2], theirs[1::2], strict=False) if a != b]
+        changes = [
+            int(b) - int(a) for a, b in zip(ours[1::2], theirs[1::2], strict=False) if a != b
+        ]
         steps.append(changes[0] if len(changes) == 1 and changes[0] > 0 else np.nan)
     known = np.array(steps, float)
     usual = np.nanquantile(known, 0.5, method="lower") if np.isfinite(known).any() else 1

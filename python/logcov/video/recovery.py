@@ -3,13 +3,15 @@
 import errno
 from collections import deque
 from collections.abc import Iterator
+from typing import cast
 
-from av import FFmpegError, VideoFrame, VideoStream
+from av import CodecContext, FFmpegError, VideoCodecContext, VideoFrame, VideoStream
 from av.video.frame import PictureType
 
 from logcov.video.damage import VideoPacket
 from logcov.video.frames import MAX_FRAME_PIXELS, Loss
 
+_WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders leave alpha out
 _MOST_REORDERED = 16  # the most frames that H.264 and HEVC let a decoder hold back
 
 
@@ -21,6 +23,10 @@ class Decoder:
 
     def __init__(self, stream: VideoStream) -> None:
         self._context = context = stream.codec_context
+        tags = {name.lower(): value for name, value in stream.metadata.items()}
+        if tags.get("alpha_mode") == "1" and context.name in _WITH_ALPHA:
+            self._context = cast(VideoCodecContext, CodecContext.create(_WITH_ALPHA[context.name]))
+            self._context.options, self._context.thread_count = context.options, 1
         # A fault shows late, when the key frame to start from may be inside the decoder already.
         reordered = 0 if context.codec.intra_only else _MOST_REORDERED
         self._sent: deque[VideoPacket] = deque(maxlen=context.thread_count + reordered)

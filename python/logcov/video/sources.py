@@ -46,7 +46,7 @@ def naming(source: object) -> Iterator[None]:
 @contextmanager
 def opened(clip: Clip, threads: int = 1) -> Iterator[Reader]:
     with naming(clip), closing(_reader(clip, threads)) as reader:
-        if not reader.clocked and not isinstance(clip.source, np.ndarray):
+        if not (clip.fps or reader.own_fps or isinstance(clip.source, np.ndarray)):
             _warn_once(local_path(clip.source), reader)
         yield reader
 
@@ -126,7 +126,7 @@ def _reader(clip: Clip, threads: int) -> Reader:
 def _has_clock(clip: Clip) -> bool | None:
     try:
         with closing(_reader(clip, threads=1)) as reader:
-            return reader.clocked
+            return reader.own_fps is not None
     except (LogcovError, OSError):
         return None  # whoever reads it will report it
 

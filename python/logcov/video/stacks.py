@@ -1,6 +1,7 @@
 """TIFF stacks: a frame on each page, in one file or in several that follow one another."""
 
 import logging
+import re
 import struct
 import zlib
 from collections.abc import Iterator
@@ -21,7 +22,16 @@ from logcov.video.frames import DEFAULT_FPS, Loss, Picture, check_size
 TIFF_SUFFIXES = frozenset({".tif", ".tiff", ".btf"})
 _BUILT_IN = (1, 8, 32946)  # none and Deflate. For the rest, tifffile needs a large extra package
 _BATCH_BYTES = 32 << 20  # a judgement: OpenCV walks from the first page at each call
-_SECONDS = {"s": 1, "sec": 1, "ms": 1e-3, "msec": 1e-3, "µs": 1e-6, "us": 1e-6, "min": 60, "h": 3600}
+_SECONDS = {
+    "s": 1,
+    "sec": 1,
+    "ms": 1e-3,
+    "msec": 1e-3,
+    "µs": 1e-6,
+    "us": 1e-6,
+    "min": 60,
+    "h": 3600,
+}
 _ERRORS = (ValueError, IndexError, KeyError, TypeError, RuntimeError, struct.error, zlib.error)
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # damage is reported from here
@@ -57,11 +67,12 @@ class StackReader:
 
     def __init__(self, paths: list[Path], fps: float | None) -> None:
         self._parts: list[tuple[Path, int, bool]] = []
+        self.own_fps: float | None = None
         for path in paths:
             with closing(_Stack(path)) as stack:
                 self._parts.append((path, stack.count(), stack.is_cut()))
-                fps = fps or stack.rate()
-        self._fps, self.clocked = fps or DEFAULT_FPS, bool(fps)
+                self.own_fps = self.own_fps or stack.rate()
+        self._fps = fps or self.own_fps or DEFAULT_FPS
         self.duration = self.end = sum(count for _, count, _ in self._parts) / self._fps
         first = next((each for _, each in self.pictures(0) if isinstance(each, Picture)), None)
         if first is None:
@@ -165,8 +176,8 @@ class _Stack:
             return Loss(f"page {index + 1} of {self._path.name} cannot be decoded")
         if first.axes.startswith("S"):
             values = np.moveaxis(values, 0, -1)
-        if values.ndim == 3:  # without alpha
-            values = values[..., :3] if values.shape[2] >= 3 else values[..., 0]
+        if values.shape[2:] == (2,):  # grey and alpha
+            values = values[..., [0, 0, 0, 1]]
         return Picture(np.ascontiguousarray(values), any_range=True)
 
     def _by_opencv(self, index: int) -> NDArray[Any]:
@@ -175,7 +186,7 @@ class _Stack:
             _, pages = cv2.imreadmulti(str(self._path), index, count, flags=cv2.IMREAD_UNCHANGED)
             self._batch = dict(enumerate(pages, index))
         values = self._batch[index]
-        return np.ascontiguousarray(values[..., 2::-1]) if values.ndim == 3 else values
+        return values.take([2, 1, 0, 3][: values.shape[2]], axis=2) if values.ndim == 3 else values
 
     def _is_one_block(self) -> bool:
         """Past 4 GB, ImageJ lists only the first page, and the others' pixels follow it."""
@@ -185,8 +196,9 @@ class _Stack:
         return int(self._imagej.get("images", 1))
 
     def _shape(self) -> list[int]:
-        described = self._first.shaped_description
-        return list(tifffile.tifffile.shaped_description_metadata(described)["shape"]) if described else []
+        """That of the array which tifffile itself saved, if it did."""
+        shape = re.search(r"shape\W+([\d, ]+)", self._first.shaped_description or "")
+        return [int(size) for size in re.findall(r"\d+", shape[1])] if shape else []
 
     def _ome(self) -> dict[str, str]:
         try:

@@ -51,6 +51,15 @@ class FileClock(Clock):
         """The length of stamped frames that are counted all the same."""
         return len(self._ticks) / self.fps if self.stamped and self._counts else None
 
+    @property
+    def own_fps(self) -> float | None:
+        """The rate by the file itself."""
+        if not self.stamped:
+            return self._stated_fps
+        if self._counts and len(self._ticks) and self._ticks[-1]:
+            return (len(self._ticks) - 1) / self._seconds(int(self._ticks[-1]))
+        return self.fps
+
     def look_ahead(self, frame: VideoFrame, following: VideoFrame) -> None:
         """Notice a burst before its first frame is timed."""
         if self._may_burst and frame.pts is not None and following.pts is not None:

@@ -79,14 +79,14 @@ def test_a_hole_in_the_middle(files, tmp_path, name):
         assert_goes_on(Clip(tmp_path / name, fps=10), Clip(files[name], fps=10), 30, 60)
 
 
-def spoil(source, path, *numbers):
-    """Copy a video with the middle of some frames' data lost, and the container intact."""
+def spoil(source, path, number, start=False):
+    """Copy a video with the end or the start of one frame's data lost. The container is intact."""
     with av.open(source) as old, av.open(path, "w") as new:
         stream = new.add_stream_from_template(old.streams.video[0], opaque=True)
-        for number, packet in enumerate(each for each in old.demux(video=0) if each.size):
-            if number in numbers:
+        for index, packet in enumerate(each for each in old.demux(video=0) if each.size):
+            if index == number:
                 data = np.frombuffer(packet, "u1").copy()
-                data[max(len(data) // 2, len(data) - 300) :] = 0
+                data[slice(8) if start else slice(-min(len(data) // 2, 300), None)] = 0
                 packet.update(data)
             packet.stream = stream
             new.mux(packet)
@@ -124,8 +124,18 @@ def test_one_spoilt_frame_costs_only_the_frames_that_need_it(tmp_path, name, cod
     clean = encode(tmp_path / name, FRAMES, codec, pix_fmt, options=options)
     alone = codec in ("mjpeg", "png", "ffv1")
     for lost, back in [(0, 22), (21, 43), (40, 64), (74, 75)]:
-        path = spoil(clean, tmp_path / f"spoilt-{name}", lost)
+        # In HEVC and VP9, any bytes after the header decode to some picture.
+        path = spoil(clean, tmp_path / f"b-{name}", lost, codec in ("libx265", "libvpx-vp9"))
         assert_goes_on(path, clean, lost, lost + 1 if alone else back)
+
+
+@pytest.mark.parametrize("lost", [0, 21])
+def test_a_bare_stream_keeps_count_over_a_loss(tmp_path, lost):
+    clean = encode(tmp_path / "a.m2v", FRAMES, "mpeg2video", options={"g": "20"})
+    content, (position, size) = bytearray(clean.read_bytes()), places(clean)[lost]
+    content[position + size // 2 : position + size] = b"\xff" * (size - size // 2)
+    (tmp_path / "b.m2v").write_bytes(content)
+    assert_goes_on(tmp_path / "b.m2v", clean, lost, lost + 22)
 
 
 @pytest.mark.parametrize("lost", [3, 8, 9, 10, 22])
@@ -167,7 +177,7 @@ def test_a_gif_may_have_bytes_after_its_end(files, tmp_path):
 def test_lost_transport_packets(files, tmp_path):
     content, frames = files["h264.ts"].read_bytes(), places(files["h264.ts"])
     (tmp_path / "a.ts").write_bytes(content[: frames[30][0]] + content[frames[31][0] :])
-    assert refusal(tmp_path / "a.ts").cause == "packets are missing"
+    assert refusal(tmp_path / "a.ts").cause == "part of the data is missing"
     assert_goes_on(tmp_path / "a.ts", files["h264.ts"], 30, 40)
 
 
@@ -183,7 +193,7 @@ def test_damage_in_the_frames_that_threads_hold_back(tmp_path, n_jobs):
     content, (position, _) = bytearray(path.read_bytes()), places(path)[-1]
     content[position : position + 4] = b"\x7f\xff\xff\xff"
     path.write_bytes(content)
-    assert refusal(path, n_jobs=n_jobs).reached == pytest.approx(0.4)
+    assert refusal(path, n_jobs=n_jobs).reached == pytest.approx(0.44)
 
 
 def test_the_frames_before_a_cut_are_kept(files, tmp_path):

@@ -93,14 +93,15 @@ def test_a_clean_aperture(tmp_path, turns):
     path = encode(
         tmp_path / "a.mov",
         stored,
-        "png",
+        "libx264",
         "gray",
+        options={"crf": "0"},
         setup=lambda s: s.set_display_rotation(90 * turns),
     )
     height, width = stored.shape[1] - 8, stored.shape[2] - 14
     box = struct.pack(">I4s8i", 40, b"clap", width, 1, height, 1, 6, 2, -2, 1)
     content = bytearray(path.read_bytes())
-    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"png "):
+    for name in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1"):
         at = content.rindex(name) - 4
         content[at : at + 4] = (int.from_bytes(content[at : at + 4]) + len(box)).to_bytes(4)
     path.write_bytes(content[: at + 86] + box + content[at + 86 :])
@@ -109,7 +110,7 @@ def test_a_clean_aperture(tmp_path, turns):
 
     # FFmpeg itself turns the aperture into Matroska's crop.
     with av.open(path) as old, av.open(tmp_path / "a.mkv", "w") as new:
-        stream = new.add_stream_from_template(old.streams.video[0])
+        stream = new.add_stream_from_template(old.streams.video[0], opaque=True)
         for packet in (each for each in old.demux(video=0) if each.size):
             packet.stream = stream
             new.mux(packet)

@@ -38,7 +38,7 @@ class Clock:
         self.interval = 1 / self.fps
         self._counts = bool(fps) or not self.stamped
         # AVI stores no display times, and FFmpeg's guesses at them come out of order.
-        self._by_decoding_time = stream.container.format.name == "avi"
+        self._by_decoding_time = stream.container.format.name == "avi" or not self.stamped
         tick = stream.time_base or 1
         self._numerator, self._denominator = tick.numerator, tick.denominator
         self._origin: int | None = None

@@ -5,7 +5,7 @@ FFmpeg's demuxers end quietly at a cut and step over damage, so the signs have t
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import chain, dropwhile, pairwise
+from itertools import dropwhile
 from operator import attrgetter
 from typing import BinaryIO, TypeAlias, cast
 
@@ -16,10 +16,10 @@ from av.container import InputContainer
 from logcov.base.errors import LogcovError
 from logcov.video import containers
 from logcov.video.clock import has_stamps
-from logcov.video.frames import Loss
 
 VideoPacket: TypeAlias = "Packet[VideoStream]"
-Packets: TypeAlias = "Iterator[VideoPacket | Loss]"
+Packets: TypeAlias = "Iterator[VideoPacket | None]"
+"""None stands for a hole."""
 
 _AVI_HEADER = 8  # a chunk's name and length
 _INCOMPLETE = "a frame is incomplete"
@@ -40,32 +40,43 @@ class Fault(Exception):
     """A cut, or damage that cannot be got past, not yet placed in time."""
 
 
-def checked_packets(file: BinaryIO, stream: VideoStream) -> Packets:
-    """Yield the stream's packets, and a Loss where some are missing. Raise a Fault at a cut.
+def checked_packets(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:
+    """Yield the stream's packets, and raise a Fault at a cut.
 
+    A hole mostly starts inside the packet before it, so that one is marked as corrupt.
     Where the file has no display times, `pts` is made the packet's place in the file.
     """
-    name, stamped, broken = stream.container.format.name, has_stamps(stream), False
+    name, stamped = stream.container.format.name, has_stamps(stream)
     check = _CHECKS.get(name.split(",")[0])
+    held, fault = None, None
     try:
         for number, packet in enumerate(check(file, stream) if check else _demux(stream)):
-            if isinstance(packet, Loss):
-                yield packet
+            if packet is None:
+                if held is not None:
+                    held.is_corrupt = True
                 continue
             if name == "avi" or not stamped:
-                packet.pts = packet.dts if stamped else number
-            if number == 0 and stamped and len(stream.index_entries):
-                # FFmpeg goes by the content, and so would take a spoilt start for a late one.
-                entry = stream.index_entries[0]
-                packet.is_keyframe |= entry.is_keyframe and entry.timestamp in (
-                    packet.dts,
-                    packet.pts,
-                )
-            broken = packet.is_corrupt and name != "mpegts"  # there, the walk knows better
-            yield Loss(_INCOMPLETE) if broken else packet
+                packet.pts = packet.dts = packet.dts if stamped else number
+            if held is not None:
+                yield held
+            elif stamped:
+                packet.is_keyframe |= _opens_the_index(packet, stream)
+            held = packet
     except FFmpegError as error:
-        raise Fault(f"the rest cannot be read ({error.strerror})") from None
-    _require(not broken, _INCOMPLETE)
+        fault = Fault(f"the rest cannot be read ({error.strerror})")
+    except Fault as found:
+        fault = found
+    if held is not None:
+        yield held
+    if fault:
+        raise Fault(str(fault))
+    _require(held is None or not held.is_corrupt, _INCOMPLETE)
+
+
+def _opens_the_index(packet: VideoPacket, stream: VideoStream) -> bool:
+    """FFmpeg tells a key frame by its content, and so would take a spoilt start for a late one."""
+    entries = stream.index_entries[:1]
+    return any(each.is_keyframe and each.timestamp in (packet.dts, packet.pts) for each in entries)
 
 
 def avi_length(file: BinaryIO, stream: VideoStream) -> int:
@@ -128,7 +139,7 @@ def _avi(file: BinaryIO, stream: VideoStream) -> Packets:
                     place += 1
                 missing, stamp = missing + index[place].timestamp - stamp, index[place].timestamp
                 packet.is_keyframe = index[place].is_keyframe
-                yield Loss("frames are missing")
+                yield None
         packet.dts, end = stamp, position + packet.size
         yield packet
     if packet is not None:
@@ -144,7 +155,7 @@ def _matroska(file: BinaryIO, stream: VideoStream) -> Packets:
     for packet in _demux(stream) if stream.duration else _timed(file, stream, slack=0.1):
         if not walk.reaches(packet.pos or 0):
             walk.rejoin(packet.pos or 0)
-            yield Loss("part of the file is unreadable")
+            yield None
         yield packet
     _require(walk.end <= containers.file_size(file) and walk.reaches(walk.end))
 
@@ -152,17 +163,15 @@ def _matroska(file: BinaryIO, stream: VideoStream) -> Packets:
 def _mpegts(file: BinaryIO, stream: VideoStream) -> Packets:
     """A capture may start anywhere, so it counts from its first key frame."""
     walk = None
-    packets = dropwhile(lambda packet: not packet.is_keyframe, _demux(stream))
-    for packet, following in pairwise(chain(packets, [None])):
-        assert packet is not None
-        walk = walk or containers.TransportWalk(file, stream.id, packet.pos or 0)
-        if following is None:
-            _require(walk.reaches(math.inf))
-        elif not walk.reaches(following.pos or 0):  # a frame's data reach up to the next one's
-            walk = containers.TransportWalk(file, stream.id, following.pos or 0)
-            yield Loss("packets are missing")
-            continue
+    for packet in dropwhile(lambda packet: not packet.is_keyframe, _demux(stream)):
+        if walk and not walk.reaches(packet.pos or 0):
+            walk = None
+            yield None
+        if walk is None and packet.pos is not None:
+            walk = containers.TransportWalk(file, stream.id, packet.pos)
+        packet.is_corrupt = False  # FFmpeg says so also where two recordings were joined
         yield packet
+    _require(walk is None or walk.reaches(math.inf))
 
 
 def _gif(file: BinaryIO, stream: VideoStream) -> Iterator[VideoPacket]:

@@ -67,7 +67,7 @@ def video_stream(container: InputContainer, threads: int) -> VideoStream:
     if decoder.name not in ("h264", "tiff"):
         # Decoders hide damage unless told to stop. These two report it anyway, and would also
         # stop at the odd metadata that many cameras write.
-        decoder.options["err_detect"] = "explode"
+        decoder.options["err_detect"] = "crccheck+explode"
     small = decoder.width * decoder.height <= _SMALL_PIXELS
     decoder.thread_count = 1 if small else min(threads, _MOST_THREADS)
     decoder.thread_type = "FRAME"

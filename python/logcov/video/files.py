@@ -129,16 +129,14 @@ class VideoReader:
                 yield item
         yield from faults
 
-    def _packets(self, faults: list[Fault]) -> Iterator["VideoPacket | Loss"]:
+    def _packets(self, faults: list[Fault]) -> Iterator[VideoPacket]:
         try:
             for packet in checked_packets(self._file, self._stream):
-                if not isinstance(packet, Loss):
-                    self._packet, self._owed = packet, True
-                    self._highest = max(self._highest, packet.pts or 0)
-                    if self._first_key is None and packet.is_keyframe:
-                        # An MP4 may begin with frames that it says are not to be shown.
-                        hidden = packet.is_discard
-                        self._first_key = self._stream.start_time if hidden else packet.pts
+                self._packet, self._owed = packet, True
+                self._highest = max(self._highest, packet.pts or 0)
+                if self._first_key is None and packet.is_keyframe:
+                    # An MP4 may begin with frames that it says are not to be shown.
+                    self._first_key = self._stream.start_time if packet.is_discard else packet.pts
                 yield packet
         except Fault as fault:
             faults.append(fault.with_traceback(None))
@@ -179,9 +177,8 @@ def _stamps(path: Path, version: int, count: int | None) -> Values:
         stream, shift, previous = video_stream(container, 1), 0, None
         tick = float(stream.time_base or 1)
         for packet in islice(checked_packets(file, stream), count):
-            if isinstance(packet, Loss) or packet.pts is None:
-                whole = False
-            elif not packet.is_discard:
+            whole = whole and packet.pts is not None and not packet.is_corrupt
+            if packet.pts is not None and not packet.is_discard:
                 if packet.dts is not None:
                     if previous is not None and (previous - packet.dts) * tick > RESTART_SECONDS:
                         shift += previous + (packet.duration or 1) - packet.dts  # files joined

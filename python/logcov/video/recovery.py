@@ -35,12 +35,14 @@ class Decoder:
         self._fresh, self._lost, self._joining = True, False, False
         self._wary = False  # of frames that are not key frames
 
-    def decode(self, packet: "VideoPacket | Loss | None") -> Iterator[VideoFrame | Loss]:
-        """Take the next packet, a Loss where packets are missing, or None at the end."""
-        if isinstance(packet, Loss):
-            yield from self.decode(None)
+    def decode(self, packet: "VideoPacket | None") -> Iterator[VideoFrame | Loss]:
+        """Take the next packet, or None at the end."""
+        if packet is not None and packet.is_corrupt:
+            held = list(self.decode(None))
+            # The last of these may be shown after frames that are lost.
+            yield from held[: max(len(held) - self._context.reorder_depth, 0)]
             self._start_anew()
-            yield packet
+            yield Loss("part of the data is missing")
             return
         if packet is not None:
             if self._lost and not packet.is_keyframe:

@@ -24,7 +24,7 @@ class FileClock(Clock):
         self, stream: VideoStream, fps: float | None, read_stamps: Callable[[int | None], Values]
     ) -> None:
         super().__init__(stream, fps)
-        self._read_stamps = read_stamps
+        self._read_stamps, self._context = read_stamps, stream.codec_context
         self._in_mp4 = stream.container.format.name.startswith("mov")
         rate = float(stream.average_rate or 0)
         fast = 0 < rate <= FASTEST_CREDIBLE_FPS and 0.5 / rate < BURST_STEP
@@ -32,13 +32,16 @@ class FileClock(Clock):
         self._may_burst = not (self._counts or self._by_decoding_time)
         self._even: Values | None = None
         self._first = 0  # the `pts` that stands for 0 s
-        self._delay = 0  # in an AVI, from a key frame's `pts` to its `dts`
+        self._delay = 0  # ticks for which the decoder holds a frame, where times go by decoding
 
     def begin(self, frame: VideoFrame, first: int | None) -> None:
         """Take the first good frame, and the `pts` of an earlier one that was spoilt, if any."""
         stamp, own = self._stamp(frame), frame.pts or 0
         self._first = own if first is None else first
         self._delay = 0 if stamp is None else stamp - own
+        if first is not None and self._by_decoding_time:  # a later key frame may be shown later yet
+            step = (frame.duration or 1) if self.stamped else 1
+            self._delay = self._context.reorder_depth * step
         self._origin = self._first + self._delay
 
     @cached_property

@@ -86,7 +86,7 @@ def spoil(source, path, number, start=False):
         for index, packet in enumerate(each for each in old.demux(video=0) if each.size):
             if index == number:
                 data = np.frombuffer(packet, "u1").copy()
-                data[slice(8) if start else slice(-min(len(data) // 2, 300), None)] = 0
+                data[slice(1, 8) if start else slice(-min(len(data) // 2, 300), None)] = 0
                 packet.update(data)
             packet.stream = stream
             new.mux(packet)

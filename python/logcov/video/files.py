@@ -190,4 +190,4 @@ def _stamps(path: Path, version: int, count: int | None) -> Values:
     known = places(stamps)
     if known[-1] > 2 * len(known):  # one wild stamp must not fill the memory
         return stamps
-    return np.interp(np.arange(known[-1] + 1), known, stamps)
+    return np.asarray(np.interp(np.arange(known[-1] + 1), known, stamps))

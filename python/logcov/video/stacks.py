@@ -140,7 +140,7 @@ class _Stack:
             return self._first.dataoffsets[0] + self._stated() * self._first.nbytes > handle.size
         try:
             last = pages[len(pages) - 1]
-            handle.seek(pages.next_page_offset)
+            handle.seek(pages.next_page_offset or 0)
             following = handle.read(self._tiff.tiff.offsetsize)
             end = max(map(sum, zip(last.dataoffsets, last.databytecounts, strict=True)))
         except _ERRORS:

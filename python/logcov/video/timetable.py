@@ -24,7 +24,7 @@ class FileClock(Clock):
         self, stream: VideoStream, fps: float | None, read_stamps: Callable[[int | None], Values]
     ) -> None:
         super().__init__(stream, fps)
-        self._read_stamps, self._context = read_stamps, stream.codec_context
+        self._read_stamps, self._stream = read_stamps, stream
         self._in_mp4 = stream.container.format.name.startswith("mov")
         rate = float(stream.average_rate or 0)
         fast = 0 < rate <= FASTEST_CREDIBLE_FPS and 0.5 / rate < BURST_STEP
@@ -41,7 +41,7 @@ class FileClock(Clock):
         self._delay = 0 if stamp is None else stamp - own
         if first is not None and self._by_decoding_time:  # a later key frame may be shown later yet
             step = (frame.duration or 1) if self.stamped else 1
-            self._delay = self._context.reorder_depth * step
+            self._delay = self._stream.codec_context.reorder_depth * step
         self._origin = self._first + self._delay
 
     @cached_property
@@ -119,8 +119,15 @@ class FileClock(Clock):
         """Return when the last frame stops being shown, given it and the last packet."""
         if self._counts:
             return (self._number + 1) / self.fps
-        # An MP4 lists durations in the order of decoding, so the last is not the last frame's.
-        ticks = packet.duration if self._in_mp4 else frame.duration
+        ticks = frame.duration
+        if self._in_mp4 and packet.dts is not None and len(self._stream.index_entries):
+            # An MP4 lists durations in the order of decoding. Its last entry is the last frame's,
+            # though B-frames put another frame there, and is what remains of the track's length.
+            rest = (
+                (self._stream.duration or 0) - packet.dts + self._stream.index_entries[0].timestamp
+            )
+            ticks = packet.duration or 0
+            ticks = rest if 0 < rest < ticks else ticks
         stated = self._running and not self._by_decoding_time and self._even is None
         return self.time + (self._seconds(ticks) if ticks and stated else self.interval)
 

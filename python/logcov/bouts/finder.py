@@ -14,10 +14,11 @@ from logcov.geometry.checks import Floats
 from logcov.learning.model import Model
 from logcov.segments.segments import Segments
 
-MIN_BOUT = 0.4
-LONGEST_MIN_BOUT = 3600
+MIN_BOUT = 0.4  # A judgement: about one segment, the least in which an action can be seen.
+LONGEST_MIN_BOUT = 3600  # A judgement: it bounds the paths that the smoother holds.
 LAG = 0.8
-"""Seconds of evidence, after a bout's end, that make it final."""
+"""Seconds of evidence, after a bout's end, that make it final. A judgement: a longer wait would
+delay a live stream's bouts."""
 
 
 def checked_min_bout(seconds: float | None) -> float:

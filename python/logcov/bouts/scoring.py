@@ -15,8 +15,8 @@ from logcov.base.errors import LogcovError
 from logcov.base.labels import RESERVED
 from logcov.bouts.timeline import Timeline
 
-OVERLAPS = (0.1, 0.25, 0.5)
-_ROUNDING = 1e-6
+OVERLAPS = (0.1, 0.25, 0.5)  # Those that Lea and others report.
+_ROUNDING = 1e-6  # Bouts are timed to the microsecond.
 
 
 class Stretch(NamedTuple):

@@ -1,14 +1,16 @@
 """Bouts, and the timeline that they make."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
+from logcov.base.labels import RESERVED
 
-SHORTEST_BIN = 0.1
+SHORTEST_BIN = 0.1  # A judgement: shorter bins would hold a frame or two each.
 
 
 @dataclass(frozen=True)
@@ -49,36 +51,40 @@ class Timeline:
     actor: str | None = None
     given_fps: float | None = None
     """The frame rate that the user gave, on which the times rest."""
+    classes: tuple[Any, ...] = ()
+    """The labels that the model could have given."""
 
     def summary(self, every: float | None = None) -> list[Total]:
         """Return each label's total time and number of bouts, whole or in bins of `every` seconds.
 
+        Every class and reserved label has a total in every bin, so that means count the zeros.
         A bout that crosses bins shares its time among them, and counts in the first.
         """
         check_bin(every)
         if not self.bouts:
             return []
-        first, last = self.bouts[0].start, self.bouts[-1].end
+        first, last = self.bouts[0].start, max(bout.end for bout in self.bouts)
         origin, width = (first, last - first) if every is None else (0.0, every)
-        shares: dict[tuple[int, Any], list[tuple[float, bool]]] = defaultdict(list)
-        for bout in self.bouts:
+
+        def bins(start: float, end: float) -> range:
             # Rounding keeps a boundary at 0.3 s out of the bin that ends at 3 * 0.1 s.
-            opening = math.floor(round((bout.start - origin) / width, 6))
-            closing = math.ceil(round((bout.end - origin) / width, 6))
-            for k in range(opening, max(closing, opening + 1)):
-                low, high = origin + k * width, origin + (k + 1) * width
-                seconds = min(bout.end, high) - max(bout.start, low)
-                shares[k, bout.label].append((seconds, k == opening))
-        totals = [
-            Total(
-                start=round(max(first, origin + k * width), 6),
-                end=round(min(last, origin + (k + 1) * width), 6),
-                label=label,
-                seconds=round(sum(seconds for seconds, _ in parts), 6),
-                bouts=sum(begins for _, begins in parts),
-            )
-            for (k, label), parts in shares.items()
-        ]
+            opening = math.floor(round((start - origin) / width, 6))
+            return range(opening, max(opening + 1, math.ceil(round((end - origin) / width, 6))))
+
+        def within(k: int, start: float, end: float) -> tuple[float, float]:
+            return max(start, origin + k * width), min(end, origin + (k + 1) * width)
+
+        seconds: dict[tuple[int, Any], float] = defaultdict(float)
+        for bout in self.bouts:
+            for k in bins(bout.start, bout.end):
+                start, end = within(k, bout.start, bout.end)
+                seconds[k, bout.label] += end - start
+        begun = Counter((bins(bout.start, bout.end)[0], bout.label) for bout in self.bouts)
+        labels = dict.fromkeys([*self.classes, *(bout.label for bout in self.bouts), *RESERVED])
+        totals = []
+        for k, label in product(bins(first, last), labels):
+            start, end, time = (round(t, 6) for t in (*within(k, first, last), seconds[k, label]))
+            totals.append(Total(start, end, label, time, begun[k, label]))
         return sorted(totals, key=lambda total: (total.start, -total.seconds))
 
     def _repr_html_(self) -> str:

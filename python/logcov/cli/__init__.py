@@ -11,7 +11,8 @@ from importlib import import_module
 import typer
 
 from logcov.base.errors import LogcovError
-from logcov.cli.console import complain, say
+from logcov.cli.console import complain, say, use_utf8_when_redirected
+from logcov.cli.parsing import Command
 
 COMMANDS = [
     "demo",
@@ -42,6 +43,7 @@ Examples:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 for success, 1 for bad input, 2 for bad usage, 130 for Ctrl-C."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    use_utf8_when_redirected()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
@@ -66,5 +68,5 @@ def _application(arguments: Sequence[str]) -> typer.Typer:
     application.callback(help=ABOUT)(lambda: None)
     # Building a command's options takes time, so build only the one that runs.
     for name in [name for name in COMMANDS if name in arguments[:1]] or COMMANDS:
-        application.command(name)(getattr(import_module(f"logcov.cli.{name}"), name))
+        application.command(name, cls=Command)(getattr(import_module(f"logcov.cli.{name}"), name))
     return application

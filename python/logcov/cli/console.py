@@ -3,6 +3,7 @@
 Nothing here reads text as markup, and no control character in it reaches the terminal.
 """
 
+import io
 import json
 import sys
 import unicodedata
@@ -13,6 +14,13 @@ from typing import TextIO
 from logcov.base.text import printable
 
 
+def use_utf8_when_redirected() -> None:
+    """Windows would give a file or a pipe the local code page, which lacks most letters."""
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def show(line: object = "") -> None:
     """Print one line of the result."""
     _write(printable(line), sys.stdout)
@@ -21,6 +29,12 @@ def show(line: object = "") -> None:
 def show_json(value: object, indent: int | None = 2) -> None:
     """Print the result as JSON, on one line if `indent` is None."""
     _write(json.dumps(value, indent=indent, allow_nan=False), sys.stdout)
+
+
+def show_csv(text: str) -> None:
+    """Print a table. Its byte-order mark is for a spreadsheet, and not for a terminal."""
+    for line in (text.removeprefix("\ufeff") if sys.stdout.isatty() else text).split("\n")[:-1]:
+        show(line)
 
 
 def show_table(rows: Sequence[Sequence[object]], text_columns: int = 1) -> None:

@@ -19,9 +19,16 @@ Region = Annotated[
     str | None,
     Option("--crop", metavar="X,Y,W,H", help="Use only this region, in displayed pixels."),
 ]
+Regions = Annotated[
+    list[str] | None,
+    Option("--crop", metavar="X,Y,W,H", help="Use this region, in displayed pixels. Repeatable."),
+]
+MinBout = Annotated[
+    float | None, Option(metavar="SECONDS", help="The shortest bout. Default: 0.4.")
+]
 Fps = Annotated[
     float | None,
-    Option("--fps", metavar="RATE", help="Frames a second, for sources that have no clock."),
+    Option("--fps", metavar="RATE", help="The true frames a second, whatever a file states."),
 ]
 NewModel = Annotated[
     Path | None,

@@ -8,7 +8,7 @@ from typer import Option
 from logcov.base.boxes import parse_crop
 from logcov.cli.console import progress, say, show, show_json
 from logcov.cli.failures import Failures
-from logcov.cli.options import Fps, Jobs, Json, ModelFile, Region, Sources
+from logcov.cli.options import Fps, Jobs, Json, MinBout, ModelFile, Region, Sources
 
 if TYPE_CHECKING:
     from logcov.base.clip import Clip
@@ -16,9 +16,6 @@ if TYPE_CHECKING:
     from logcov.formats.partial import PartialFile
     from logcov.learning.model import Model
 
-MinBout = Annotated[
-    float | None, Option(metavar="SECONDS", help="The shortest bout. Default: 0.4.")
-]
 Outputs = Annotated[
     list[Path] | None,
     Option("--output", "-o", metavar="OUT", help="A .csv, .json, .vtt or .boris file. Repeatable."),

@@ -85,7 +85,10 @@ def write_timelines(
 def timeline_html(timeline: Timeline) -> str:
     """Return a lane and the totals for each label, as HTML with no script."""
     bouts = timeline.bouts
-    totals = sorted(timeline.summary(), key=lambda t: (t.label in RESERVED, str(t.label)))
+    totals = sorted(
+        (t for t in timeline.summary() if t.bouts),
+        key=lambda t: (t.label in RESERVED, str(t.label)),
+    )
     colours = palette.colours([str(total.label) for total in totals])
     lanes = [
         (total, colours[str(total.label)], [bout for bout in bouts if bout.label == total.label])

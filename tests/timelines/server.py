@@ -20,7 +20,7 @@ def encoded(frames, format="mpegts", codec="libx264"):
         height, width = frames[0].shape[:2]
         options = {"g": "12", "crf": "18"} if codec == "libx264" else {"g": "12"}
         stream = container.add_stream(codec, 25, options, width=width, height=height)
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.pix_fmt = {"mjpeg": "yuvj420p", "png": "rgb24"}.get(codec, "yuv420p")
         for pixels in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels)))
         container.mux(stream.encode())

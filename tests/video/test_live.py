@@ -171,7 +171,12 @@ def test_a_given_rate_overrides_timestamps(tmp_path, frames):
 
 @pytest.mark.parametrize(
     ("format", "codec", "fps", "assumed"),
-    [("mjpeg", "mjpeg", None, 1), ("mjpeg", "mjpeg", 25, 0), ("h264", "libx264", None, 0)],
+    [
+        ("mjpeg", "mjpeg", None, 1),
+        ("mjpeg", "mjpeg", 25, 0),
+        ("h264", "libx264", None, 0),
+        ("image2pipe", "png", None, 1),
+    ],
 )
 def test_an_assumed_rate_is_said(tmp_path, frames, format, codec, fps, assumed):
     said = []

@@ -7,8 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from logcov.cli.console import say, show_json
-from logcov.cli.options import Jobs, ModelFile, Region
-from logcov.cli.timeline import MinBout
+from logcov.cli.options import Jobs, MinBout, ModelFile, Region
 
 
 def watch(

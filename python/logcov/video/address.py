@@ -5,14 +5,15 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from av.container import InputContainer
 
 from logcov.base.errors import LogcovError
-from logcov.video.decoding import OPEN_OPTIONS
+from logcov.video.decoding import OPEN_OPTIONS, open_container
 from logcov.video.tunnel import PLAIN_SCHEMES, trusting, tunnel
-from logcov.video.web import Web, open_container
+from logcov.video.web import Web
 
 TIMEOUT = 10.0
 """Seconds to wait for any one answer. A judgement: a busy camera takes a few."""
@@ -62,7 +63,7 @@ class Address:
             options |= {"live_start_index": "-1"} if self._playlists else {}
             options |= {"http_persistent": "0", "http_multiple": "0"}  # These need FFmpeg's HTTP.
             found(web := Web(url.geturl(), self._tls, TIMEOUT, fail, self._playlists))
-            file = resources.enter_context(web.first)
+            file: Any = resources.enter_context(web.first)
             return open_container(file, options, format=web.format, io_open=web.open)
         if url.scheme in PLAIN_SCHEMES or (url.scheme == "rtsp" and url.username is not None):
             server, application = url.netloc.rpartition("@")[2], url.path[1:].partition("/")[0]

@@ -3,19 +3,17 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
-
-from av import FFmpegError, VideoFrame
 
 from logcov.base.clip import source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import thread_count
 from logcov.video.address import Address
-from logcov.video.clock import Clock
 from logcov.video.connection import SILENCE, Connection, wall_time
 from logcov.video.decoding import picture_of
 from logcov.video.frames import DEFAULT_FPS, Loss, Picture
+from logcov.video.receiver import Receiver
 from logcov.video.sources import naming
 from logcov.video.tunnel import POLL
 
@@ -26,7 +24,6 @@ VERY_LATE = 3.0
 """Then decoding alone is too slow, and packets are dropped up to the next key frame."""
 RETRY_DELAYS = (0.25, 0.5, 1.0, 2.0)
 _NOTICE_INTERVAL = 10.0
-_CLOSEST_ARRIVALS = 1 / 60
 
 
 class Feed:
@@ -97,9 +94,9 @@ class Feed:
             self._say(f"dropped {self.dropped} frames in all")
 
     def _pictures(self, link: Connection) -> Iterator[tuple[float, Picture | Loss]]:
-        decoder = _Decoder(link, self._given_fps, self._drop)
+        receiver = Receiver(link, self._given_fps, self._drop)
         start, pauses, on_time, sets_zero = None, 0.0, math.inf, False
-        for shown, frame in decoder:
+        for shown, frame in receiver:
             if isinstance(frame, Loss):
                 self._reached += 1 / self.fps
                 yield from self._lose(frame)
@@ -108,14 +105,18 @@ class Feed:
             if start is None:
                 if self._live and not link.endless:
                     return  # It finished during the outage, and would be played from its start.
-                if decoder.assumed and self._shown < 0:
+                if receiver.assumed and self._shown < 0:
                     self._say(
                         f"has no clock, so {DEFAULT_FPS:g} frames a second are assumed. "
                         "Give its rate with --fps"
                     )
                 start, pauses = self._start_of(link), link.unstamped_pauses
-                self.fps, self._live, sets_zero = decoder.fps, link.endless, self._zero == math.inf
-            if link.unstamped_pauses > pauses and not decoder.by_arrival:
+                self.fps, self._live, sets_zero = (
+                    receiver.clock.fps,
+                    link.endless,
+                    self._zero == math.inf,
+                )
+            if link.unstamped_pauses > pauses and not receiver.by_arrival:
                 start, pauses = start + link.unstamped_pauses - pauses, link.unstamped_pauses
                 yield from self._lose(Loss("it paused"))
             shown += start
@@ -135,7 +136,7 @@ class Feed:
             if late <= LATE + link.burst:
                 yield shown, picture_of(frame, link.stream)
             else:
-                decoder.skipping = late > VERY_LATE + link.burst
+                receiver.skipping = late > VERY_LATE + link.burst
                 self._drop()
 
     def _start_of(self, link: Connection) -> float:
@@ -166,72 +167,3 @@ class Feed:
         if wall_time() - self._noticed > _NOTICE_INTERVAL:
             self._noticed = wall_time()
             self._say(f"cannot keep up, so dropping frames ({self.dropped} so far)")
-
-
-class _Decoder:
-    """Gives a connection's sound frames, with times from 0, and a loss for each spoilt packet."""
-
-    def __init__(self, link: Connection, fps: float | None, drop: Callable[[], None]) -> None:
-        self._link, self._given_fps, self._drop = link, fps, drop
-        self.fps = fps or DEFAULT_FPS
-        self.assumed = self.by_arrival = False
-        self.skipping = False
-        """Set it to pass over the packets up to the next key frame."""
-
-    def __iter__(self) -> Iterator[tuple[float, VideoFrame | Loss]]:
-        link, clock, shown = self._link, None, 0.0
-        for number, frame in self._frames():
-            if isinstance(frame, Loss):
-                pass
-            elif clock is None:
-                clock, first, came = self._clock(frame), number, link.latest.time
-            elif self.by_arrival:
-                shown = max(link.latest.time - came, shown + _CLOSEST_ARRIVALS)
-            elif link.interval:
-                shown = (number - first) / self.fps
-            elif (stamped := clock.tick(frame)) is not None:
-                shown = stamped
-            else:
-                continue
-            yield shown, frame
-
-    def _clock(self, first: VideoFrame) -> Clock:
-        stream = self._link.stream
-        clock = Clock(stream, self._given_fps)
-        clock.tick(first)
-        self.fps = clock.fps
-        # A webcam's Motion JPEG has no clock, though FFmpeg may stamp it at 25 frames a second.
-        jpeg = "jpeg" in stream.container.format.name
-        if jpeg or self._given_fps or not clock.stamped:
-            self._link.interval = 1 / self.fps
-        if not self._given_fps:
-            self.by_arrival = jpeg and self._link.endless
-            stated = not jpeg and (clock.stamped or stream.codec_context.framerate)
-            self.assumed = not (stated or self.by_arrival)
-        return clock
-
-    def _frames(self) -> Iterator[tuple[int, VideoFrame | Loss]]:
-        """Number the frames, counting those that are lost."""
-        decoder, number, spoilt = None, 0, True  # A stream is often joined between key frames.
-        for count, packet in enumerate(self._link):
-            decoder = self._link.stream.codec_context
-            if packet.is_keyframe and (spoilt or self.skipping):
-                number, spoilt, self.skipping = count, False, False
-                decoder.flush_buffers()
-            if self.skipping:
-                self._drop()
-                continue
-            # Some HLS servers count packets afresh in each segment, which FFmpeg takes for a loss.
-            spoilt |= packet.is_corrupt and not self._link.burst
-            try:
-                frames = [] if spoilt else decoder.decode(packet)
-            except FFmpegError:
-                frames, spoilt = [], True
-            if spoilt := spoilt or any(frame.is_corrupt for frame in frames):
-                yield number, Loss("a frame is damaged")
-            else:
-                yield from enumerate(frames, number)
-                number += len(frames)
-        if decoder and not spoilt:
-            with suppress(FFmpegError):
-                yield from enumerate((f for f in decoder.decode(None) if not f.is_corrupt), number)

@@ -10,19 +10,15 @@ from http.client import HTTPException, HTTPResponse
 from urllib import request
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-import av
 from av import FFmpegError
 
 from logcov.base.errors import LogcovError
+from logcov.video.decoding import open_container
 from logcov.video.tunnel import cause_of
 
 _FAILURES = (OSError, ValueError, HTTPException, FFmpegError, LogcovError)
 _LINK = re.compile(r'(?m)^[^#\s][^\r\n]*|(?<=URI=")[^"]+')
 _LARGEST_WHOLE = 1 << 28  # bytes of a playlist or an encrypted segment; a judgement
-
-
-def open_container(name, options, **keywords):  # type: ignore[no-untyped-def]
-    return av.open(name, "r", options=options, metadata_errors="replace", **keywords)
 
 
 class Web(request.BaseHandler):

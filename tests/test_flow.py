@@ -110,8 +110,8 @@ def test_slow_video_has_no_holes_and_too_slow_video_is_refused():
     frames = sliding([(2 * t - 8, 0) for t in range(8)])
     starts = logcov.describe(logcov.Clip(frames, fps=2), "flow").start
     np.testing.assert_allclose(starts, 0.16 * np.arange(17))
-    with pytest.raises(logcov.LogcovError, match="at least one a second"):
-        logcov.describe(logcov.Clip(frames, fps=0.5), "flow")
+    with pytest.raises(logcov.LogcovError, match="s apart"):
+        logcov.describe(logcov.Clip(frames, fps=0.4), "flow")
 
 
 @pytest.mark.parametrize(("count", "fps"), [(9, 25), (18, 50), (22, 60), (42, 120)])

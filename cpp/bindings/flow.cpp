@@ -57,6 +57,7 @@ Array<bool> picks(flow::FramePicker& picker, const py::array_t<std::uint8_t>& pi
 }  // namespace
 
 void bind_flow(py::module_ module) {
+  module.attr("LONGEST_GAP") = kLongestGap / 1e6;
   bind_describer<FlowDescriber>(module, "Describer")
       .def(py::init([](int length, int step, bool extended) {
              return new Guarded(FlowDescriber({length, step}, method_of(extended)));

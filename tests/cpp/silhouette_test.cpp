@@ -126,7 +126,7 @@ TEST(silhouettes_a_century_later_are_the_same) {
   const std::vector<Segment> later = describer.push(masks.play(3.2e9));
   CHECK(first.size() == 3 && later.at(0).start == 80'000'000'000);
   CHECK(std::equal(first.begin(), first.end(), later.begin(), later.end(), same));
-  CHECK(describer.close(3.9e9).size() <= SilhouetteDescriber::kLongestGap / 160'000 + 1);
+  CHECK(describer.close(3.9e9).size() <= kLongestGap / 160'000 + 1);
 }
 
 TEST(a_cancelled_push_of_silhouettes_takes_nothing) {

@@ -10,6 +10,12 @@
 namespace logcov {
 
 constexpr std::int64_t kMicrosecondsPerTick = 40000;
+/// Frames further apart than this many microseconds are a break in the video. A judgement: it takes
+/// in a time-lapse of one frame a second, however unevenly the frames are stamped.
+constexpr std::int64_t kLongestGap = 2'000'000;
+/// From this many microseconds between frames, a limb can go and come back unseen. A judgement:
+/// five frames a second, less a container's rounding.
+constexpr std::int64_t kSlowInterval = 190'000;
 /// A segment with this many selected pixels or fewer has no descriptor.
 constexpr double kTooFewPixels = 50;
 

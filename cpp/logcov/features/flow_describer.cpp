@@ -29,35 +29,33 @@ int FlowDescriber::dimension() const { return flow_dimension(method_); }
 
 std::vector<Segment> FlowDescriber::push(const std::vector<Frame>& frames,
                                          const Execution& execution) {
+  // Worked on as a copy, so that refused frames leave no borrowed pixels behind.
+  RepeatRemover repeats = repeats_;
+  const std::vector<Shot> shots = repeats.push(frames);
+  repeats_ = std::move(repeats);
+  return describe(shots, execution);
+}
+
+std::vector<Segment> FlowDescriber::close(double /*end*/) { return describe(repeats_.close(), {}); }
+
+std::vector<Segment> FlowDescriber::describe(const std::vector<Shot>& shots,
+                                             const Execution& execution) {
   // Alone, a frame at a time stays in the cache. Threads need more to share.
   const std::size_t batch =
       execution.threads > 1 ? kFramesPerThread * std::min(execution.threads, 16) : 1;
   std::vector<Segment> segments;
-  for (auto frame = frames.begin(); frame != frames.end();) {
+  for (auto shot = shots.begin(); shot != shots.end();) {
     std::vector<Pending> fresh;
-    for (; frame != frames.end() && fresh.size() < batch; ++frame) {
-      const std::int64_t time = admit(*frame);
-      if (picker_.picks(frame->image, time)) fresh.push_back({time, frame->image, {}, {}});
+    for (; shot != shots.end() && fresh.size() < batch; ++shot) {
+      const bool after_break = !shot->after_repeats && shot->time - latest_ > kLongestGap;
+      latest_ = shot->time;
+      if (!picker_.picks(shot->image, shot->time)) continue;
+      fresh.push_back({shot->time, after_break, shot->image, {}, {}});
     }
     sum_pending(std::move(fresh), execution);
     collect_segments(segments);
   }
   return segments;
-}
-
-std::int64_t FlowDescriber::admit(const Frame& frame) {
-  const std::int64_t time = to_microseconds(frame.time);
-  if (width_ == 0) {
-    require(frame.image.width > 0 && frame.image.height > 0, "a frame has no pixels");
-    width_ = frame.image.width;
-    height_ = frame.image.height;
-    origin_ = latest_ = time;
-  }
-  require(frame.image.width == width_ && frame.image.height == height_,
-          "the frames differ in size");
-  require(time >= latest_, "the frames' times go backwards");
-  latest_ = time;
-  return time - origin_;
 }
 
 void FlowDescriber::sum_pending(std::vector<Pending> fresh, const Execution& execution) {
@@ -75,22 +73,34 @@ void FlowDescriber::sum_pending(std::vector<Pending> fresh, const Execution& exe
   each(std::max<std::ptrdiff_t>(old, 1), count, [&](auto k) {
     Pending& from = frames[k - 1];
     const auto ticks = static_cast<float>(to_ticks(frames[k].time - from.time));
-    from.motion = flow::find_motion(from.pyramid, frames[k].pyramid, ticks, method_);
+    // Nothing moves across a break.
+    const Pending& to = frames[k].after_break ? from : frames[k];
+    from.motion = flow::find_motion(from.pyramid, to.pyramid, ticks, method_);
   });
   const std::ptrdiff_t ready = std::max<std::ptrdiff_t>(0, count - 2);
   std::vector<std::optional<Summed>> summed(ready);
-  each(0, ready, [&](auto k) {
-    const flow::Motion &motion = frames[k].motion, &next = frames[k + 1].motion;
-    Covariance sums = sum_flow_features(frames[k].pyramid, motion, next, method_);
-    const double lasting =
-        method_ == flow::Method::kThesis ? sums.count() : flow::count_lasting(motion, next);
-    const std::int64_t until = tick_of(frames[lasting > 0 ? k + 1 : k].time);
-    summed[k] = {frames[k].time, until, motion.pan, std::move(sums), lasting};
-  });
+  each(0, ready, [&](auto k) { summed[k] = sum_frame(frames[k], frames[k + 1]); });
 
   for (std::optional<Summed>& frame : summed) summed_.push_back(std::move(*frame));
   frames.erase(frames.begin(), frames.begin() + ready);
   pending_ = std::move(frames);
+}
+
+FlowDescriber::Summed FlowDescriber::sum_frame(const Pending& frame, const Pending& next) const {
+  const auto summed = [&](const flow::Motion& motion, std::optional<double> lasting) {
+    Covariance sums = sum_flow_features(frame.pyramid, motion, next.motion, method_);
+    const double moving = lasting.value_or(sums.count());
+    return Summed{frame.time, tick_of(moving > 0 ? next.time : frame.time), motion.pan,
+                  std::move(sums), moving};
+  };
+  if (method_ == flow::Method::kThesis) return summed(frame.motion, std::nullopt);
+  const double lasting = flow::count_lasting(frame.motion, next.motion);
+  // Between slow frames a real actor turns back, or goes further than the flow can follow.
+  if (lasting <= kTooFewPixels && next.time - frame.time >= kSlowInterval && !next.after_break) {
+    const flow::Motion leap = flow::find_leap(frame.pyramid, next.pyramid, frame.motion.ticks);
+    if (!leap.pixels.empty()) return summed(leap, std::nullopt);
+  }
+  return summed(frame.motion, lasting);
 }
 
 bool FlowDescriber::is_past(const Summed& frame, std::int64_t start) const {

@@ -9,6 +9,7 @@
 
 #include "logcov/covariance/covariance.hpp"
 #include "logcov/covariance/segment.hpp"
+#include "logcov/features/repeats.hpp"
 #include "logcov/flow/frame_picker.hpp"
 #include "logcov/flow/motion.hpp"
 #include "logcov/image.hpp"
@@ -23,8 +24,8 @@ class FlowDescriber {
   /// Returns the segments that these frames complete: a segment needs two frames beyond its end.
   /// All frames must have one size, and their times must increase.
   std::vector<Segment> push(const std::vector<Frame>& frames, const Execution& execution = {});
-  /// Returns nothing: `push` gives each segment as soon as it can be described.
-  std::vector<Segment> close(double /*end*/) { return {}; }
+  /// Returns the segments of frames that were held back as possible repeats.
+  std::vector<Segment> close(double end);
   /// Every segment that starts before this tick has been returned.
   std::int64_t settled() const { return next_start_; }
   int dimension() const;
@@ -33,6 +34,7 @@ class FlowDescriber {
   /// A picked frame on its way to becoming sums. Times are microseconds since the first frame.
   struct Pending {
     std::int64_t time;
+    bool after_break;
     ImageView image;  ///< Valid only during the `push` that brought it.
     flow::Pyramid pyramid;
     flow::Motion motion;  ///< To the next frame.
@@ -46,7 +48,8 @@ class FlowDescriber {
     double lasting;  ///< The pixels whose motion is not noise.
   };
 
-  std::int64_t admit(const Frame& frame);
+  std::vector<Segment> describe(const std::vector<Shot>& shots, const Execution& execution);
+  Summed sum_frame(const Pending& frame, const Pending& next) const;
   void sum_pending(std::vector<Pending> fresh, const Execution& execution);
   bool is_past(const Summed& frame, std::int64_t start) const;
   void collect_segments(std::vector<Segment>& segments);
@@ -54,10 +57,8 @@ class FlowDescriber {
 
   SegmentGrid grid_;
   flow::Method method_;
+  RepeatRemover repeats_{RepeatRemover::Content::kFootage};
   flow::FramePicker picker_;
-  int width_ = 0;
-  int height_ = 0;
-  std::int64_t origin_ = 0;
   std::int64_t latest_ = 0;
   std::int64_t next_start_ = 0;
   std::vector<Pending> pending_;

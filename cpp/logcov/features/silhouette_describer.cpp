@@ -5,11 +5,17 @@
 #include <iterator>
 #include <utility>
 
+#include "logcov/features/flicker.hpp"
+
 namespace logcov {
 namespace {
 
 using std::int64_t;
 constexpr int64_t kTick = kMicrosecondsPerTick;
+/// A shortcut, and a judgement: noise does not change a solid shape, whose spans have this many
+/// pixels on average, by this much.
+constexpr int kSolidSpan = 6;
+constexpr double kBeyondNoise = 0.4;
 
 int64_t nearest_tick(int64_t time) { return (time + kTick / 2) / kTick; }
 int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
@@ -58,32 +64,39 @@ std::vector<Segment> SilhouetteDescriber::push(const std::vector<Frame>& frames,
   require(!closed_, "the stream has been closed");
   if (frames.empty()) return {};
   if (held_.empty()) origin_ = to_microseconds(frames.front().time);
-  std::vector<Mask> masks = held_;
-  masks.reserve(masks.size() + frames.size());
-  for (const auto& [image, seconds] : frames) {
-    const int64_t time = to_microseconds(seconds) - origin_;
-    require(std::min(image.width, image.height) >= 1 &&
-                std::max(image.width, image.height) <= kMaxFrameSide,
-            "a frame's sides must be from 1 to 16384 pixels");
-    if (!masks.empty()) {
-      const Mask& last = masks.back();
-      require(time >= last.time, "the frames' times must increase");
-      require(image.width == last.image.width && image.height == last.image.height,
-              "the frames must all have the same size");
-    }
-    // A mask with no tick between its two neighbours will never be used.
-    if (masks.size() >= 2 && (masks.end()[-2].time / kTick + 1) * kTick >= time) masks.pop_back();
-    masks.push_back({time, image, nullptr});
-  }
+  RepeatRemover repeats = repeats_;
+  const std::vector<Shot> shots = repeats.push(frames);
+  std::vector<Mask> masks = joined(shots);
   const int64_t known_ticks = masks.back().time / kTick + 1;
-  return advance(std::move(masks), known_ticks, execution);
+  std::vector<Segment> segments = advance(std::move(masks), known_ticks, execution);
+  repeats_ = std::move(repeats);
+  return segments;
 }
 
 std::vector<Segment> SilhouetteDescriber::close(double end) {
   const int64_t time = to_microseconds(end) - origin_;
   if (std::exchange(closed_, true) || held_.empty()) return {};
-  const int64_t last = held_.back().time;
-  return advance(std::move(held_), nearest_tick(std::clamp(time, last, last + kLongestGap)), {});
+  const std::vector<Shot> shots = repeats_.close();
+  std::vector<Mask> masks = joined(shots);
+  const int64_t last = masks.back().time;
+  return advance(std::move(masks), nearest_tick(std::clamp(time, last, last + kLongestGap)), {});
+}
+
+/// The masks that were held, and then these.
+std::vector<SilhouetteDescriber::Mask> SilhouetteDescriber::joined(
+    const std::vector<Shot>& shots) const {
+  std::vector<Mask> masks = held_;
+  masks.reserve(masks.size() + shots.size());
+  for (const Shot& shot : shots) {
+    const bool after_break =
+        !masks.empty() && !shot.after_repeats && shot.time - masks.back().time > kLongestGap;
+    // A mask with no tick between its two neighbours will never be used.
+    if (masks.size() >= 2 && (masks.end()[-2].time / kTick + 1) * kTick >= shot.time) {
+      masks.pop_back();
+    }
+    masks.push_back({shot.time, after_break, shot.image, nullptr});
+  }
+  return masks;
 }
 
 /// Describes the segments within the first `known_ticks`, and keeps the masks that later ones need.
@@ -94,10 +107,11 @@ std::vector<Segment> SilhouetteDescriber::advance(std::vector<Mask> masks, int64
   int64_t start = next_start_;
   const Mask* const final = &masks.back();
   for (const Mask *first = masks.data(), *last = first; first <= final; first = ++last) {
-    while (last != final && last[1].time - last->time <= kLongestGap) ++last;
+    while (last != final && !last[1].after_break) ++last;
     const int64_t end = last == final ? known_ticks : nearest_tick(last->time) + 1;
     start = std::max(start, round_up(nearest_tick(first->time), grid_.step));
-    if (start + grid_.length > end) continue;
+    // A lone mask cannot tell whether anything moves.
+    if (first == last || start + grid_.length > end) continue;
     int64_t remaining = (end - grid_.length - start) / grid_.step + 1;
     for (int64_t n = count_batches(remaining, grid_, first->image, threads); n > 0; --n) {
       const int64_t segments = remaining / n;
@@ -117,6 +131,7 @@ std::vector<Segment> SilhouetteDescriber::advance(std::vector<Mask> masks, int64
 
   auto needed = masks.end() - 1;
   while (needed != masks.begin() && needed->time > start * kTick) --needed;
+  if (needed != masks.begin()) --needed;  // The last mask's change is from the one before it.
   std::vector<Mask> held(needed, masks.end());
   for (Mask& mask : held) {
     if (!mask.traced) mask.traced = std::make_shared<Silhouette>(mask.image);
@@ -128,8 +143,10 @@ std::vector<Segment> SilhouetteDescriber::advance(std::vector<Mask> masks, int64
 
 std::vector<Segment> SilhouetteDescriber::describe(const Batch& batch) const {
   const auto is_after = [](int64_t time, const Mask& mask) { return time < mask.time; };
-  const Mask* const first =
-      std::upper_bound(batch.first + 1, batch.last + 1, batch.start * kTick, is_after) - 1;
+  const auto shown_at = [&](int64_t tick) {
+    return std::upper_bound(batch.first + 1, batch.last + 1, tick * kTick, is_after) - 1;
+  };
+  const Mask* const first = shown_at(batch.start) - (shown_at(batch.start) != batch.first);
   std::deque<Silhouette> traced;
   std::vector<const Silhouette*> known;
   const auto silhouette = [&](const Mask* mask) -> const Silhouette& {
@@ -163,15 +180,33 @@ std::vector<Segment> SilhouetteDescriber::describe(const Batch& batch) const {
   }
 
   std::vector<Segment> segments = describe_tunnel(slices, grid_);
+  const auto is_small = [](const Segment& segment) { return segment.count <= kTooFewPixels; };
+  segments.erase(std::remove_if(segments.begin(), segments.end(), is_small), segments.end());
+  std::vector<const Silhouette*> shapes;
   for (Segment& segment : segments) {
     if (centre_) {
       segment.change =
           std::max(segment.change, hidden_travel(&slices[segment.start], grid_.length));
     }
+    shapes.clear();
+    for (int i = 0; i < grid_.length; ++i) shapes.push_back(slices[segment.start + i].silhouette);
     segment.start += batch.start;
+
+    // A segment can lie between two slow masks, or after the last. It has the change between them.
+    const int64_t final_tick = segment.start + grid_.length - 1;
+    const Mask* to = shown_at(final_tick);
+    to += to != batch.last && to->time < final_tick * kTick;
+    if (to != batch.first && to->time - to[-1].time >= kSlowInterval) {
+      shapes.insert(shapes.begin(), &silhouette(to - 1));
+      shapes.push_back(&silhouette(to));
+      // Half is about what a segment gets from a jump in its middle.
+      segment.change = std::max(segment.change, share_changed(*shapes[0], *shapes.back()) / 2);
+    }
+    const simd::Spans spans = shapes.back()->spans();
+    const bool plain =
+        segment.change > kBeyondNoise && spans.pixels > kSolidSpan * (spans.last - spans.first);
+    if (segment.change > 0 && !plain && !really_moves(shapes)) segment.change = 0;
   }
-  const auto is_small = [](const Segment& segment) { return segment.count <= kTooFewPixels; };
-  segments.erase(std::remove_if(segments.begin(), segments.end(), is_small), segments.end());
   return segments;
 }
 

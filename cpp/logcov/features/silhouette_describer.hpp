@@ -1,5 +1,6 @@
 // Turns a stream of masks, at any frame rate, into the covariances of their tunnel's segments.
-// Each tick takes the mask nearest in time. Between calls it keeps one segment's silhouettes.
+// Each tick takes the mask nearest in time. No segment spans a break of over kLongestGap.
+// Between calls it keeps one segment's silhouettes.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "logcov/covariance/segment.hpp"
+#include "logcov/features/repeats.hpp"
 #include "logcov/features/tunnel.hpp"
 #include "logcov/image.hpp"
 #include "logcov/parallel.hpp"
@@ -15,9 +17,6 @@ namespace logcov {
 
 class SilhouetteDescriber {
  public:
-  /// Masks more than this many microseconds apart break the stream. No segment spans a break.
-  static constexpr std::int64_t kLongestGap = 1'100'000;
-
   /// With `centre`, each silhouette is first moved so that its centroid is at the origin.
   explicit SilhouetteDescriber(SegmentGrid grid, bool centre = false);
 
@@ -32,7 +31,8 @@ class SilhouetteDescriber {
  private:
   struct Mask {
     std::int64_t time;  ///< Microseconds after the first mask.
-    ImageView image;    ///< Its pixels are borrowed, and used only while `traced` is null.
+    bool after_break;
+    ImageView image;  ///< Its pixels are borrowed, and used only while `traced` is null.
     std::shared_ptr<const Silhouette> traced;
   };
   /// Consecutive segments that one thread describes together, from the masks [first, last].
@@ -41,6 +41,7 @@ class SilhouetteDescriber {
     const Mask *first, *last;
   };
 
+  std::vector<Mask> joined(const std::vector<Shot>& shots) const;
   std::vector<Segment> advance(std::vector<Mask> masks, std::int64_t known_ticks,
                                const Execution& execution);
   std::vector<Segment> describe(const Batch& batch) const;
@@ -48,6 +49,7 @@ class SilhouetteDescriber {
   SegmentGrid grid_;
   bool centre_;
   bool closed_ = false;
+  RepeatRemover repeats_{RepeatRemover::Content::kMasks};
   std::int64_t origin_ = 0, next_start_ = 0;
   std::vector<Mask> held_;
 };

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
+#include "logcov/covariance/segment.hpp"
 #include "logcov/error.hpp"
 #include "logcov/simd/flow_kernels.hpp"
 
 namespace logcov::flow {
 namespace {
 
-/// In microseconds. Faster video is thinned to between 19 and 38 frames a second.
+/// In microseconds. Faster video is thinned to between 19 and 38 frames a second: a
+/// judgement, which leaves 30 frames a second alone.
 constexpr std::int64_t kShortestInterval = 26000;
-constexpr std::int64_t kLongestRepeat = 190000;
-/// A lossy encoder touches up a repeat: a few pixels may change by more than this.
-constexpr int kTouchUp = 6;
 
 }  // namespace
 
@@ -27,9 +26,8 @@ bool FramePicker::picks(const ImageView& image, std::int64_t time) {
     require(offered_.size() == picked_.size(), "the frames differ in size");
     const std::int64_t changed = simd::flow_kernels().count_changed(
         picked_.data(), offered_.data(), static_cast<int>(pixels), kTouchUp);
-    // Real motion does not drop to a twentieth from one frame to the next.
-    const bool repeats = 20 * changed < changed_ && 500 * changed < pixels;
-    if (repeats && time - picked_time_ < kLongestRepeat) return false;
+    const bool repeats = is_repeat(changed, changed_, pixels);
+    if (repeats && time - picked_time_ < kSlowInterval) return false;
     changed_ = changed;
   }
   picked_.swap(offered_);

@@ -10,9 +10,16 @@
 namespace logcov::flow {
 
 /// Passes over a frame that comes much less than a tick after the last one picked, and a frame
-/// that repeats it, as a screen recorder's do. A repeat that lasts is a real stop.
+/// that repeats it, as a screen recorder's do. Longer holds are the RepeatRemover's to judge.
 class FramePicker {
  public:
+  /// A judgement: a lossy encoder touches up a repeat, but few pixels change by more than this.
+  static constexpr int kTouchUp = 6;
+  /// A judgement: real motion does not drop to a twentieth from one frame to the next.
+  static bool is_repeat(double changed, double changed_before, double pixels) {
+    return 20 * changed < changed_before && 500 * changed < pixels;
+  }
+
   /// `time` is in microseconds. Every image must have the size of the first.
   bool picks(const ImageView& image, std::int64_t time);
 

@@ -9,7 +9,6 @@
 namespace logcov::flow {
 namespace {
 
-constexpr float kLongestTicks = 26;
 constexpr float kThesisThreshold = 10;
 
 constexpr float kLeastChange = 3;
@@ -22,6 +21,10 @@ constexpr float kExplained = 0.5f;
 /// With more changed cells the next level is used, if it has this many pixels.
 constexpr std::size_t kMostCells = 150;
 constexpr int kSmallestView = 12000;
+
+/// A judgement: a leap changes more pixels than a clock's digits, by more than a codec's noise.
+constexpr float kLeastLeap = 12;
+constexpr std::size_t kPixelsOfLeap = 100;
 
 /// The largest change in each cell, row by row.
 std::vector<float> cell_peaks(const Plane& from, const Plane& to) {
@@ -112,7 +115,7 @@ Motion thesis_motion(const Pyramid& from, const Pyramid& to, float ticks) {
 
 /// `steady` is `to` without the camera's motion.
 Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& steady, float ticks,
-                       int level = 0) {
+                       bool leaps, int level = 0) {
   const Plane &a = from[level], &b = steady[level];
   std::vector<float> peaks = cell_peaks(a, b);
   if (&steady != &to) {
@@ -120,17 +123,26 @@ Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& st
     const std::vector<float> raw = cell_peaks(a, to[level]);
     for (std::size_t k = 0; k < peaks.size(); ++k) peaks[k] = std::min(peaks[k], 4 * raw[k]);
   }
-  const float threshold = adaptive_threshold(peaks);
+  const float threshold = std::max(adaptive_threshold(peaks), leaps ? kLeastLeap : 0);
   std::vector<Place> cells = cells_above(a, peaks, threshold);
   // A large actor is followed at half size: quicker, and more like the same actor further away.
   const bool can_halve =
       a.width() * a.height() >= 4 * kSmallestView && level + 1 < int(from.size());
   if (can_halve && cells.size() > kMostCells)
-    return extended_motion(from, to, steady, ticks, level + 1);
+    return extended_motion(from, to, steady, ticks, leaps, level + 1);
 
   FlowField flow = estimate_flow(from, steady, level, cells);
-  drop_unexplained(a, b, flow, ticks, cells);
+  if (!leaps) drop_unexplained(a, b, flow, ticks, cells);
   return {ticks, level, pixels_above(a, b, cells, threshold), std::move(flow), Shift::Zero()};
+}
+
+Motion steadied_motion(const Pyramid& from, const Pyramid& to, float ticks, bool leaps) {
+  const std::optional<CameraMotion> camera = estimate_camera(from, to);
+  if (!camera) return extended_motion(from, to, to, ticks, leaps);
+  Motion motion =
+      extended_motion(from, to, make_pyramid(stabilise(from[0], to[0], *camera)), ticks, leaps);
+  motion.pan = camera->pan;
+  return motion;
 }
 
 }  // namespace
@@ -140,13 +152,13 @@ Pyramid prepare(const ImageView& image, Method method) {
 }
 
 Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method) {
-  if (ticks > kLongestTicks) return thesis_motion(from, from, ticks);
   if (method == Method::kThesis) return thesis_motion(from, to, ticks);
-  const std::optional<CameraMotion> camera = estimate_camera(from, to);
-  if (!camera) return extended_motion(from, to, to, ticks);
-  Motion motion =
-      extended_motion(from, to, make_pyramid(stabilise(from[0], to[0], *camera)), ticks);
-  motion.pan = camera->pan;
+  return steadied_motion(from, to, ticks, false);
+}
+
+Motion find_leap(const Pyramid& from, const Pyramid& to, float ticks) {
+  Motion motion = steadied_motion(from, to, ticks, true);
+  if (motion.pixels.size() * motion.scale() * motion.scale() < kPixelsOfLeap) motion.pixels.clear();
   return motion;
 }
 

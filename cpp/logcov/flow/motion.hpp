@@ -36,7 +36,10 @@ struct Motion {
 
 Pyramid prepare(const ImageView& image, Method method);
 
-/// Frames more than about a second apart are a break in the video: nothing moves between them.
 Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method);
+
+/// The extended method for frames so far apart that the flow loses the actor: every strong change
+/// counts, explained or not. Has no pixels unless a good many changed.
+Motion find_leap(const Pyramid& from, const Pyramid& to, float ticks);
 
 }  // namespace logcov::flow

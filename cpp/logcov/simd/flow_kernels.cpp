@@ -1,5 +1,6 @@
 #include "logcov/simd/flow_kernels.hpp"
 
+#include "logcov/simd/integer_lanes.hpp"
 #include "logcov/simd/lanes.hpp"
 
 namespace logcov::simd::LOGCOV_ISA {
@@ -21,6 +22,35 @@ int count_changed(const std::uint8_t* a, const std::uint8_t* b, int count, int t
   }
   for (; first < count; ++first) changed += differs(first);
   return changed;
+}
+
+int change_energy(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold) {
+  const auto limit = static_cast<std::uint8_t>(threshold);
+  int energy = 0;  // A row of kMaxFrameSide pixels fits.
+  for (int i = 0; i < count; ++i) {
+    const auto difference = static_cast<std::uint8_t>(max(a[i], b[i]) - min(a[i], b[i]));
+    const std::int16_t excess = static_cast<std::uint8_t>(max(difference, limit) - limit);
+    energy += excess * excess;
+  }
+  return energy;
+}
+
+int count_flipped(const std::uint8_t* a, const std::uint8_t* b, int count) {
+  constexpr int kBytes = kLanes<std::uint8_t>;
+  int pairs = 0, i = 0;
+  unsigned before = 0;
+  const auto add = [&](unsigned flipped, int bits) {
+    if (flipped) pairs += __builtin_popcount(flipped & (flipped << 1 | before));
+    before = flipped >> (bits - 1);
+  };
+  const auto flipped_from = [&](int x) { return zero_bits(load(a + x)) ^ zero_bits(load(b + x)); };
+  for (; i + kBytes <= count; i += kBytes) add(flipped_from(i), kBytes);
+  if (i > 0 && i < count) {
+    add(flipped_from(count - kBytes) >> (i + kBytes - count), count - i);
+  } else {
+    for (; i < count; ++i) add((a[i] == 0) != (b[i] == 0), 1);
+  }
+  return pairs;
 }
 
 void widen(const std::uint8_t* __restrict from, int count, float* __restrict to) {
@@ -113,7 +143,7 @@ void resample(const float* from, std::ptrdiff_t stride, float right, float down,
 
 }  // namespace
 
-const FlowKernels flow_kernels{count_changed, widen,     blur_row, halve_row,
-                               cell_peaks,    structure, mismatch, resample};
+const FlowKernels flow_kernels{count_changed, change_energy, count_flipped, widen,    blur_row,
+                               halve_row,     cell_peaks,    structure,     mismatch, resample};
 
 }  // namespace logcov::simd::LOGCOV_ISA

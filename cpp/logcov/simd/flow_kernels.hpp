@@ -27,6 +27,10 @@ struct Mismatch {
 struct FlowKernels {
   /// How many of `count` pixels differ by more than `threshold`.
   int (*count_changed)(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold);
+  /// The sum of the squares of what `count` pixels differ by beyond `threshold`.
+  int (*change_energy)(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold);
+  /// How many of `count` pixels are zero in just one of two masks, as the pixel before them is.
+  int (*count_flipped)(const std::uint8_t* a, const std::uint8_t* b, int count);
   void (*widen)(const std::uint8_t* from, int count, float* to);
   /// One row of a 3x3 binomial blur.
   void (*blur_row)(const float* from, std::ptrdiff_t stride, int count, float* to);

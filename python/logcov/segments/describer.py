@@ -131,7 +131,7 @@ class Describer:
         interval = duration / max(self.frames, 1)
         if interval > self.descriptor.lead.longest_interval and self.frames > 1:
             raise LogcovError(
-                f"its frames are {interval:.1f} s apart, and logcov needs at least one a second. "
+                f"its frames are {interval:.1f} s apart, and logcov needs one every 2 s. "
                 "Give a time-lapse a higher --fps (fps)"
             )
         if self.gaps and not fitted:

@@ -1,0 +1,128 @@
+#include "logcov/features/flicker.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <cstdint>
+
+namespace logcov {
+namespace {
+
+using Word = std::uint64_t;
+/// A judgement: a clump of this many pixels is a speck, unless the actor is hardly larger.
+constexpr int kSpeck = 12;
+/// Chosen on the Weizmann masks, whose edges flicker much even while the actor moves slowly.
+constexpr int kFlickersToOne = 16;
+
+int count(Word word) { return word == 0 ? 0 : static_cast<int>(std::bitset<64>(word).count()); }
+
+/// Silhouettes as rows of bits, in a box that holds them all with background around it.
+class Board {
+ public:
+  using Bits = std::vector<Word>;
+
+  explicit Board(const std::vector<const Silhouette*>& silhouettes) {
+    Eigen::Array2i high(0, 0);
+    for (const Silhouette* silhouette : silhouettes) {
+      if (silhouette->area() == 0) continue;
+      low_ = low_.min(silhouette->corner());
+      high = high.max(silhouette->corner() + silhouette->size());
+    }
+    const Eigen::Array2i size = (high - low_).max(0);
+    pitch_ = size.x() / 64 + 1;
+    first_ = pitch_ + 1;
+    last_ = first_ + pitch_ * size.y();
+  }
+
+  Bits blank() const { return Bits(last_ + first_); }
+
+  Bits draw(const Silhouette& silhouette) const {
+    Bits bits = blank();
+    const simd::Spans spans = silhouette.spans();
+    for (const simd::Span* span = spans.first; span != spans.last; ++span) {
+      const int x = span->x - low_.x();
+      const Word run = (Word{1} << std::min<int>(span->rest, simd::kSpanPixels)) - 1;
+      Word* word = &bits[first_ + (span->y - low_.y()) * pitch_ + x / 64];
+      word[0] |= run << x % 64;
+      word[1] |= run >> 1 >> (63 - x % 64);
+    }
+    return bits;
+  }
+
+  /// The pixels of `a` that are neither in `b` nor next to it.
+  Bits clear_of(const Bits& a, const Bits& b) const {
+    Bits bits = blank();
+    for (std::size_t i = first_; i < last_; ++i) {
+      if (const Word outside = a[i] & ~b[i]) bits[i] = outside & ~neighbours(b, i).one;
+    }
+    return bits;
+  }
+
+  /// How many pixels have two or more neighbours, as those of a line or a patch do.
+  int count_joined(const Bits& bits) const {
+    int joined = 0;
+    for (std::size_t i = first_; i < last_; ++i) {
+      if (bits[i]) joined += count(bits[i] & neighbours(bits, i).two);
+    }
+    return joined;
+  }
+
+ private:
+  /// The pixels of a word with at least one, and at least two, of their eight neighbours set.
+  struct Neighbours {
+    Word one = 0, two = 0;
+    void add(Word word) {
+      two |= one & word;
+      one |= word;
+    }
+  };
+
+  Neighbours neighbours(const Bits& bits, std::size_t i) const {
+    Neighbours found;
+    for (const std::size_t k : {i - pitch_, i, i + pitch_}) {
+      found.add(bits[k] << 1 | bits[k - 1] >> 63);
+      found.add(bits[k] >> 1 | bits[k + 1] << 63);
+      if (k != i) found.add(bits[k]);
+    }
+    return found;
+  }
+
+  Eigen::Array2i low_ = Eigen::Array2i::Constant(kMaxFrameSide);
+  std::size_t pitch_, first_, last_;
+};
+
+}  // namespace
+
+bool really_moves(const std::vector<const Silhouette*>& silhouettes) {
+  const Board board(silhouettes);
+  const std::ptrdiff_t area = std::max(silhouettes.front()->area(), silhouettes.back()->area());
+  const auto speck = std::clamp<std::ptrdiff_t>(area / 4, 3, kSpeck);
+  const Board::Bits last = board.draw(*silhouettes.back());
+  Board::Bits before, changed = board.blank(), flickered = board.blank();
+  // The first silhouette is the furthest from the last, and nearly always settles it.
+  for (const Silhouette* silhouette : silhouettes) {
+    Board::Bits now = board.draw(*silhouette);
+    if (board.count_joined(board.clear_of(now, last)) > speck) return true;
+    if (board.count_joined(board.clear_of(last, now)) > speck) return true;
+    for (std::size_t i = 0; i < before.size(); ++i) {
+      flickered[i] |= changed[i] & (now[i] ^ before[i]);
+      changed[i] |= now[i] ^ before[i];
+    }
+    before = std::move(now);
+  }
+  int flickers = 0;
+  for (std::size_t i = 0; i < changed.size(); ++i) {
+    changed[i] &= ~flickered[i];
+    flickers += count(flickered[i]);
+  }
+  return board.count_joined(changed) > flickers / kFlickersToOne + speck / 3;
+}
+
+double share_changed(const Silhouette& a, const Silhouette& b) {
+  const Board board({&a, &b});
+  const Board::Bits ours = board.draw(a), theirs = board.draw(b);
+  double changed = 0;
+  for (std::size_t i = 0; i < ours.size(); ++i) changed += count(ours[i] ^ theirs[i]);
+  return changed / static_cast<double>(std::max<std::ptrdiff_t>(a.area() + b.area(), 1));
+}
+
+}  // namespace logcov

@@ -1,0 +1,210 @@
+#include "logcov/features/repeats.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "logcov/covariance/segment.hpp"
+#include "logcov/flow/frame_picker.hpp"
+#include "logcov/simd/flow_kernels.hpp"
+
+namespace logcov {
+namespace {
+
+// These are judgements, checked in two ways: footage and masks that were repeated and then
+// compressed lose their repeats, and the Weizmann, KTH and laboratory videos lose no frame.
+
+/// Real motion does not rise or fall by this factor from one frame to the next.
+constexpr double kJump = 20;
+/// Nor is a picture held if it drifts by more than this share of the jump that ends it.
+constexpr double kMostDrift = 1. / 8;
+/// In microseconds.
+constexpr std::int64_t kLongestHold = 10'000'000;
+/// The share of the pace that outlasts each picture.
+constexpr double kMemory = 0.7;
+/// For how many pictures that are not held a camera is still taken to be slow.
+constexpr int kTrustPerHold = 2;
+constexpr int kFooledOften = 3;
+
+/// Changes are measured on every so many rows, and scaled up to the whole frame.
+constexpr int kFootageRows = 2, kMaskRows = 4;
+/// In grey levels: what an encoder's touch-up seldom passes, what a jump must pass, and what only
+/// real motion passes.
+constexpr int kTouchUp = flow::FramePicker::kTouchUp, kClear = 12, kStrong = 32;
+/// A jump changes more pixels than a clock's digit does, and a repeat hardly any.
+constexpr int kPixelsOfJump = 100, kPixelsOfRepeat = 30;
+
+template <class Count>
+double sum_rows(const ImageView& a, const ImageView& b, Count count) {
+  double sum = 0;
+  for (int y = 0; y < a.height; ++y) sum += count(a.row(y), b.row(y));
+  return sum;
+}
+
+double pixels_changed(const ImageView& a, const ImageView& b, int threshold) {
+  const auto count = simd::flow_kernels().count_changed;
+  return kFootageRows *
+         sum_rows(a, b, [&](auto* p, auto* q) { return count(p, q, a.width, threshold); });
+}
+
+/// Gives a shot pixels of its own, or those of `before` if they are the same.
+void keep(Shot& shot, const Shot* before = nullptr) {
+  if (shot.storage) return;
+  const ImageView& image = shot.image;
+  const auto differs = [&](auto* p, auto* q) { return !std::equal(p, p + image.width, q); };
+  if (before && sum_rows(image, before->image, differs) == 0) {
+    shot.storage = before->storage;
+  } else {
+    auto copy = std::make_shared<std::vector<std::uint8_t>>();
+    copy->reserve(std::size_t(image.width) * image.height);
+    for (int y = 0; y < image.height; ++y) {
+      copy->insert(copy->end(), image.row(y), image.row(y) + image.width);
+    }
+    shot.storage = std::move(copy);
+  }
+  shot.image = {shot.storage->data(), image.width, image.height, image.width};
+}
+
+}  // namespace
+
+std::vector<Shot> RepeatRemover::push(const std::vector<Frame>& frames) {
+  std::vector<Shot> out;
+  out.reserve(frames.size());
+  for (const Frame& frame : frames) take(admit(frame), out);
+  if (previous_) keep(*previous_);
+  if (successor_) keep(*successor_);
+  for (std::size_t i = 0; i < hold_.size(); ++i) keep(hold_[i], i > 0 ? &hold_[i - 1] : nullptr);
+  return out;
+}
+
+std::vector<Shot> RepeatRemover::close() {
+  std::vector<Shot> out;
+  // One jump, as when a light is switched on, does not make a slow camera.
+  end_hold(trust_ > kTrustPerHold, out);
+  return out;
+}
+
+Shot RepeatRemover::admit(const Frame& frame) {
+  const ImageView& image = frame.image;
+  const std::int64_t time = to_microseconds(frame.time);
+  if (!previous_) {
+    require(std::min(image.width, image.height) >= 1 &&
+                std::max(image.width, image.height) <= kMaxFrameSide,
+            "a frame's sides must be from 1 to 16384 pixels");
+    width_ = image.width;
+    height_ = image.height;
+    origin_ = time;
+  }
+  require(image.width == width_ && image.height == height_, "the frames differ in size");
+  require(!previous_ || time - origin_ >= previous_->time, "the frames' times go backwards");
+  return {image, time - origin_};
+}
+
+void RepeatRemover::take(const Shot& shot, std::vector<Shot>& out) {
+  const ImageView rows = sampled(shot.image);
+  if (!previous_) {
+    out.push_back(shot);
+  } else {
+    const double change = change_between(previous_->image, rows);
+    const bool quiet = is_quiet(rows, change);
+    if (successor_) end_hold(quiet && kJump * change < jump_, out);
+    if (shot.time - since_ > patience() || shot.time - previous_->time > kLongestGap) {
+      end_hold(false, out);
+      may_repeat_ = false;
+      jump_ = std::max(jump_, least_change());
+    }
+    if (quiet) {
+      stir_ = is_held_ ? (3 * stir_ + change) / 4 : change;
+      if (may_repeat_ && !is_held_ && content_ == Content::kFootage) {
+        touched_up_ = pixels_changed(previous_->image, rows, kTouchUp);
+      }
+      is_held_ = true;
+      (may_repeat_ ? hold_ : out).push_back(shot);
+    } else {
+      begin_picture(shot, rows, change, out);
+    }
+  }
+  previous_ = {rows, shot.time};
+}
+
+void RepeatRemover::begin_picture(const Shot& shot, const ImageView& rows, double change,
+                                  std::vector<Shot>& out) {
+  const std::int64_t held_for = shot.time - since_;
+  const bool jumps =
+      change > kJump * stir_ && (content_ == Content::kMasks ||
+                                 pixels_changed(previous_->image, rows, kClear) >= kPixelsOfJump);
+  bool fits = jumps && !hold_.empty() &&
+              change_between(sampled(hold_.front().image), previous_->image) < kMostDrift * change;
+  if (fits && held_for < kSlowInterval) fits = content_ == Content::kFootage && fools_picker(rows);
+  if (fits) {
+    successor_ = shot;
+    if (trust_ > 0) end_hold(true, out);
+  } else {
+    end_hold(false, out);
+    out.push_back(shot);
+    trust_ = std::max(trust_ - 1, 0);
+  }
+  may_repeat_ = jumps || trust_ > 0;
+  const bool paced = may_repeat_ && held_for <= kLongestHold && (fits || pace_ > 0 || jump_ > 0);
+  pace_ = paced ? std::max<double>(held_for, kMemory * pace_) : 0;
+  since_ = shot.time;
+  jump_ = stir_ = change;
+  is_held_ = false;
+}
+
+void RepeatRemover::end_hold(bool repeats, std::vector<Shot>& out) {
+  if (!repeats) out.insert(out.end(), hold_.begin(), hold_.end());
+  hold_.clear();
+  if (!successor_) return;
+  successor_->after_repeats = repeats;
+  out.push_back(*std::exchange(successor_, std::nullopt));
+  if (repeats) trust_ = std::min(trust_ + kTrustPerHold, 2 * kTrustPerHold);
+}
+
+/// Short holds do masks no harm, and in footage the flow's FramePicker passes over them. It needs
+/// help only where an encoder touches up one repeat after another.
+bool RepeatRemover::fools_picker(const ImageView& next) {
+  const bool fooled = !flow::FramePicker::is_repeat(
+      touched_up_, pixels_changed(previous_->image, next, kTouchUp), double(width_) * height_);
+  fooled_ = std::clamp(fooled_ + (fooled ? 1 : -1), 0, 4 * kFooledOften);
+  return fooled_ >= kFooledOften;
+}
+
+bool RepeatRemover::is_quiet(const ImageView& rows, double change) const {
+  if (change < least_change()) return true;
+  if (content_ == Content::kMasks) return kJump * change < jump_;
+  // The first picture has no jump to be measured against. And after a cut or a flash, an actor's
+  // ordinary motion is small too.
+  return (jump_ == 0 || kJump * change < jump_) &&
+         pixels_changed(previous_->image, rows, kStrong) < kPixelsOfRepeat;
+}
+
+/// The longest hold that is still taken for repeats, and not for a stop.
+std::int64_t RepeatRemover::patience() const {
+  if (pace_ == 0) return kLongestGap;
+  const double uneven = 3 * pace_ + 2 * kMicrosecondsPerTick;
+  return static_cast<std::int64_t>(std::min(uneven, std::max<double>(kLongestGap, 1.5 * pace_)));
+}
+
+ImageView RepeatRemover::sampled(const ImageView& image) const {
+  const int step = content_ == Content::kMasks ? kMaskRows : kFootageRows;
+  return {image.pixels, image.width, (image.height + step - 1) / step, image.stride * step};
+}
+
+double RepeatRemover::change_between(const ImageView& a, const ImageView& b) const {
+  const simd::FlowKernels& kernels = simd::flow_kernels();
+  if (content_ == Content::kMasks) {
+    return kMaskRows *
+           sum_rows(a, b, [&](auto* p, auto* q) { return kernels.count_flipped(p, q, a.width); });
+  }
+  return kFootageRows * sum_rows(a, b, [&](auto* p, auto* q) {
+           return kernels.change_energy(p, q, a.width, kTouchUp);
+         });
+}
+
+/// A smaller change is never a new picture.
+double RepeatRemover::least_change() const {
+  return content_ == Content::kMasks ? 16
+                                     : kPixelsOfJump * (kClear - kTouchUp) * (kClear - kTouchUp);
+}
+
+}  // namespace logcov

@@ -1,0 +1,70 @@
+// A recorder fills its frame rate by repeating each picture of a slower camera. This takes the
+// repeats out, so that the describers see the camera's own frames at their own times.
+//
+// A held picture is a repeat if a lone jump leads into it and another out of it, at about the pace
+// of the pictures before. Motion into or out of a real stop lasts several frames. Only the end of
+// a hold tells the two apart, so its frames wait here until then.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "logcov/image.hpp"
+
+namespace logcov {
+
+/// A frame that keeps its pixels alive, unless they are still the caller's.
+struct Shot {
+  ImageView image;
+  std::int64_t time;           ///< In microseconds.
+  bool after_repeats = false;  ///< The time since the shot before is no gap: repeats filled it.
+  std::shared_ptr<const std::vector<std::uint8_t>> storage = nullptr;
+};
+
+class RepeatRemover {
+ public:
+  enum class Content { kFootage, kMasks };
+  explicit RepeatRemover(Content content) : content_(content) {}
+
+  /// Returns the shots that are now known to be no repeats, with times from the first frame.
+  /// Refuses frames of another size than the first, and times that go backwards.
+  std::vector<Shot> push(const std::vector<Frame>& frames);
+  /// Returns those of the waiting shots that are no repeats.
+  std::vector<Shot> close();
+
+ private:
+  Shot admit(const Frame& frame);
+  void take(const Shot& shot, std::vector<Shot>& out);
+  void begin_picture(const Shot& shot, const ImageView& rows, double change,
+                     std::vector<Shot>& out);
+  void end_hold(bool repeats, std::vector<Shot>& out);
+  bool fools_picker(const ImageView& next);
+  bool is_quiet(const ImageView& rows, double change) const;
+  std::int64_t patience() const;
+
+  ImageView sampled(const ImageView& image) const;
+  double change_between(const ImageView& a, const ImageView& b) const;
+  double least_change() const;
+
+  Content content_;
+  int width_ = 0, height_ = 0;
+  std::int64_t origin_ = 0;
+  std::optional<Shot> previous_;  ///< The sampled rows of the latest frame.
+
+  std::int64_t since_ = 0;  ///< When the current picture came.
+  double jump_ = 0;         ///< The change that brought it, or 0 for the first.
+  double stir_ = 0;         ///< The change of late from frame to frame.
+  bool is_held_ = false;    ///< Whether it has lasted more than one frame.
+  bool may_repeat_ = true;  ///< Whether its further frames wait in `hold_`.
+  double touched_up_ = 0;   ///< The pixels that its first repeat changed.
+  std::vector<Shot> hold_;
+  std::optional<Shot> successor_;  ///< The picture after `hold_`, until it is seen to be held too.
+
+  double pace_ = 0;  ///< How long pictures were held of late, in microseconds. 0 if they were not.
+  int trust_ = 0;    ///< For how many more pictures the camera is taken to be slow.
+  int fooled_ = 0;   ///< Short holds that the FramePicker would miss, less those that it would not.
+};
+
+}  // namespace logcov

@@ -109,3 +109,58 @@ def test_only_the_clip_s_stretch_is_judged():
     both = np.concatenate([WHITE[:10], FOOTAGE])
     assert video.holds_masks(Clip(both, end=0.4)) is True
     assert video.holds_masks(Clip(both, start=0.4)) is False
+
+
+def with_alpha(colour, alpha=WHITE):
+    return np.stack([*[np.broadcast_to(np.uint8(colour), alpha.shape)] * 3, alpha], axis=-1)
+
+
+def save_frames(folder, frames, pix_fmt):
+    for number, pixels in enumerate(frames):
+        encoder = av.CodecContext.create("png", "w")
+        encoder.height, encoder.width, encoder.pix_fmt = *pixels.shape[:2], pix_fmt
+        frame = av.VideoFrame.from_ndarray(pixels, "rgba").reformat(format=pix_fmt, threads=1)
+        packets = encoder.encode(frame) + encoder.encode(None)
+        (folder / f"{number}.png").write_bytes(b"".join(map(bytes, packets)))
+    return Clip(folder, fps=25)
+
+
+def save_video(path, frames, codec, pix_fmt):
+    with av.open(path, "w") as file:
+        stream = file.add_stream(codec, 25, width=96, height=64, pix_fmt=pix_fmt)
+        for pixels in frames:
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgba")))
+        file.mux(stream.encode())
+    return path
+
+
+@pytest.mark.parametrize("colour", [0, 255, FOOTAGE], ids=["black", "white", "cut-out"])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda folder, frames: frames,
+        lambda folder, frames: frames / 255,
+        lambda folder, frames: save_frames(folder, frames, "rgba"),
+        lambda folder, frames: save_frames(folder, frames, "ya8"),
+        lambda folder, frames: save_video(folder / "a.mkv", frames, "ffv1", "yuva420p"),
+        lambda folder, frames: save_video(folder / "a.mov", frames, "prores_ks", "yuva444p10le"),
+    ],
+    ids=["array", "floats", "RGBA", "LA", "FFV1", "ProRes"],
+)
+def test_masks_in_an_alpha_channel(tmp_path, save, colour):
+    masks = MASKS & (np.arange(50) > 1)[:, None, None]  # nobody is there at first
+    source = save(tmp_path, with_alpha(colour, masks * np.uint8(255))[:12])
+    assert video.holds_masks(source)
+    assert np.array_equal(whole(source, "mask")[0] > 0, masks[:12])
+
+
+@pytest.mark.parametrize("alpha", [0, 255])
+def test_a_fourth_channel_that_is_unused_is_passed_over(alpha):
+    unused = np.full_like(WHITE, alpha)
+    assert np.array_equal(whole(with_alpha(WHITE, unused), "mask")[0] > 0, MASKS)
+    assert np.array_equal(whole(with_alpha(FOOTAGE, unused))[0], FOOTAGE)
+
+
+@pytest.mark.parametrize("window", [WHITE[0], 255 - WHITE[0], WHITE[0] | 255])
+def test_footage_in_a_transparent_frame_is_footage(window):
+    assert video.holds_masks(with_alpha(FOOTAGE, np.broadcast_to(window, WHITE.shape))) is False

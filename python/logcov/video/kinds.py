@@ -8,10 +8,12 @@ from numpy.typing import NDArray
 
 from logcov import _core
 from logcov.base.clip import as_clip
-from logcov.video.frames import SAME_TIME, Picture
-from logcov.video.levels import Levels, foreground, stored_values
+from logcov.video.frames import SAME_TIME, Loss, Picture
+from logcov.video.levels import foreground, matte, stored_values
 from logcov.video.sources import opened
+from logcov.video.tones import Levels
 
+# These, and the shares below, are judgements. tests/video/test_masks.py holds the hard cases.
 _INTERVAL = 0.3  # seconds between the frames that are looked at
 DIFFERENT_MASKS = 4  # enough to outlast a fade-in, which starts with few levels
 _STILL_MASKS = 40  # enough to outlast a title card
@@ -27,12 +29,13 @@ def holds_masks(source: object) -> bool | None:
     if isinstance(clip.source, np.ndarray) and clip.source.dtype == bool:
         return True
     areas: list[int] = []
+    colours: set[int] = set()
     with opened(clip) as reader:
         due = clip.start or 0.0
         for time, picture in reader.pictures(due):
             if time + SAME_TIME >= (clip.end or math.inf):
                 break
-            if time + SAME_TIME < due:
+            if time + SAME_TIME < due or isinstance(picture, Loss):
                 continue
             area = mask_area(picture)
             if area is None:
@@ -40,8 +43,12 @@ def holds_masks(source: object) -> bool | None:
             if area:
                 due = time + _INTERVAL
                 areas.append(area)
+                if matte(picture) is not None:
+                    colours.add(hash(stored_values(picture, "grey")[0].tobytes()))
             if len(set(areas)) == DIFFERENT_MASKS or len(areas) == _STILL_MASKS:
                 break
+    if len(set(areas)) == 1 and len(colours) > 1:
+        return False  # The alpha channel is a fixed window, with footage in it.
     return True if areas else None
 
 
@@ -52,7 +59,7 @@ def mask_area(picture: Picture) -> int | None:
         step = 1 + max(values.shape) // 640
         values = _core.image.shrink(values[::step, ::step], 1, limited)
     if picture.lossy:
-        grey = Levels()(values)
+        grey = Levels()(values, picture.any_range)
         return _lossy_area(grey if grey.ndim == 2 else _core.image.luma(grey))
     return _exact_area(values)
 

@@ -1,4 +1,4 @@
-"""Stored pixel values to 8-bit levels."""
+"""The values that a picture stores, and the foreground of a mask among them."""
 
 from functools import cache
 from typing import Any
@@ -13,8 +13,6 @@ from logcov.base.errors import LogcovError
 from logcov.video.frames import Mode, Picture, Pixels, check_size
 
 _FULL_RANGE = ColorRange.JPEG
-_TAIL = 32  # grey levels left at each end for values outside the first frame's range
-_NOISE = 6.0  # the most grey levels to which noise is stretched
 
 
 def stored_values(picture: Picture, mode: Mode) -> tuple[NDArray[Any], bool]:
@@ -24,7 +22,13 @@ def stored_values(picture: Picture, mode: Mode) -> tuple[NDArray[Any], bool]:
     """
     frame = picture.data
     if isinstance(frame, np.ndarray):
-        return checked_frame(frame), False
+        # Instruments mark what they could not measure with NaN, where depth cameras write 0.
+        holed = picture.any_range and frame.dtype.kind == "f"
+        frame = checked_frame(np.nan_to_num(frame, posinf=0, neginf=0) if holed else frame)
+    if mode == "mask" and (mask := matte(picture)) is not None:
+        return mask, False
+    if isinstance(frame, np.ndarray):
+        return frame if frame.ndim == 2 else frame[..., :3], False
     name = frame.format.name
     if name == "pal8" and mode == "mask":
         return _palette_mask(frame), False
@@ -42,8 +46,10 @@ def stored_values(picture: Picture, mode: Mode) -> tuple[NDArray[Any], bool]:
 def checked_frame(frame: NDArray[Any]) -> NDArray[Any]:
     if frame.ndim == 3 and frame.shape[2] == 1:
         frame = frame[..., 0]
-    if frame.ndim < 2 or frame.shape[2:] not in ((), (3,)):
-        raise LogcovError(f"a frame is (height, width) or (height, width, 3), not {frame.shape}")
+    if frame.ndim < 2 or frame.shape[2:] not in ((), (3,), (4,)):
+        raise LogcovError(
+            f"a frame is (height, width) or (height, width, 3 or 4), not {frame.shape}"
+        )
     if frame.dtype.kind not in "buif":
         raise LogcovError(f"pixels must be bool, integers or floats, not {frame.dtype}")
     check_size(frame.shape[1], frame.shape[0])
@@ -58,68 +64,30 @@ def foreground(values: NDArray[Any], limited: bool) -> NDArray[np.bool_]:
     return lit if lit.ndim == 2 else lit[..., 0] | lit[..., 1] | lit[..., 2]
 
 
-class Levels:
-    """Maps the frames of one source to 8 bits.
-
-    The first 16-bit frame that shows anything fixes the curve for all later ones. So nothing
-    flickers, and a stream, which cannot look ahead, gets the same levels as a file.
-    """
-
-    def __init__(self) -> None:
-        self._curve: Pixels | None = None
-
-    def __call__(self, values: NDArray[Any]) -> Pixels:
-        kind, size = values.dtype.kind, values.dtype.itemsize
-        if kind == "b":
-            return np.asarray(values * np.uint8(255))
-        if kind == "u" and size == 1:
-            return values
-        if kind == "f":
-            _check_range(values, -0.001, 1.001, "floats must be from 0 to 1")
-            return np.asarray(values * np.float32(255) + np.float32(0.5), np.float32).astype(
-                np.uint8
-            )
-        if kind != "u" or size != 2:
-            _check_range(values, 0, 65535, "integers must be from 0 to 65535")
-        if self._curve is None:
-            if not values.any():
-                return values.astype(np.uint8)
-            self._curve = _tone_curve(values)
-        return self._curve.take(values.astype(np.uint16, copy=False))
-
-
-def _check_range(values: NDArray[Any], low: float, high: float, rule: str) -> None:
-    least, most = float(values.min()), float(values.max())
-    if least < low or most > high:
-        raise LogcovError(f"{rule}, but a frame holds values from {least:g} to {most:g}")
-
-
-def _tone_curve(frame: NDArray[Any]) -> Pixels:
-    """Return the grey level of each 16-bit value."""
-    values, frame = np.arange(65536.0), frame.astype(np.int32)
-    measured = frame[frame > 0]  # depth cameras mark holes with 0
-    low, high = np.percentile(measured, [0.5, 99.5])
-    if measured.max() <= 255:
-        grey = values
-    elif high - low >= 65536 / 4 or not (measured % 257).any():
-        grey = values / 257
+def matte(picture: Picture) -> Pixels | None:
+    """Return the mask that a picture's alpha channel holds, if it holds one."""
+    frame = picture.data
+    if isinstance(frame, np.ndarray):
+        rgba = frame
+    elif frame.format.name == "pal8":
+        indices, palette = frame.to_ndarray()
+        if palette[:, 0].all():  # ARGB
+            return None
+        rgba = np.roll(palette, -1, axis=1)[indices]
+    elif any(component.is_alpha for component in frame.format.components):
+        rgba = frame.to_ndarray(format="rgba", dst_color_range=_FULL_RANGE, threads=1)
     else:
-        noise = max(_noise(frame), 1.0)
-        gain = min(1.0, (255 - 2 * _TAIL) / max(high - low, 1), _NOISE / noise)
-        offset = (values - (low + high) / 2) * gain
-        linear = offset.clip(_TAIL - 127.5, 127.5 - _TAIL)
-        # Someone who enters later may be far warmer or nearer: compress that rather than clip it.
-        beyond = offset - linear
-        grey = 127.5 + linear + np.sign(beyond) * 6 * np.log1p(np.abs(beyond) / 6)
-    return np.floor(grey + 0.5).clip(0, 255).astype(np.uint8)
-
-
-def _noise(frame: NDArray[Any]) -> float:
-    """Estimate the noise's standard deviation from second differences, which cancel shading."""
-    if min(frame.shape[:2]) < 3:
-        return 0.0
-    ripple = np.diff(np.diff(frame, 2, axis=0), 2, axis=1)
-    return float(np.median(np.abs(ripple))) / (6 * 0.6745)
+        return None
+    if rgba.shape[2:] != (4,):
+        return None
+    colour, alpha = rgba[..., :3], rgba[..., 3]
+    solid = alpha > alpha.max() / 2
+    share = np.count_nonzero(solid) / solid.size
+    if share == 0:  # Some programs write a fourth channel of zeros beside a mask.
+        holds = np.count_nonzero(colour.any(axis=2)) > solid.size / 2
+    else:  # Footage may have a transparent border.
+        holds = share < 0.5 or (share < 1 and (colour == colour[0, 0]).all())
+    return solid * np.uint8(255) if holds else None
 
 
 @cache

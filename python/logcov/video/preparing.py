@@ -11,15 +11,14 @@ from logcov.base.clip import Crop, as_crop
 from logcov.base.errors import LogcovError
 from logcov.video.frames import Mode, Picture, Pixels
 from logcov.video.geometry import Fit, Orientation, displayed_size
-from logcov.video.levels import Levels, foreground, stored_values
-
-_BYTE = np.dtype(np.uint8)
+from logcov.video.levels import foreground, stored_values
+from logcov.video.tones import Levels
 
 
 class Preparer:
     """Makes the frames of one source upright, square-pixelled, cropped, shrunk and full-range.
 
-    The first frame fixes the size of the view and the curve for 16-bit values.
+    The first frame fixes the size of the view.
     """
 
     def __init__(self, mode: Mode, crop: Crop | None = None, max_pixels: int | None = None) -> None:
@@ -44,7 +43,7 @@ class Preparer:
         fit = self._fits.get(values.shape) or self._new_fit(picture, values)
         if mode == "mask" and not picture.lossy:
             values, limited = foreground(values, limited), False
-        pixels = fit(values if values.dtype == _BYTE else self._levels(values), limited)
+        pixels = fit(self._levels(values, picture.any_range), limited)
         if mode == "colour":
             return pixels if pixels.ndim == 3 else np.repeat(pixels[..., None], 3, axis=2)
         if pixels.ndim == 3:

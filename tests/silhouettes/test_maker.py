@@ -7,7 +7,8 @@ import logcov
 from logcov import LogcovError, demo, video
 from logcov.actors.masks import MaskMaker
 from logcov.actors.scene import median_picture
-from logcov.video import Frames
+from logcov.video.blocks import Gap
+from logcov.video.frames import Frames
 
 SCENE = demo.draw_scene(1)
 
@@ -28,11 +29,28 @@ def feed(maker, frames, first=0, block=1):
         yield from maker.push(Frames(frames[i : i + block], times, times[-1] + 0.04))
 
 
+def made(frames, background=None, block=1):
+    """Return a mask for each frame, and which frames lie in a gap."""
+    maker, masks, blind = MaskMaker(background), [], []
+    for part in [*feed(maker, frames, block=block), *maker.close()]:
+        is_gap = isinstance(part, Gap)
+        assert (part.start if is_gap else part.times[0]) == pytest.approx(len(masks) / 25)
+        count = round(25 * part.end) - len(masks)
+        masks += list(np.zeros((count, *frames.shape[1:3]), bool) if is_gap else part.pixels != 0)
+        blind += [is_gap] * count
+    assert len(masks) == len(blind) == len(frames)
+    return np.array(masks), np.array(blind)
+
+
 def masks_of(frames, background=None, block=1):
-    maker = MaskMaker(background)
-    blocks = [*feed(maker, frames, block=block), *maker.close()]
-    assert np.array_equal(np.concatenate([b.times for b in blocks]), np.arange(len(frames)) / 25)
-    return np.concatenate([b.pixels for b in blocks]) != 0
+    masks, blind = made(frames, background, block)
+    assert not blind.any()
+    return masks
+
+
+def dimmed(pixels, gain, black, noise):
+    grain = np.random.default_rng(0).normal(0, noise, (*pixels.shape[:-1], 1))
+    return np.rint(pixels * gain + black + grain).clip(0, 255).astype(np.uint8)
 
 
 def overlap(ours, truth):
@@ -62,6 +80,15 @@ def test_the_median_is_numpys(count):
 )
 def test_a_walker_needs_no_picture(footage):
     assert overlap(masks_of(footage), WALK_MASKS).mean() > 0.8
+
+
+@pytest.mark.parametrize("levels", [(0.12, 3, 1.5), (0.06, 2, 0.5), (0.12, 150, 1.5)], ids=str)
+def test_dark_and_hazy_footage(levels):
+    scene = dimmed(SCENE, *levels[:2], 0)
+    assert overlap(masks_of(dimmed(WALK, *levels)), WALK_MASKS).mean() > 0.7
+    assert overlap(masks_of(dimmed(WAVE, *levels), scene), WAVE_MASKS).mean() > 0.7
+    for background in (None, scene):
+        assert not masks_of(dimmed(empty(2), *levels), background).any()
 
 
 def test_blocks_do_not_matter():
@@ -115,10 +142,9 @@ def test_an_actor_who_walks_in_and_pauses_is_kept_whole():
 
 def test_a_stream_outlives_an_actor_who_starts_in_place():
     footage, truth = film(("wave-left", 12), ("walk", 8))
-    with pytest.warns(UserWarning, match="stays in place") as caught:
-        masks = masks_of(footage)
-    assert len(caught) == 1
-    assert not masks[:25].any()
+    masks, blind = made(footage)
+    assert blind[:25].all()
+    assert np.array_equal(blind, ~masks.any(axis=(1, 2)))
     assert overlap(masks[-200:], truth[-200:]).mean() > 0.8
 
 
@@ -141,7 +167,9 @@ def test_a_thing_left_behind_becomes_scenery():
 def test_the_scene_is_found_again_after_the_camera_is_moved():
     footage, truth = film(("walk", 7))
     footage[50:, :, :, 0] //= 3
-    assert overlap(masks_of(footage)[110:], truth[110:]).mean() > 0.75
+    masks, blind = made(footage)
+    assert blind[50:100].all() and not blind[:50].any()
+    assert overlap(masks[110:], truth[110:]).mean() > 0.75
 
 
 @pytest.mark.parametrize("seconds", [1, 3])
@@ -161,7 +189,6 @@ def test_slivers_are_ordinary_input(shape):
     assert not masks_of(np.full((30, *shape, 3), 90, np.uint8)).any()
 
 
-@pytest.mark.filterwarnings("ignore:no silhouettes")
 def test_memory_is_bounded_while_nobody_travels():
     maker = MaskMaker()
     tracemalloc.start()

@@ -1,16 +1,18 @@
 """Footage in, masks out, while streaming."""
 
-import warnings
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logcov.actors.scene import Scene, median_picture, travel
-from logcov.actors.subtraction import Image, exposed_like, find_blobs, levelled_like
+from logcov.actors.subtraction import Image, exposed_like, find_blobs
 from logcov.base.errors import LogcovError
-from logcov.video import Frames
+from logcov.video.blocks import Gap
+from logcov.video.frames import Frames
 
+# Judgements. `travel` gives the reason for 2, and the hold keeps 600 frames under 150 MB.
 _SAMPLES, _FEWEST_SIGHTINGS = 15, 3
 _ENOUGH_TRAVEL = 2.0
 _TRY_SECONDS = 1.0
@@ -22,12 +24,15 @@ _IN_PLACE = (
     "give a picture of the empty scene as `background`, or use the flow features"
 )
 _OTHER_SCENE = "the background picture does not show the scene of this footage"
+_NEW_VIEW = "the camera was moved or covered, or the light changed"
 
 
 class _Shot(NamedTuple):
     pixels: Image
     time: float
     end: float
+    blind: str = ""
+    """Why no mask could be made."""
 
 
 class MaskMaker:
@@ -35,19 +40,20 @@ class MaskMaker:
 
     With `background`, a picture of the empty scene prepared as the frames are, each mask comes at
     once. Without it, up to ten seconds of frames wait until the actor has travelled far enough to
-    reveal the scene. If the camera is moved, the scene is found again in the same way.
+    reveal the scene. If the camera is moved, the scene is found again in the same way. Frames for
+    which no mask can be made come out as a Gap: an empty mask would say that nobody is there.
     """
 
     def __init__(self, background: NDArray[np.uint8] | None = None) -> None:
         self._shape = None if background is None else background.shape
         self._given = background
         self._scene: Scene | None = None
-        self._has_worked = self._saw_fragments = self._warned = False
+        self._has_worked = self._saw_fragments = self._in_place = False
         self._lost_since: float | None = None
         self._held: list[_Shot] = []
         self._next_try = 0.0
 
-    def push(self, frames: Frames) -> list[Frames]:
+    def push(self, frames: Frames) -> list[Frames | Gap]:
         """Take RGB frames, and return the masks that are ready."""
         if self._shape not in (None, frames.pixels.shape[1:]):
             raise LogcovError("the background picture and the footage differ in size")
@@ -57,7 +63,7 @@ class MaskMaker:
             masks += self._take(shot)
         return _blocks(masks)
 
-    def close(self) -> list[Frames]:
+    def close(self) -> list[Frames | Gap]:
         """Return the remaining masks. Raises if something moved but no silhouette could be made."""
         masks = self._find_scene() if self._held else []
         masks += self._give_up(len(self._held))
@@ -69,7 +75,7 @@ class MaskMaker:
 
     def _take(self, shot: _Shot) -> list[_Shot]:
         if self._given is not None:
-            self._scene, self._given = Scene(levelled_like(shot.pixels, self._given)), None
+            self._scene, self._given = Scene(self._given, shot.pixels), None
         if self._scene is not None:
             return [self._subtract(self._scene, shot)]
         if not self._held:
@@ -82,11 +88,6 @@ class MaskMaker:
         stale = sum(held.time < shot.time - _HOLD_SECONDS for held in self._held)
         if len(self._held) >= _HOLD_FRAMES:
             stale = max(stale, _HOLD_FRAMES // 10)
-        if stale and self._saw_fragments and not self._warned:
-            # A long recording or a live camera goes on: the actor may yet walk away.
-            since = self._held[0].time
-            warnings.warn(f"no silhouettes from {since:.1f} s on: {_IN_PLACE}", stacklevel=2)
-            self._warned = True
         return masks + self._give_up(stale)
 
     def _subtract(self, scene: Scene, shot: _Shot) -> _Shot:
@@ -100,7 +101,7 @@ class MaskMaker:
             if not self._has_worked:
                 raise LogcovError(_OTHER_SCENE)
             self._scene = self._lost_since = None
-        return _blank(shot)
+        return shot._replace(blind=_NEW_VIEW)
 
     def _find_scene(self) -> list[_Shot]:
         """Try the held frames' median as the scene, and return the masks that this settles."""
@@ -111,28 +112,31 @@ class MaskMaker:
         found = [find_blobs(held[i].pixels, picture) for i in picks]
         foregrounds = [blobs for blobs in found if blobs]
         moved = len(found) - found.count([])
+        self._in_place = moved >= _FEWEST_SIGHTINGS
         if not moved:
             # The newest frames stay, as a clean view for whoever comes next.
             return self._give_up(sum(shot.time < held[-1].time - _TRY_SECONDS / 2 for shot in held))
         if len(foregrounds) < _FEWEST_SIGHTINGS or travel(foregrounds) < _ENOUGH_TRAVEL:
-            self._saw_fragments |= moved >= _FEWEST_SIGHTINGS
+            self._saw_fragments |= self._in_place
             return []
         scene = self._scene = Scene(picture)
         self._held = []
         return [self._subtract(scene, shot) for shot in held]
 
     def _give_up(self, count: int) -> list[_Shot]:
-        """Return empty masks for the oldest held frames."""
+        """Let go of the oldest held frames: blind if something moves there, or else empty."""
         oldest, self._held = self._held[:count], self._held[count:]
-        return [_blank(shot) for shot in oldest]
+        if self._in_place:
+            return [shot._replace(blind=_IN_PLACE) for shot in oldest]
+        return [shot._replace(pixels=np.zeros(shot.pixels.shape[:2], np.uint8)) for shot in oldest]
 
 
-def _blank(shot: _Shot) -> _Shot:
-    return shot._replace(pixels=np.zeros(shot.pixels.shape[:2], np.uint8))
-
-
-def _blocks(masks: list[_Shot]) -> list[Frames]:
-    if not masks:
-        return []
-    pixels, times, ends = zip(*masks, strict=True)
-    return [Frames(np.stack(pixels), np.array(times), ends[-1])]
+def _blocks(masks: list[_Shot]) -> list[Frames | Gap]:
+    blocks: list[Frames | Gap] = []
+    for cause, shots in groupby(masks, lambda shot: shot.blind):
+        pixels, times, ends, _ = zip(*shots, strict=True)
+        if cause:
+            blocks.append(Gap(times[0], ends[-1], cause))
+        else:
+            blocks.append(Frames(np.stack(pixels), np.array(times), ends[-1]))
+    return blocks

@@ -6,13 +6,24 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.actors.subtraction import Blob, Image, colour_difference, find_blobs, paint
+from logcov.actors.subtraction import (
+    Blob,
+    Image,
+    colour_difference,
+    find_blobs,
+    levelled_like,
+    misfit,
+    paint,
+)
 
+# All of these are judgements.
 _REVIEW_SECONDS = 0.2
 _LIGHT_SECONDS = 4.0
 """The time constant with which the scene follows the light."""
 _RESTING_SECONDS, _SCENERY_SECONDS = 2.0, 120.0
 _STIR_LEVELS, _STIRRING_SHARE = 24, 0.04
+_RELIT_LEVELS = 2
+"""A rise in the whole view's difference from the scene that means a change of light."""
 
 
 class Scene:
@@ -22,14 +33,18 @@ class Scene:
     while anything else moves, and becomes part of the scene after two minutes.
     """
 
-    def __init__(self, picture: Image) -> None:
-        self._picture = picture.copy()
+    def __init__(self, picture: Image, like: Image | None = None) -> None:
+        """`like` is a frame of the footage, if the picture comes from elsewhere."""
+        self._original = picture = picture.copy()
+        self._picture = picture = picture if like is None else levelled_like(like, picture)
+        self._misfit = 0.0
         self._exact = picture.astype(np.float32)
         self._rested = np.zeros(picture.shape[:2], np.float32)  # seconds, for each pixel
         self._reviewed: tuple[Image, float] | None = None
 
     def mask(self, frame: Image, time: float) -> NDArray[np.uint8] | None:
         """Return the actor's silhouette, or None if the frame does not show this scene."""
+        self._follow_levels(frame)
         blobs = find_blobs(frame, self._picture)
         if blobs is None:
             return None
@@ -42,6 +57,17 @@ class Scene:
         moving = [blob for blob in blobs if not self._has_rested(blob, _RESTING_SECONDS)]
         return paint(moving or blobs, frame.shape)
 
+    def _follow_levels(self, frame: Image) -> None:
+        """After a sudden change of light, or a new curve for deep pixels, match the scene to it."""
+        now = misfit(frame, self._picture)
+        if now > self._misfit + _RELIT_LEVELS:
+            # A spell of darkness wipes the scene out, so the first picture is tried as well.
+            for picture in (self._picture, self._original):
+                levelled = levelled_like(frame, picture)
+                if (after := misfit(frame, levelled)) < now / 2:
+                    self._picture, self._exact, now = levelled, levelled.astype(np.float32), after
+        self._misfit = min(now, self._misfit + _RELIT_LEVELS / 4)
+
     def _has_rested(self, blob: Blob, seconds: float) -> bool:
         stirring = np.count_nonzero((self._rested[blob.box] < seconds) & blob.pixels)
         return bool(stirring <= _STIRRING_SHARE * np.count_nonzero(blob.pixels))
@@ -49,8 +75,11 @@ class Scene:
     def _review(self, frame: Image, blobs: list[Blob], earlier: Image, seconds: float) -> None:
         foreground = paint(blobs, frame.shape)
         stir = cv2.blur(colour_difference(frame, earlier), (3, 3))
+        contrast = max(
+            (colour_difference(frame[box], self._picture[box]).max() for box, _ in blobs), default=0
+        )
         self._rested += seconds
-        self._rested *= foreground & (stir < _STIR_LEVELS)
+        self._rested *= foreground & (stir < min(_STIR_LEVELS, contrast / 2))
 
         # The margin keeps the actor's faint outline out of the scene.
         margin = np.ones((7, 7), np.uint8)

@@ -8,11 +8,15 @@ from numpy.typing import NDArray
 
 Image: TypeAlias = NDArray[Any]
 
+# These are judgements, which stored models now depend on. With them, the masks of people who cross
+# the Weizmann view overlap the published ones by more than 0.85.
 # A pixel is foreground if it differs by a share of the actor's contrast, within these grey levels.
 _SHARE_OF_CONTRAST, _LEAST_DIFFERENCE, _AMPLE_DIFFERENCE = 0.25, 12, 26
 _NOISE_MARGIN, _WORST_NOISE = 3.5, 45
 _SMALLEST_SHARE_OF_VIEW, _SMALLEST_SHARE_OF_ACTOR = 0.0005, 0.05
 _LARGEST_SHARE_OF_VIEW = 0.4
+# In a scene that spans fewer grey levels than this, the least difference shrinks in proportion.
+_FAINT_SPAN, _FAINTEST_DIFFERENCE = 96, 2.5
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -25,16 +29,26 @@ class Blob(NamedTuple):
 
 def find_blobs(frame: Image, scene: Image) -> list[Blob] | None:
     """Return the foreground of an RGB frame, or None if the frame does not show this scene."""
-    difference = colour_difference(frame, exposed_like(frame, scene))
+    scene = exposed_like(frame, scene)
+    blobs = _blobs(colour_difference(frame, scene), _LEAST_DIFFERENCE)
+    if blobs == [] and (span := float(np.ptp(_sample(scene), axis=(0, 1)).max())) < _FAINT_SPAN:
+        # In the dark or in haze, look again with a threshold to match, below the averaged noise.
+        least = max(_LEAST_DIFFERENCE * span / _FAINT_SPAN, _FAINTEST_DIFFERENCE)
+        difference = colour_difference(cv2.blur(frame, (3, 3)), cv2.blur(scene, (3, 3)))
+        return _blobs(difference, least) or []
+    return blobs
+
+
+def _blobs(difference: Image, least: float) -> list[Blob] | None:
     noise = min(_NOISE_MARGIN * _median(_sample(difference)), _WORST_NOISE)
     smoothed = cv2.blur(difference, (3, 3))
     contrast = float(smoothed.max())
-    threshold = max(noise, _LEAST_DIFFERENCE, min(_SHARE_OF_CONTRAST * contrast, _AMPLE_DIFFERENCE))
+    threshold = max(noise, least, min(_SHARE_OF_CONTRAST * contrast, _AMPLE_DIFFERENCE))
     mask = (difference > threshold).view(np.uint8)
     if cv2.countNonZero(mask) > _LARGEST_SHARE_OF_VIEW * mask.size:
         return None
     # Flicker and the edges of a trembling scene pass the threshold, but are faint or thin.
-    sure = smoothed > max(threshold, 2 * _LEAST_DIFFERENCE)
+    sure = smoothed > max(threshold, 2 * least)
     if not sure.any():
         return []
     return _connected(cv2.morphologyEx(mask, cv2.MORPH_CLOSE, _CROSS), sure)
@@ -50,14 +64,17 @@ def colour_difference(a: Image, b: Image) -> Image:
 
 def exposed_like(frame: Image, picture: Image) -> Image:
     """Return `picture`, brightened or dimmed to match most of `frame`."""
-    gain = _median((_sample(frame) + 1.0) / (_sample(picture) + 1.0))
-    return cv2.convertScaleAbs(picture, alpha=gain)
+    return _exposed(picture, _sample(frame), _sample(picture))
+
+
+def _exposed(picture: Image, wanted: Image, sample: Image) -> Image:
+    return cv2.convertScaleAbs(picture, alpha=_median((wanted + 1.0) / (sample + 1.0)))
 
 
 def levelled_like(frame: Image, picture: Image) -> Image:
     """Return `picture` on the grey scale of `frame`, where a gain alone does not get it there.
 
-    16-bit sources are each stretched to 8 bits by their own range, which the actor is part of.
+    Deep sources are each stretched to 8 bits by their own range, which the actor is part of.
     """
     ours, theirs = (_sample(image).ravel().astype(float) for image in (picture, frame))
     pairs = np.argsort(ours, kind="stable")[: ours.size // 2 * 2].reshape(2, -1)
@@ -65,12 +82,15 @@ def levelled_like(frame: Image, picture: Image) -> Image:
     # Theil's line passes over the actor. A gain near 0 would make any picture fit a plain scene.
     gain = max(_median(rise / np.maximum(run, 1)), 1 / 8)
     offset = _median(theirs - gain * ours)
-    levelled = (gain * picture + offset).round().clip(0, 255).astype(np.uint8)
-    before, after = (
-        _median(_sample(colour_difference(frame, exposed_like(frame, image))))
-        for image in (picture, levelled)
-    )
+    levelled: Image = (gain * picture + offset).round().clip(0, 255).astype(np.uint8)
+    before, after = misfit(frame, picture), misfit(frame, levelled)
     return levelled if after < min(before / 2 - 1, _LEAST_DIFFERENCE * 0.75) else picture
+
+
+def misfit(frame: Image, picture: Image) -> float:
+    """The grey levels by which most of `frame` differs from `picture`, whatever the exposure."""
+    frame, picture = _sample(frame), _sample(picture)
+    return _median(colour_difference(frame, _exposed(picture, frame, picture)))
 
 
 def paint(blobs: list[Blob], shape: tuple[int, ...]) -> NDArray[np.uint8]:

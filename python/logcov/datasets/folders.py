@@ -1,39 +1,34 @@
-"""A folder of class folders as rows."""
+"""A folder of class folders as annotations."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from logcov.formats import values
-from logcov.formats.rows import Findings, Row
-from logcov.video import frame_files
+from logcov.formats.annotation import Annotation, Contents
+from logcov.formats.findings import Findings
+from logcov.video import frame_files, is_clip
 
-CLIP_NAME = re.compile(
-    r".*\.(3g[2p]|asf|avi|dv|flv|gif|h?26[45]|hevc|ivf|m2ts|m[24]v|mjpe?g|mkv|mov|mp4|mpe?g|mts"
-    r"|mxf|npy|nut|ogv|qt|ts|vob|webm|wmv|y4m)",
-    re.IGNORECASE | re.DOTALL,
-)
 _NOTE_SUFFIXES = (".csv", ".docx", ".json", ".log", ".md", ".pdf", ".srt", ".txt", ".vtt", ".xlsx")
 _CLUTTER = ("__macosx", "@eadir", "desktop.ini", "thumbs.db")
 
 
-def read_folders(root: Path, findings: Findings) -> list[Row]:
+def read_folders(root: Path, findings: Findings) -> Contents:
     entries = _entries(root, findings)
     classes = [entry for entry in entries if entry.is_dir()]
     if not classes:
         findings.problem(0, "has no class folders. Give each label a folder, or give a table")
-        return []
+        return Contents([])
     for entry in entries:
-        if entry.is_file() and CLIP_NAME.fullmatch(entry.name):
+        if is_clip(entry):
             findings.note(0, f"{entry.name} is in no class folder: left out")
-    rows = []
+    marks = []
     for folder in classes:
         label = values.name(folder.name.strip())
         clips = list(_clips(folder, [root.resolve()], findings))
         if not clips:
             findings.problem(0, f"{folder.name} holds no video, .npy file or folder of frames")
-        rows += [Row(0, clip.relative_to(root).as_posix(), label) for clip in clips]
-    return rows
+        marks += [Annotation(clip.relative_to(root).as_posix(), label) for clip in clips]
+    return Contents(marks)
 
 
 def _clips(folder: Path, above: list[Path], findings: Findings) -> Iterator[Path]:
@@ -42,7 +37,7 @@ def _clips(folder: Path, above: list[Path], findings: Findings) -> Iterator[Path
         findings.problem(0, f"{folder} is a link to a folder that holds it")
         return
     entries = _entries(folder, findings)
-    inner = [entry for entry in entries if entry.is_dir() or CLIP_NAME.fullmatch(entry.name)]
+    inner = [entry for entry in entries if entry.is_dir() or is_clip(entry)]
     others = sorted(set(entries) - set(inner))
     if len(above) > 1 and others and not inner and frame_files(folder):
         yield folder

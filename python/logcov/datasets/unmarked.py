@@ -1,30 +1,31 @@
 """The stretches of a recording that no row marks."""
 
 from dataclasses import replace
+from functools import cache
 from math import inf
 
 from logcov.datasets.checks import by_view, span
 from logcov.datasets.videos import frame_times
-from logcov.formats.rows import Row
+from logcov.formats.annotation import Annotation
 
-SHORTEST = 0.5  # seconds. A shorter gap is the slack between two marks, not an activity.
+SHORTEST = 0.5  # seconds, a judgement. A shorter gap is the slack between two marks.
 
 
-def unmarked_rows(
-    rows: list[Row], label: str, lengths: dict[tuple[str, float | None], float]
-) -> list[Row]:
+def unmarked_stretches(
+    marks: list[Annotation], label: str, lengths: dict[tuple[str, float | None], float]
+) -> list[Annotation]:
     """Each gap takes its group from the row after it, and the last gap from the row before."""
-    gaps = []
-    for view in by_view(rows):
+    gaps, clock_of = [], cache(frame_times)
+    for view in by_view(marks):
         reached = 0.0
-        for row in view:
-            start, end = span(row)
+        for mark in view:
+            start, end = span(mark)
             if start - reached >= SHORTEST:
-                gaps.append(replace(row, label=label, start=reached, end=start))
+                gaps.append(replace(mark, label=label, start=reached, end=start))
             reached = max(reached, end)
         last = view[-1]
         if reached < inf:
-            length = lengths.get((last.video, last.fps)) or frame_times(last.video, last.fps)[-1]
+            length = lengths.get((last.video, last.fps)) or clock_of(last.video, last.fps)[-1]
             if length - reached >= SHORTEST:
                 gaps.append(replace(last, label=label, start=reached, end=None))
     return gaps

@@ -1,1 +1,18 @@
-"""Annotations in and out. Each format is one file, and one entry in a table."""
+"""Annotations in and out. Each format is one file, and one entry in `catalogue.FORMATS`."""
+
+from logcov.formats.annotation import Annotation
+from logcov.formats.catalogue import plan, read, write
+from logcov.formats.results import bout_rows, name_from, summary_rows
+from logcov.formats.table import csv_line, csv_text
+
+__all__ = [
+    "Annotation",
+    "bout_rows",
+    "csv_line",
+    "csv_text",
+    "name_from",
+    "plan",
+    "read",
+    "summary_rows",
+    "write",
+]

@@ -11,38 +11,41 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from logcov.base.errors import LogcovError
-from logcov.datasets.folders import CLIP_NAME
 from logcov.formats import sheets, values
-from logcov.formats.rows import Findings, Row
-from logcov.formats.sheets import Record
+from logcov.formats.annotation import Annotation, Contents
+from logcov.formats.document import Document
+from logcov.formats.findings import Findings
 
 _UCF_NAME = re.compile(r"v_\w+_(g[0-9]+)_c[0-9]+")
+_FILE = re.compile(r".+\.(3g[2p]|26[45]|[a-z][a-z0-9]{1,4})", re.IGNORECASE)
 
 
-def is_list(lines: list[str]) -> bool:
-    head = [line.split() for line in islice(filter(str.strip, lines), 20)]
-    listed = [
-        (words[-1].isdecimal() and len(words) > 1) or any(map(_is_clip, words)) for words in head
-    ]
-    return 2 * sum(listed) > len(head) and not any(re.search("[,;]", w[-1]) for w in head[:1])
-
-
-def read_list(records: list[Record], folder: Path, findings: Findings) -> list[Row]:
-    names = _class_names(folder / "classInd.txt", findings)
-    rows = []
-    for number, (line,) in records:
+def read(document: Document, findings: Findings) -> Contents | None:
+    if not _is_list(document.lines):
+        return None
+    names = _class_names(document.path.with_name("classInd.txt"))
+    marks = []
+    for number, (line,) in sheets.within_limits([line] for line in document.lines):
         with findings.at(number):
-            rows.append(_read_line(number, line, names))
+            marks.append(_read_line(number, line, names))
     # UCF-101's clips of one group are cut from one long video, and must be held out together.
-    groups = [found[1] for row in rows if (found := _UCF_NAME.search(row.video))]
-    if len(groups) == len(rows) and len(set(groups)) > 1:
-        return [replace(row, group=group) for row, group in zip(rows, groups, strict=True)]
-    return rows
+    groups = [found[1] for mark in marks if (found := _UCF_NAME.search(mark.video))]
+    if len(groups) == len(marks) and len(set(groups)) > 1:
+        marks = [replace(mark, group=group) for mark, group in zip(marks, groups, strict=True)]
+    return Contents(marks)
 
 
-def _read_line(number: int, line: str, names: dict[str, str]) -> Row:
+def _is_list(lines: list[str]) -> bool:
+    """Most of the first lines name a file or end in a number, and the first is no row of a CSV."""
+    head = [line.split() for line in islice(filter(str.strip, lines), 20)]
+    listed = sum((w[-1].isdecimal() and len(w) > 1) or any(map(_FILE.fullmatch, w)) for w in head)
+    return 2 * listed > len(head) and not re.search("[,;]", head[0][-1])
+
+
+def _read_line(number: int, line: str, names: dict[str, str]) -> Annotation:
     words = list(re.finditer(r"\S+", line))
-    in_path = max((n for n, word in enumerate(words, 1) if _is_clip(word[0])), default=0)
+    files = [n for n, word in enumerate(words, 1) if _FILE.fullmatch(word[0])]
+    in_path = max(files, default=0)
     if in_path:
         label = line[words[in_path - 1].end() :].strip()
         if re.fullmatch(r"[0-9]+(\s+[0-9]+)+", label):
@@ -61,20 +64,14 @@ def _read_line(number: int, line: str, names: dict[str, str]) -> Row:
         raise LogcovError(f"is in the folder {folder!r}, but classInd.txt says {names[label]!r}")
     if names and label and label not in names:
         raise LogcovError(f"the label {label} is not in classInd.txt")
-    return Row(number, video, values.name(names.get(label, label) or folder))
+    return Annotation(video, values.name(names.get(label, label) or folder), row=number)
 
 
-def _class_names(path: Path, findings: Findings) -> dict[str, str]:
+def _class_names(path: Path) -> dict[str, str]:
     """UCF-101's `index name` lines, if they lie beside the list."""
-    if not path.is_file():
-        return {}
     try:
-        lines = [line.split(maxsplit=1) for line in sheets.text_lines(sheets.read_bytes(path))]
+        lines = sheets.text_lines(sheets.read_bytes(path)) if path.is_file() else []
     except LogcovError as error:
-        findings.problem(0, f"{path.name}: {error}")
-        return {}
-    return {words[0]: words[1].strip() for words in lines if len(words) == 2}
-
-
-def _is_clip(word: str) -> bool:
-    return bool(CLIP_NAME.fullmatch(word))
+        raise LogcovError(f"{path.name}: {error}") from error
+    pairs = (line.strip().split(maxsplit=1) for line in lines)
+    return dict(pair for pair in pairs if len(pair) == 2)

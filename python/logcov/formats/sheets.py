@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from logcov.base.errors import LogcovError
-from logcov.base.text import protect
 
+# Judgements: far above any table marked by hand, and still read in seconds.
 MAX_BYTES = 64 * 2**20
 MAX_ROWS = 200_000  # not counting empty ones
 MAX_CELLS = 10_000_000
@@ -32,14 +32,8 @@ def read_bytes(path: Path) -> bytes:
 
 
 def text_lines(data: bytes) -> list[str]:
-    """Decode UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise LogcovError(
-            f'line {line} is not UTF-8 or Unicode text. Save the table as "CSV UTF-8" or .xlsx'
-        ) from error
+    """Decode UTF-8, UTF-16 or UTF-32. Other bytes matter only if a cell that is read has them."""
+    text = data.decode(json.detect_encoding(data), errors="replace")
     if max(text.count("\n"), text.count("\r")) > _SHEET_ROWS:
         raise too_many(MAX_ROWS, "rows")
     lines = io.StringIO(text, newline=None).readlines()
@@ -69,20 +63,6 @@ def _csv_rows(lines: list[str], delimiter: str, on_trial: bool) -> Iterator[list
             raise LogcovError(
                 f"line {first + 1} has a quotation mark that is not closed"
             ) from error
-
-
-def json_records(lines: list[str]) -> list[Record]:
-    """Read the bouts of `timeline --json`, or the lines of `watch`. The header is record 0."""
-    text = "".join(lines).strip()
-    if text.count(",") + text.count("[") + text.count("{") > MAX_ROWS * 10:
-        raise too_many(MAX_ROWS, "rows")
-    try:
-        items = json.loads(text) if text[0] == "[" else [json.loads(x) for x in lines if x.strip()]
-        names = list(items[0].keys())
-        rows = [["" if item[n] is None else protect(str(item[n])) for n in names] for item in items]
-    except (ValueError, RecursionError, LookupError, TypeError, AttributeError) as error:
-        raise LogcovError("is not JSON with one object for each bout") from error
-    return [(0, names), *within_limits(rows)]
 
 
 def within_limits(rows: Iterable[list[str]]) -> Iterator[Record]:

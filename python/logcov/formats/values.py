@@ -7,20 +7,19 @@ from logcov.base.errors import LogcovError
 from logcov.base.text import restore
 
 _DECIMAL = r"(?:[0-9]{1,12}(?:[.,][0-9]*)?|[.,][0-9]+)"
-_SECONDS = re.compile(rf"\+?({_DECIMAL}(?:e[+-]?[0-9]{{1,2}})?) ?(?:s|secs?|seconds)?", re.I)
+_SECONDS = re.compile(rf"\+?({_DECIMAL}(?:e[+-]?[0-9]{{1,2}})?) ?(s|secs?|seconds)?", re.I)
 _CLOCK = re.compile(r"(?:([0-9]{1,6}):(?=[0-5]?[0-9]:))?([0-9]{1,6}):([0-5]?[0-9](?:[.,][0-9]+)?)")
 _TIME_OF_DAY = re.compile(r"(1[0-2]|0?[1-9])(:[0-5][0-9]:[0-5][0-9](?:[.,][0-9]+)?)\s?([AP])M")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 HOURS_AND_MINUTES = " (h:mm)"
 """Follows the text of an Excel cell that shows no seconds."""
 
 
-def seconds(text: str, column: str) -> float | None:
-    """Read seconds, `mm:ss` or `hh:mm:ss.fff`, with a decimal point or comma."""
-    if not text:
-        return None
+def seconds(text: str, column: str, unit: float = 1) -> float:
+    """Read a number of `unit` seconds, `mm:ss` or `hh:mm:ss.fff`, with a decimal point or comma."""
     if plain := _SECONDS.fullmatch(text):
-        return _decimal(plain[1])
+        return round(_decimal(plain[1]) * (1 if plain[2] else unit), 9)
     if day := _TIME_OF_DAY.fullmatch(text):  # how Excel's Time format writes 0:00:05 to a CSV
         text = f"{int(day[1]) % 12 + 12 * (day[3] == 'P')}{day[2]}"
     if typed := re.fullmatch(rf"(.*){re.escape(HOURS_AND_MINUTES)}", text):
@@ -36,18 +35,15 @@ def seconds(text: str, column: str) -> float | None:
     raise LogcovError(f"{column} {text!r} is not a time. Write seconds, mm:ss or hh:mm:ss.fff")
 
 
-def decimal_marks(texts: list[str]) -> set[str]:
-    """The marks, point or comma, that these times use."""
-    return {mark for mark in ".," if any(mark in text for text in texts)}
+def maybe_thousands(times: list[str], doubtful: str) -> set[str]:
+    """Return the times such as 1,250 that may be either 1.25 or 1250.
 
-
-def refuse_thousands(text: str, column: str, marks: set[str]) -> None:
-    """Among times such as 2.5, the time 1,250 may be either 1.25 or 1250."""
-    if len(marks) > 1 and re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", text):
-        raise LogcovError(
-            f"{column} {text} is ambiguous, since the times have both points and commas. "
-            "Use one decimal mark, and no thousands separator"
-        )
+    Such a time is in doubt among times with the other mark. If its mark is in `doubtful`, it is
+    also in doubt until a time such as 2,5 shows what the mark means.
+    """
+    grouped = set(filter(_THOUSANDS.fullmatch, times))
+    used, decimal = set("".join(times)), set("".join(set(times) - grouped))
+    return {t for t in grouped if used >= {".", ","} or t[-4] in set(doubtful) - decimal}
 
 
 def frame_number(text: str, column: str) -> int:
@@ -64,8 +60,13 @@ def rate(text: str) -> float:
     return _decimal(ratio[1]) / int(ratio[2] or 1)
 
 
+def confidence(text: str) -> float | None:
+    """People keep words such as "sure" in a column of this name, and those are passed over."""
+    return _decimal(text) if re.fullmatch(_DECIMAL, text) else None
+
+
 def name(text: str) -> str:
-    """A label or a group. macOS spells the accents in file names in a form of its own."""
+    """A label, actor or group. macOS spells the accents in file names in a form of its own."""
     return unicodedata.normalize("NFC", restore(text))
 
 

@@ -12,7 +12,7 @@ from logcov.base.errors import LogcovError
 from logcov.formats.sheets import MAX_BYTES, MAX_CELLS, MAX_ROWS, Record, too_many, within_limits
 from logcov.formats.values import HOURS_AND_MINUTES
 
-MAX_ELEMENTS = 2_500_000
+MAX_ELEMENTS = 2_500_000  # a cell takes two or three, so this is about a million cells
 
 
 def workbook_sheets(data: bytes) -> dict[str, list[Record]]:

@@ -1,31 +1,13 @@
-"""A labelled clip as a table or a folder gives it, and what was found wrong on the way."""
+"""What was found wrong with a table or a folder, so that one message can list it all."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
-from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
 from logcov.base.text import printable
+from logcov.formats.annotation import Annotation
 
-MAX_PROBLEMS = 1000
-
-
-@dataclass(frozen=True)
-class Row:
-    number: int  # as a spreadsheet counts its rows; 0 for a clip in a class folder
-    video: str
-    label: str
-    start: float | None = None
-    end: float | None = None
-    group: str | None = None
-    crop: Crop | None = None
-    fps: float | None = None
-    frames: tuple[int | None, int | None] = (None, None)  # start_frame and end_frame
-
-    @property
-    def place(self) -> str:
-        return f"row {self.number}" if self.number else self.video
+MAX_PROBLEMS = 1000  # a judgement: nobody reads further
 
 
 class Findings:
@@ -52,10 +34,10 @@ class Findings:
         except LogcovError as error:
             self.problem(number, error)
 
-    def sound(self, rows: list[Row]) -> list[Row]:
-        """The rows with no problem so far: one mistake should give one message."""
+    def sound(self, marks: list[Annotation]) -> list[Annotation]:
+        """The marks with no problem so far: one mistake should give one message."""
         faulty = {number for number, _ in self.problems if number}
-        return [row for row in rows if row.number not in faulty]
+        return [mark for mark in marks if mark.row not in faulty]
 
     def stop_if_any(self) -> None:
         lines = [line for _, line in sorted(self.problems, key=lambda problem: problem[0])]

@@ -15,12 +15,13 @@ from logcov.base.text import printable
 from logcov.datasets import read_dataset, read_table
 
 SEEDS = [
-    b'video,label,group,start,end,crop,fps\na.npy,x,p,0.5,1,"0,0,8,8",25\na.npy,y,q,0:01,2,,\n',
+    b'video,label,group,start,end,crop,fps\na.npy,x,p,0.5,1,"0,0,8,8",25\na.npy,y,q,0:01,2,,25\n',
     b"Title\n\nVideo;Label;start_frame;end_frame;start\n.\\a.npy;1;0;20;0,0\na.npy;01;20;40;\n",
     b"video\tstart\tend\tlabel\tconfidence\na.npy\t0\t1\t(unknown)\t1\na.npy\t1\t2\t'=x\t1\n",
     b"Observation id,Source,Time offset (s),Media duration (s),Behavior,Behavior type,Start (s),"
     b"Stop (s)\nd,player #1:a.npy;a.npy,0.5,4.0;4.0,x,STATE,5,6\nd,a.npy,0,4,y,POINT,1,1\n",
     b'[{"video": "a.npy", "start": 0.0, "end": 1.5, "label": "=x", "confidence": null}]',
+    b"file,action,onset (ms),length (min),x,roi\na.npy,x,500,0.02,,\n",
     b"a.npy 1\n./a.npy 1\nframes 163 2\nYoYo/v_YoYo_g01_c01.avi\n",
 ]
 PIECES = [

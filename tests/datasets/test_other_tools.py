@@ -4,6 +4,7 @@ import pytest
 
 from logcov import LogcovError
 from logcov.datasets import read_table
+from logcov.formats import Annotation
 
 BORIS_8 = (
     "Observation id|Observation type|Source|Time offset (s)|Media duration (s)|FPS (frame/s)|"
@@ -34,7 +35,54 @@ def test_boris_states_are_read_and_its_points_are_listed(read):
     rows = read(BORIS_8, event(1.8, 8.125), event(9, 9, "POINT"), note=notes.append)
     assert rows == [("a.mp4", "rear", 1.8, 8.125, None)]
     assert len(notes) == 1 and "row 3: the point event 'rear' at 9.000 s" in notes[0]
-    assert read(BORIS_7, "day 1|a.mp4|60|25|rear|STATE|1.800|8.125") == rows
+
+
+def test_an_old_boris_export_needs_its_offset_stated(read):
+    line = "day 1|a.mp4|60|25|rear|STATE|11.800|18.125"
+    with pytest.raises(LogcovError, match=r"before 8\.22\.17.*add a column 'Time offset"):
+        read(BORIS_7, line)
+    assert read(f"{BORIS_7}|Time offset (s)", f"{line}|10") == [("a.mp4", "rear", 1.8, 8.125, None)]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "End",
+        "Start",
+        "Stop (s)",
+        "Behavior",
+        "Behavior type",
+        "Subject",
+        "fps",
+        "crop",
+        "Source",
+        "Media file",
+        "Media file name",
+        "Time offset (s)",
+        "Media duration (s)",
+        "video",
+        "label",
+        "start_frame",
+        "Duration",
+    ],
+)
+def test_a_users_own_boris_variable_takes_over_no_column(read, tmp_path, name):
+    header = BORIS_8.replace("|Subject", f"|{name}|group|Subject")
+    read(header, event(1, 2, offset="0.5").replace("|No focal subject", "|7|cage 1|male"))
+    assert read_table(tmp_path / "list.txt") == [
+        Annotation("a.mp4", "rear", 0.5, 1.5, actor="male", group="cage 1", row=2)
+    ]
+
+
+def test_a_boris_state_is_shared_among_the_files_that_it_spans(read):
+    playlist = {"files": "a.mp4;b.mp4;c.mp4", "lengths": "60.000;30.000;9.000", "offset": "2"}
+    rows = read(BORIS_8, event(52, 95, **playlist), event(3, 62, **playlist))
+    assert [(video, start, end) for video, _, start, end, _ in rows] == [
+        ("a.mp4", 50, 60),
+        ("b.mp4", 0, 30),
+        ("c.mp4", 0, 3),
+        ("a.mp4", 1, 60),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -44,6 +92,8 @@ def test_boris_states_are_read_and_its_points_are_listed(read):
         ({"offset": "-10.0"}, ("a.mp4", 80, 85)),
         ({"files": "a.mp4;b.mp4", "lengths": "60.000;30.000"}, ("b.mp4", 10, 15)),
         ({"files": "a.mp4;b.mp4", "lengths": "68.000;30.000", "offset": "9"}, ("a.mp4", 61, 66)),
+        ({"files": "a.mp4;b.mp4", "lengths": "70.000;30.000"}, ("b.mp4", 0, 5)),
+        ({"files": "a;b.mp4"}, ("a;b.mp4", 70, 75)),
     ],
 )
 def test_boris_times_become_times_in_the_file(read, options, expected):
@@ -54,7 +104,11 @@ def test_boris_times_become_times_in_the_file(read, options, expected):
 @pytest.mark.parametrize(
     ("lines", "cause"),
     [
-        ([BORIS_7, "d|a.mp4|9|25|x|STATE|1|2", "d|b.mp4|9|25|x|STATE|7|8"], "several media files"),
+        (
+            [f"{BORIS_7}|Time offset (s)", "d|a.mp4|9|25|x|STATE|1|2|0", "d|b|9|25|x|STATE|7|8|0"],
+            "several media files",
+        ),
+        ([BORIS_8, event(1, 9, offset="5")], "starts before its video"),
         ([BORIS_8, "d|Live observation|NA|0|NA|NA|s|x|STATE|1|2|1|NA"], "no media file"),
         (["Behavior|Behavior type|Time|Media file name", "x|START|1|a.mp4"], "aggregated events"),
         (["a.mp4 1", "b.mp4 1 3 5"], "row 2: has several labels"),

@@ -11,6 +11,8 @@ from footage import encode, scene
 from logcov import LogcovError
 from logcov.datasets import read_dataset, read_table
 
+pytestmark = pytest.mark.filterwarnings("ignore::logcov.video.AssumedRateWarning")
+
 
 @pytest.fixture
 def folder(tmp_path):
@@ -44,7 +46,8 @@ def place(folder, *names):
 def test_class_folders_hold_files_frame_folders_and_clutter(folder):
     clips = ["01/x.npy", "1/deep/er/y.npy", "1/take/1.PNG", "1/take/2.png"]
     clutter = ["1/.DS_Store", "1/._x.mp4", "1/Thumbs.db", "1/notes.txt", "__MACOSX/1/x.mp4"]
-    place(folder, *(f"set/{name}" for name in [*clips, *clutter, "01/x.odd", "loose.npy"]))
+    place(folder, *(f"set/{name}" for name in [*clips, *clutter, "loose.npy"]))
+    (folder / "set/01/x.odd").write_text("no video")
     notes = []
     dataset = read_dataset(folder / "set", note=notes.append)
     assert [row[:2] for row in listed(dataset, folder)] == [
@@ -108,9 +111,75 @@ def test_a_link_keeps_its_name(folder):
     assert listed(read(folder, "video,label\na.npy,x"), folder) == [("a.npy", "x", None, None)]
 
 
+BORIS = "Source,Time offset (s),Media duration (s),Behavior,Behavior type,Start (s),Stop (s)\n"
+MICE = BORIS + "".join(f"player #1:C:\\lab\\mouse{n}\\a.npy,0,10,x,STATE,{n},5\n" for n in "12")
+
+
 def test_a_boris_video_from_another_machine_is_found_beside_the_table(folder):
     table = "Behavior,Behavior type,Start (s),Stop (s),Media file name\nx,STATE,1,2,C:\\lab\\a.npy"
     assert listed(read(folder, table), folder) == [("a.npy", "x", 1, 2)]
+
+
+@pytest.mark.parametrize("exports", ["", "exports"])
+def test_a_boris_study_is_found_with_its_subfolders(folder, exports):
+    place(folder, "mouse1/a.npy", "mouse2/a.npy", "exports/b.npy")
+    assert listed(read(folder / exports, MICE), folder) == [
+        ("mouse1/a.npy", "x", 1, 5),
+        ("mouse2/a.npy", "x", 2, 5),
+    ]
+
+
+def test_two_boris_videos_of_one_name_never_become_one(folder):
+    with pytest.raises(LogcovError, match="2 problems"):
+        read(folder, MICE)
+    place(folder, "mouse1/a.npy")
+    with pytest.raises(LogcovError, match=r"row 3: .*mouse2/a\.npy: no such file"):
+        read(folder, MICE)
+
+
+def test_a_state_over_a_join_is_learnt_without_its_slivers(folder):
+    files = "player #1:a.npy;b.npy,0,10.2;10"  # BORIS's lengths include the sound's
+    for stop, rest in ((13.2, [("b.npy", "x", 0, 3)]), (10.3, [])):
+        dataset = read(folder, f"{BORIS}{files},x,STATE,8,{stop}")
+        assert listed(dataset, folder) == [("a.npy", "x", 8, None), *rest]
+
+
+def test_a_downloaded_table_leads_from_the_models_folder(folder):
+    place(folder, "downloads/b.npy")
+    downloads, reviewed = folder / "downloads", "video,label,status\n{},x,corrected"
+    dataset = read(downloads, reviewed.format("a.npy"), also=[folder])
+    assert dataset.clips[0].source == f"{folder}/a.npy"
+    with pytest.raises(LogcovError, match=r"csv: row 2: b\.npy could be .* or .*--root"):
+        read(downloads, reviewed.format("b.npy"), also=[folder])
+    dataset = read(downloads, reviewed.format("b.npy"), root=folder, also=[downloads])
+    assert dataset.clips[0].source == f"{folder}/b.npy"
+    dataset = read(downloads, "video,label\nb.npy,x", also=[folder])  # a person's own table
+    assert dataset.clips[0].source == f"{downloads}/b.npy"
+
+
+def test_a_tables_rate_is_obeyed_and_the_option_spares_a_clock_among_others(folder):
+    encode(folder / "c.mp4", scene(50))
+    [clip] = read(folder, "video,label,start_frame,end_frame,fps\nc.mp4,x,10,50,10").clips
+    assert (clip.start, clip.end, clip.fps) == pytest.approx((1, 5, 10))
+    assert read(folder, "video,label\nc.mp4,x", fps=10).clips[0].fps == 10
+    notes = []
+    mixed = read(
+        folder, "video,label,fps\nc.mp4,x,\na.npy,x,\nb.npy,x,5", fps=10, note=notes.append
+    )
+    assert [clip.fps for clip in mixed.clips] == [None, 10, 5] and len(notes) == 1
+    with pytest.raises(LogcovError, match="row 3: has no fps, though row 2 gives one"):
+        read(folder, "video,label,start,end,fps\nc.mp4,x,0,1,10\nc.mp4,y,1,2,")
+
+
+def test_whatever_is_read_when_named_is_read_in_a_class_folder(folder):
+    (folder / "set/x").mkdir(parents=True)
+    encode(folder / "c.mp4", scene(5)).rename(folder / "set/x/camera.dat")
+    for name in ("1.tif", "2.tif"):
+        cv2.imwritemulti(str(folder / "set/x" / name), np.zeros((5, 12, 16), np.uint8))
+    found = [row[0] for row in listed(read_dataset(folder / "set"), folder)]
+    assert found == ["set/x/1.tif", "set/x/2.tif", "set/x/camera.dat"]
+    with pytest.raises(LogcovError, match="is one clip"):
+        read_dataset(folder / "set/x/camera.dat")
 
 
 def test_an_address_is_only_a_missing_file(folder):

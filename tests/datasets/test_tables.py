@@ -80,6 +80,73 @@ def test_every_form_gives_the_clean_rows(read, form):
     assert read(SAVED_AS[form]) == ROWS
 
 
+def test_excels_plain_csv_is_read_if_its_accents_are_in_other_columns(read):
+    assert read("video;label;Prüfer\r\na.mp4;x;Jörg\r\n".encode("cp1252")) == [
+        ("a.mp4", "x", None, None)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("start,finish", "30,90"),
+        ("in,out", "30,90"),
+        ("From,To", "0:30,1:30"),
+        ("onset,offset", "30,90"),
+        ("t_start,t_end", "30,90"),
+        ("Begin Time - ss.msec,End Time - ss.msec", "30.000,90.000"),
+        ("start,length", "30,60"),
+        ("onset (s),duration (ms)", "30,60000"),
+        ("Start [ms],Stop [ms]", "30000,90000"),
+        ("start_min,end_min", "0.5,1.5"),
+        ("start in minutes,end in minutes", "0:30,1:30"),
+        ("onset (frames),offset (frames),frame rate", "300,900,10"),
+        ("frame_start,duration_frames,fps", "300,600,10"),
+        ("start,end,duration", "30,,60"),
+        ("start,end,length,from,to,offset", "30,90,12 cm,nest,feeder,3"),
+    ],
+)
+def test_the_usual_names_and_units_of_times(read, headings, cells):
+    assert read(f"video,label,{headings}\na,x,{cells}\n") == [("a", "x", 30, 90)]
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "cause"),
+    [
+        ("start,bis", "30,90", "'bis' may hold times"),
+        ("start,offset", "30,90", "'offset' may hold times"),
+        ("time,duration", "30,60", "'time' may hold times"),
+        ("Anfang,Ende", "30,90", "'Anfang' may hold times"),
+        ("a,b", "1.5,90", "'b' may hold times"),
+        ("when", "30-90", "'when' may hold times"),
+        ("start (h),end (h)", "1,2", "may hold times"),
+        ("first frame,last frame", "1,20", "may hold times"),
+        ("start,length (frames)", "1,20", "may hold times"),
+        ("start (ms),end", "30,90", "only one of the columns .* has a unit"),
+        ("start (ms),end (ms)", "500,1.500", "1.500 is ambiguous"),
+        ("start,end", '"1,100","1,250"', "1,100 is ambiguous"),
+        ("start,end,x,y,w,h", "1,2,0,0,8,8", "'x' may hold a region"),
+        ("start,end,arena", "1,2,0 0 8 8", "'arena' may hold a region"),
+        ("start,end,camera fps", "1,2,30", "'camera fps' may hold a frame rate"),
+    ],
+)
+def test_what_may_be_in_an_unread_column_is_refused(read, headings, cells, cause):
+    with pytest.raises(LogcovError, match=cause):
+        read(f"video,label,{headings}\na,x,{cells}\n")
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells"),
+    [
+        ("mouse,weight,timepoint,body length,date,heart rate", "1,23.5,2,9,2024-01-05,600"),
+        ("width,height,frames,from", "180,144,75,the zoo"),
+        ("duration,x,rate,start,end,crop,fps", "12,3,5,,,,"),
+    ],
+)
+def test_other_columns_are_passed_over(read, headings, cells):
+    assert read(f"video,label,{headings}\na,x,{cells}\n") == [("a", "x", None, None)]
+
+
 def test_a_workbook_with_time_cells_gives_the_clean_rows(workbook):
     rows = [
         ["Week 3"],
@@ -141,7 +208,7 @@ def test_a_bad_row_is_named_with_its_cause(read, row, cause):
         ("a.mp4,walk\nb.mp4,run\n", "no header row"),
         ("video,lable\nmy a.mp4,1\nmy b.mp4,2\n", "no header row.* begins 'video,lable'"),
         ("video,label,Label\n", "two columns are named 'label'"),
-        (CLEAN.encode("cp1252"), "line 2 is not UTF-8"),
+        (CLEAN.encode("cp1252"), 'row 2 is not UTF-8.*"CSV UTF-8"'),
         ('video,label,notes\na,x,"tall\nb,y,\n', "line 2 has a quotation mark"),
         (b"PK\x03\x04 cut", "damaged"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old .xls workbook, or has a password"),
@@ -166,9 +233,7 @@ def test_minutes_and_seconds_that_excel_took_for_hours_and_minutes(workbook):
         read_table(workbook(rows, formats={"D2": "h:mm"}))
 
 
-def test_times_that_may_be_missing_are_noted(read):
-    with pytest.warns(UserWarning, match=r"'Start \(ms\)' is not read"):
-        read("video,label,Start (ms)\na,x,1500\n")
+def test_an_empty_time_is_noted(read):
     with pytest.warns(UserWarning, match="row 2: start is empty"):
         assert read("video,label,start,end\na,x,,2\n") == [("a", "x", None, 2)]
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from logcov.base.errors import LogcovError
 from logcov.formats.annotation import Contents
 from logcov.formats.findings import Findings
 
@@ -30,10 +29,12 @@ def locate(
         if contents.origin == "tool":
             # Its paths are another machine's. Their ends count, if they tell the videos apart.
             tails = [tail for tail in _tails(slashed(name)) if shared[tail.casefold()] == 1]
-            tries += [(tail, [folder, folder / "..", *also]) for tail in tails]
-        with findings.at(row):
-            if file := next(filter(None, (_find(*each) for each in tries)), None):
-                files[name] = file
+            tries += [(tail, tier) for tail in tails for tier in ([folder], [folder / "..", *also])]
+        if found := next(filter(None, (_find(*each) for each in tries)), None):
+            files[name] = next(iter(found.values()))
+            if len(found) > 1:
+                either = " or ".join(found)
+                findings.problem(row, f"{name} could be {either}. Give its folder with --root")
     return files
 
 
@@ -51,7 +52,8 @@ def _tails(name: str) -> list[str]:
     return ["/".join(parts[first:]) for first in range(len(parts))[-32:]]  # deeper than any study
 
 
-def _find(name: str, folders: Iterable[Path]) -> Path | None:
+def _find(name: str, folders: Iterable[Path]) -> dict[str, Path]:
+    """Return the different files of this name, by their real paths."""
     forms = [name, *(unicodedata.normalize(form, slashed(name)) for form in ("NFC", "NFD"))]
     if name.startswith("~/"):
         forms += [os.path.expanduser(form) for form in forms[1:]]
@@ -60,7 +62,4 @@ def _find(name: str, folders: Iterable[Path]) -> Path | None:
         # os.path.exists, unlike Path.exists, answers False for a name that no file can have.
         if file := next(filter(os.path.exists, (folder / form for form in forms)), None):
             found.setdefault(os.path.realpath(file), file)
-    if len(found) > 1:
-        one, other, *_ = found
-        raise LogcovError(f"{name} could be {one} or {other}. Give its folder with --root")
-    return next(iter(found.values()), None)
+    return found

@@ -61,7 +61,7 @@ def read_dataset(
     names = {mark.video for mark in contents.annotations if mark.video}
     paths = {name: settled(files.get(name) or folder / slashed(name)) for name in names}
     marks = [replace(mark, video=paths[mark.video]) for mark in contents.annotations if mark.video]
-    marks = _with_rates(list(_across_joins(findings.sound(marks))), fps, findings, note)
+    marks = _with_rates(list(_across_joins(marks)), fps, findings, note)
     lengths = videos.check_videos(marks, findings)
     marks = videos.time_frames(findings.sound(marks), findings)
     checks.check_overlaps(marks, findings)

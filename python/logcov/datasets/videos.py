@@ -15,7 +15,9 @@ END_ALLOWED = 0.1  # seconds past the end of a video, since people round to tent
 _PIXELS = 4096  # a judgement: only the times are wanted, so the pictures may be tiny
 
 
-def check_videos(marks: list[Annotation], findings: Findings) -> dict[tuple[str, float | None], float]:
+def check_videos(
+    marks: list[Annotation], findings: Findings
+) -> dict[tuple[str, float | None], float]:
     """Open each video once. Return the length, where it is known, of each (video, fps)."""
     users = defaultdict(list)
     for mark in marks:
@@ -45,7 +47,9 @@ def _measure(path: str, fps: float | None, stated: float, furthest: float) -> fl
     A browser's recording states no length, and recordings joined end to end state too little.
     """
     tail = Clip(path, max(0, stated - 1), furthest + 1, fps)
-    length = max((block.end for block in video.read(tail, "grey", max_pixels=_PIXELS)), default=stated)
+    length = max(
+        (block.end for block in video.read(tail, "grey", max_pixels=_PIXELS)), default=stated
+    )
     return length if length < furthest + 0.5 else None
 
 

@@ -31,8 +31,9 @@ _TIME_HEADING = re.compile(
     rf"(?:time|point)?(?:in)?(?P<unit>frames?|{'|'.join(_UNITS)})?"
 )
 _TIMELIKE = re.compile(
-    r"start|begin|onset|offset|stop|finish|durat|length|time|anfang|dauer|d.but|dur.e|ini[cz]io"
-    r"|^end|ende?$|(first|last)frame|^(t[012]?|from|to|in|out|until|on|off|fin|frame|sec(ond)?s)$"
+    r"start|begin|onset|offset|stop|finish|durat|^time(?!point)|^(bout|clip)?length|(first|last)frame"
+    r"|^end|ende?$|anfang|dauer|d.but|dur.e|ini[cz]io"  # in German, French, Spanish and Italian too
+    r"|^(t[012]?|from|to|in|out|until|on|off|fin|frame|sec(ond)?s)$"
 )
 _CLOCK_OR_RANGE = re.compile(r"[0-9]+:[0-9]{2}\b.*|[0-9.]+ ?[-\u2013] ?[0-9.]+")
 _REGIONLIKE = re.compile(r"^(crop|roi|b?box)?(x[01]?|xmin|left)$|^(crop|roi|b?box).*[xywh]$")
@@ -76,7 +77,9 @@ def _candidates(headings: list[str]) -> Iterator[tuple[tuple[int, int], str, Col
         for rank, name in enumerate(names):
             if name in headings:
                 yield (rank, 0), part, Column(headings.index(name))
-    times = {i: found for i, text in enumerate(headings) if (found := _TIME_HEADING.fullmatch(text))}
+    times = {
+        i: found for i, text in enumerate(headings) if (found := _TIME_HEADING.fullmatch(text))
+    }
     present = {found["word"] for found in times.values()}
     for index, found in times.items():
         word, unit = found["word"], found["unit"] or found["frame"] or ""

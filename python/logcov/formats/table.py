@@ -41,7 +41,7 @@ def read_sheet(sheet: Sheet, findings: Findings) -> Contents:
         if any(cells[len(sheet.header) :]):
             findings.problem(number, "has more cells than the header. Quote a value with a comma")
     origin: Origin = "timeline" if "confidence" in columns else "person"
-    if columns.keys() >= {"status", "crop", "fps"}:
+    if "status" in columns:
         origin = "review"
     return Contents([_read_row(row, columns, ambiguous, findings) for row in sheet.rows], origin)
 
@@ -71,10 +71,10 @@ def _read_row(
         return cell(part, lambda text: values.frame_number(text, part))
 
     start, end, first, last = time("start"), time("end"), frame("start_frame"), frame("end_frame")
-    if end is None and (duration := time("duration")) is not None:
-        end = round((start or 0) + duration, 9)
-    if last is None and (count := frame("duration_frame")) is not None:
-        last = (first or 0) + count
+    if end is None and (start is not None or "end" not in columns):
+        end = None if (length := time("duration")) is None else round((start or 0) + length, 9)
+    if last is None and (first is not None or "end_frame" not in columns):
+        last = None if (count := frame("duration_frame")) is None else (first or 0) + count
     for empty, given, meaning in (("start", end, "starts"), ("end", start, "ends")):
         if given is not None and texts.get(empty) == "" and None in (start, end):
             findings.note(number, f"{empty} is empty, so the clip {meaning} where the video does")

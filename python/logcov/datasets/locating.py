@@ -56,7 +56,7 @@ def _find(name: str, folders: Iterable[Path]) -> dict[str, Path]:
     """Return the different files of this name, by their real paths."""
     forms = [name, *(unicodedata.normalize(form, slashed(name)) for form in ("NFC", "NFD"))]
     if name.startswith("~/"):
-        forms += [os.path.expanduser(form) for form in forms[1:]]
+        forms += [str(Path(form).expanduser()) for form in forms[1:]]
     found: dict[str, Path] = {}
     for folder in folders:
         # os.path.exists, unlike Path.exists, answers False for a name that no file can have.

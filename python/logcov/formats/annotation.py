@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 from logcov.base.clip import Crop
 
 Origin: TypeAlias = Literal["person", "timeline", "review", "tool"]
-"""Who wrote a file. It decides where the videos are looked for, and if reserved labels may occur."""
+"""Who wrote a file. It decides where videos are looked for, and if reserved labels may occur."""
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def _stretch(part: Bout | Total) -> Row:
 
 def name_from(folder: StrPath, video: str) -> str:
     """Name a video so that a file in `folder` leads to it, even once the two are moved together."""
-    if not os.path.exists(video):  # an array or a stream
+    if not os.path.lexists(video):  # an array or a stream
         return video
     real, home = os.path.realpath(video), Path.home().resolve()
     # Links stay as they are spelt, unless a `..` out of one would lead somewhere else.
@@ -65,7 +65,7 @@ def name_from(folder: StrPath, video: str) -> str:
 
 def player_speed(timeline: Timeline) -> float:
     """Seconds in a video player for each of the timeline's. A player knows of no given rate."""
-    if not timeline.given_fps or not os.path.isfile(timeline.source):
+    if not timeline.given_fps or not Path(timeline.source).is_file():
         return 1.0
     own = probe(Clip(timeline.source, fps=timeline.given_fps)).own_fps
     return timeline.given_fps / own if own else 1.0

@@ -98,7 +98,7 @@ def write(timelines: Sequence[Timeline], folder: Path) -> str:
 
 
 def csv_text(rows: Sequence[dict[str, Any]]) -> str:
-    """Excel needs a byte-order mark to show accents. Plain ASCII is spared it, for other programs."""
+    """Excel needs a byte-order mark to show accents. ASCII is spared it, for other programs."""
     records = [rows[0] if rows else COLUMNS, *(row.values() for row in rows)]
     text = "".join(f"{csv_line(record)}\n" for record in records)
     return text if text.isascii() else f"\ufeff{text}"

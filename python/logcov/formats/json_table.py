@@ -23,6 +23,8 @@ def read(document: Document, findings: Findings) -> Contents | None:
         return None
     if sum(map(text.count, ",[{")) > sheets.MAX_ROWS * 10:  # before it takes the memory
         raise sheets.too_many(sheets.MAX_ROWS, "rows")
+    if '"project_format_version"' in text:
+        raise LogcovError('is a BORIS project. Export its "aggregated events", and give those')
     try:
         if text.startswith("["):
             items = msgspec.json.decode(text, type=list[dict[str, object]])

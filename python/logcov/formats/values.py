@@ -55,9 +55,10 @@ def frame_number(text: str, column: str) -> int:
 def rate(text: str) -> float:
     """Read frames a second, as 29.97 or 30000/1001."""
     ratio = re.fullmatch(rf"({_DECIMAL})(?:/([1-9][0-9]{{0,8}}))?", text)
-    if not ratio or not _decimal(ratio[1]):
-        raise LogcovError(f"fps {text!r} is not a number above 0")
-    return _decimal(ratio[1]) / int(ratio[2] or 1)
+    value = _decimal(ratio[1]) / int(ratio[2] or 1) if ratio else 0
+    if not 1e-3 <= value <= 1e5:  # as for a Clip
+        raise LogcovError(f"fps {text!r} is not a number from 0.001 to 100000")
+    return value
 
 
 def confidence(text: str) -> float | None:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from logcov.formats.annotation import Contents
+from logcov.formats.annotation import Contents, Origin
 from logcov.formats.findings import Findings
 
 
@@ -15,17 +15,17 @@ def locate(
 ) -> dict[str, Path]:
     """Return the file of each name that is found. The names start from `folder`, as a rule."""
     # The folders of one tier are equally likely. A later tier serves if no earlier one does.
-    tiers = {
+    orders: dict[Origin, list[Sequence[Path]]] = {
         "person": [[folder], also],
         "timeline": [[folder], [Path(), *also]],  # printed bouts have the names that were typed
         "review": [[folder, *also], [Path()]],  # a browser chose the folder
         "tool": [[folder], also],
-    }[contents.origin]
+    }
     rows = {mark.video: mark.row for mark in reversed(contents.annotations) if mark.video}
     shared = Counter(tail.casefold() for name in {*map(slashed, rows)} for tail in _tails(name))
     files = {}
     for name, row in rows.items():
-        tries = [(name, tier) for tier in tiers]
+        tries = [(name, tier) for tier in orders[contents.origin]]
         if contents.origin == "tool":
             # Its paths are another machine's. Their ends count, if they tell the videos apart.
             tails = [tail for tail in _tails(slashed(name)) if shared[tail.casefold()] == 1]

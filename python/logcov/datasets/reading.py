@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 from logcov import formats, video
 from logcov.base.clip import Clip
@@ -37,7 +38,7 @@ def read_dataset(
     root: StrPath | None = None,
     also: Iterable[StrPath] = (),
     fps: float | None = None,
-    note: Callable[[str], object] = warnings.warn,
+    note: Callable[[str], Any] = warnings.warn,
 ) -> Dataset:
     """Read a folder of class folders, or a table, and check each row against its video.
 
@@ -79,7 +80,7 @@ def read_dataset(
 
 
 def read_table(
-    path: StrPath, fps: float | None = None, *, note: Callable[[str], object] = warnings.warn
+    path: StrPath, fps: float | None = None, *, note: Callable[[str], Any] = warnings.warn
 ) -> list[Annotation]:
     """Read a file's annotations, reserved labels included, with their times in seconds.
 
@@ -130,7 +131,7 @@ def _at_rate(mark: Annotation, fps: float | None) -> Annotation:
 
 
 def _with_rates(
-    marks: list[Annotation], fps: float | None, findings: Findings, note: Callable[[str], object]
+    marks: list[Annotation], fps: float | None, findings: Findings, note: Callable[[str], Any]
 ) -> list[Annotation]:
     sources = list(dict.fromkeys((mark.video, mark.fps) for mark in marks))
     given = video.rates_for([Clip(path, fps=own) for path, own in sources], fps, note)

@@ -157,6 +157,13 @@ def test_a_downloaded_table_leads_from_the_models_folder(folder):
     assert dataset.clips[0].source == f"{downloads}/b.npy"
 
 
+def test_what_a_review_page_left_out_is_true_but_not_learnt(folder):
+    table = "video,label,status,left_out\na.npy,x,confirmed,\nan array,y,corrected,not a file"
+    with pytest.warns(UserWarning, match="left_out cell says: 3"):
+        assert read(folder, table).labels == ["x"]
+    assert [mark.label for mark in read_table(folder / "clips.csv")] == ["x", "y"]
+
+
 def test_a_tables_rate_is_obeyed_and_the_option_spares_a_clock_among_others(folder):
     encode(folder / "c.mp4", scene(50))
     [clip] = read(folder, "video,label,start_frame,end_frame,fps\nc.mp4,x,10,50,10").clips

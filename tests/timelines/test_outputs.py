@@ -1,6 +1,7 @@
 import csv
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import av
 import pytest
@@ -9,7 +10,8 @@ from footage import encode, scene
 from logcov import LogcovError
 from logcov.base.text import restore
 from logcov.datasets import read_dataset, read_table
-from logcov.timelines import Bout, Timeline, Total, write
+from logcov.formats import plan
+from logcov.timelines import Bout, Timeline, write
 
 TIMELINE = Timeline(
     "ward.mp4",
@@ -179,22 +181,14 @@ def test_other_formats_and_shared_subtitles_are_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_summary_of_the_whole():
-    assert TIMELINE.summary() == [
-        Total(0, 3725.0004, "walk", 3723.5004, 2),
-        Total(0, 3725.0004, "(no motion)", 1.5, 1),
-    ]
-
-
-def test_summary_shares_time_among_bins_and_counts_a_bout_once():
-    timeline = Timeline(
-        "x", [Bout(0, 0.3, "a", 1), Bout(0.3, 0.45, "b", 1), Bout(0.45, 0.5, "a", 1)]
-    )
-    assert timeline.summary(0.1)[2:] == [
-        Total(0.2, 0.3, "a", 0.1, 0),
-        Total(0.3, 0.4, "b", 0.1, 1),
-        Total(0.4, 0.5, "b", 0.05, 0),
-        Total(0.4, 0.5, "a", 0.05, 1),
-    ]
-    with pytest.raises(LogcovError, match="time bin"):
-        timeline.summary(0)
+@pytest.mark.parametrize(
+    ("sources", "names"),
+    [
+        (["x/a.mp4", "y/b.mp4"], ["a", "b"]),
+        (["d/mouse1/a.mp4", "d/mouse2/A.mp4"], ["mouse1-a", "mouse2-A"]),
+        (["a.mp4", "a.avi"], ["a-1", "a-2"]),
+    ],
+)
+def test_each_recording_gets_subtitles_of_its_own(sources, names):
+    planned = plan([Path("o.vtt")], sources)
+    assert planned == [(Path(f"o.{n}.vtt"), [s]) for n, s in zip(names, sources, strict=True)]

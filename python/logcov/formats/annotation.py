@@ -23,6 +23,7 @@ class Annotation:
     fps: float | None = None
     confidence: float | None = None
     frames: tuple[int | None, int | None] = (None, None)  # a start and an end still to be timed
+    left_out: bool = False  # by a review page: the label is true, but cannot be an example
     row: int = 0  # as a spreadsheet counts; 0 for a clip in a class folder
 
     @property

@@ -69,10 +69,21 @@ def plan(paths: Iterable[Path], sources: Sequence[str]) -> list[tuple[Path, Sequ
     files: list[tuple[Path, Sequence[str]]] = []
     for path in paths:
         if _suffix(path) in _ONE_RECORDING and len(sources) > 1:
-            files += [(path.with_stem(f"{path.stem}.{Path(s).stem}"), [s]) for s in sources]
+            named = zip(_short_names(sources), sources, strict=True)
+            files += [(path.with_stem(f"{path.stem}.{name}"), [source]) for name, source in named]
         else:
             files.append((path, sources))
     return files
+
+
+def _short_names(sources: Sequence[str]) -> list[str]:
+    """Tell recordings apart by their names, with up to two folders, or else by their order."""
+    paths = [[*Path(source).parent.resolve().parts[1:], Path(source).stem] for source in sources]
+    for count in (1, 2, 3):
+        names = ["-".join(parts[-count:]) for parts in paths]
+        if len({name.casefold() for name in names}) == len(names):
+            return names
+    return [f"{parts[-1]}-{number}" for number, parts in enumerate(paths, 1)]
 
 
 def _suffix(path: StrPath) -> str:

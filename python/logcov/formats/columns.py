@@ -12,6 +12,7 @@ _NAMES = {
     "video": ("video", "mediafilename", "mediafile", "videopath", "path", "file", "filename"),
     "label": ("label", "behavior", "behaviour", "action", "class"),
     "fps": ("fps", "framerate", "frameratehz", "frameratefps", "framespersecond", "fpsframes"),
+    "left_out": ("leftout",),
     **{name: (name,) for name in ("actor", "group", "crop", "confidence", "status")},
 }
 _TIMES = {

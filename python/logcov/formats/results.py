@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from logcov.base.clip import Clip
 from logcov.base.files import StrPath
 from logcov.bouts.timeline import Bout, Timeline, Total
-from logcov.video import probe
+from logcov.video.sources import opened
 
 COLUMNS = ("video", "start", "end", "label", "confidence")
 _OPTIONAL = {"actor": "actor", "crop": "crop", "fps": "given_fps"}  # the Timeline's name for each
@@ -67,5 +67,5 @@ def player_speed(timeline: Timeline) -> float:
     """Seconds in a video player for each of the timeline's. A player knows of no given rate."""
     if not timeline.given_fps or not Path(timeline.source).is_file():
         return 1.0
-    own = probe(Clip(timeline.source, fps=timeline.given_fps)).own_fps
-    return timeline.given_fps / own if own else 1.0
+    with opened(Clip(timeline.source, fps=timeline.given_fps)) as reader:
+        return timeline.given_fps / reader.own_fps if reader.own_fps else 1.0

@@ -89,6 +89,7 @@ def _read_row(
         fps=cell("fps", values.rate),
         confidence=cell("confidence", values.confidence),
         frames=(first, last),
+        left_out="status" in texts and bool(texts.get("left_out")),
         row=number,
     )
 

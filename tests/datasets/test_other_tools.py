@@ -34,6 +34,10 @@ def test_boris_states_are_read_and_its_points_are_listed(read):
     notes = []
     rows = read(BORIS_8, event(1.8, 8.125), event(9, 9, "POINT"), note=notes.append)
     assert rows == [("a.mp4", "rear", 1.8, 8.125, None)]
+    assert (
+        read(BORIS_8, event(1.8, 8.125, files="a.mp4;b", lengths="9;9").replace(" ", "\xa0"))
+        == rows
+    )
     assert len(notes) == 1 and "row 3: the point event 'rear' at 9.000 s" in notes[0]
 
 

@@ -71,6 +71,7 @@ SAVED_AS = {
     "decomposed accent": CLEAN.replace("ü", "u\u0308"),
     "joined words": CLEAN.replace("video,label,start,end", "FileName,Label,StartTime,endtime"),
     "time format": CLEAN.replace("62.25", "12:01:02.25 AM").replace("3723.125", "1:02:03.125 AM"),
+    "thousands": CLEAN.replace("3723.125", '"3,723.125"').replace("1.5", "\uff11.\uff15"),
     "clock": CLEAN.replace("62.25", "1:02.25").replace("3723.125", "01:02:03.125"),
 }
 

@@ -54,9 +54,7 @@ def read_dataset(
         contents, folder = _read_file(path, findings), Path(root or path.parent)
     if unfit := [str(mark.row) for mark in contents.annotations if mark.left_out]:
         findings.note(0, f"rows left out, as their left_out cell says: {', '.join(unfit)}")
-        contents = replace(
-            contents, annotations=[m for m in contents.annotations if not m.left_out]
-        )
+    contents = Contents([m for m in contents.annotations if not m.left_out], contents.origin)
     checks.check_cells(contents.annotations, findings)
     learnt = _without_reserved(contents, findings)
     checks.check_training(learnt, unmarked, findings)

@@ -4,6 +4,7 @@ BORIS times an event from the start of the observation: the first player's files
 another, and the observation's time offset is added. logcov times it from the start of its file.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from math import inf
@@ -36,8 +37,9 @@ def read(document: Document, findings: Findings) -> Contents | None:
     if "observationid" in columns and "timeoffsets" not in columns:
         raise LogcovError(
             "is from a BORIS before 8.22.17, which adds each observation's time offset to the "
-            "times without stating it. Export it again from a current BORIS, or add a column "
-            "'Time offset (s)' with the offsets, which are 0 unless you set them"
+            "times without stating it. Export it again from a current BORIS. Or, if each "
+            "observation has one media file, add a column 'Time offset (s)' with the offsets, "
+            "which are 0 unless you set them"
         )
     if "mediafile" in columns and "observationtype" not in columns:  # BORIS 7's name for it
         columns["mediafilename"] = columns["mediafile"]
@@ -45,6 +47,7 @@ def read(document: Document, findings: Findings) -> Contents | None:
     files = defaultdict(set)
     for number, cells in sheet.rows:
         event = defaultdict(str, {name: cells[index] for name, index in columns.items()})
+        event["source"] = re.sub(r"^player\s#", "player #", event["source"])
         with findings.at(number):
             if any(cells[len(headings) :]):
                 raise LogcovError("has more cells than the header")

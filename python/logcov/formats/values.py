@@ -10,6 +10,7 @@ _DECIMAL = r"(?:[0-9]{1,12}(?:[.,][0-9]*)?|[.,][0-9]+)"
 _SECONDS = re.compile(rf"\+?({_DECIMAL}(?:e[+-]?[0-9]{{1,2}})?) ?(s|secs?|seconds)?", re.I)
 _CLOCK = re.compile(r"(?:([0-9]{1,6}):(?=[0-5]?[0-9]:))?([0-9]{1,6}):([0-5]?[0-9](?:[.,][0-9]+)?)")
 _TIME_OF_DAY = re.compile(r"(1[0-2]|0?[1-9])(:[0-5][0-9]:[0-5][0-9](?:[.,][0-9]+)?)\s?([AP])M")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\1[0-9]{3})*(?!\1)[.,][0-9]+")  # 1,200.5
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 HOURS_AND_MINUTES = " (h:mm)"
@@ -18,6 +19,9 @@ HOURS_AND_MINUTES = " (h:mm)"
 
 def seconds(text: str, column: str, unit: float = 1) -> float:
     """Read a number of `unit` seconds, `mm:ss` or `hh:mm:ss.fff`, with a decimal point or comma."""
+    text = unicodedata.normalize("NFKC", text)  # wide digits, and spaces that do not break
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
     if plain := _SECONDS.fullmatch(text):
         return round(_decimal(plain[1]) * (1 if plain[2] else unit), 9)
     if day := _TIME_OF_DAY.fullmatch(text):  # how Excel's Time format writes 0:00:05 to a CSV

@@ -15,8 +15,9 @@ _SHARE_OF_CONTRAST, _LEAST_DIFFERENCE, _AMPLE_DIFFERENCE = 0.25, 12, 26
 _NOISE_MARGIN, _WORST_NOISE = 3.5, 45
 _SMALLEST_SHARE_OF_VIEW, _SMALLEST_SHARE_OF_ACTOR = 0.0005, 0.05
 _LARGEST_SHARE_OF_VIEW = 0.4
-# In a scene that spans fewer grey levels than this, the least difference shrinks in proportion.
-_FAINT_SPAN, _FAINTEST_DIFFERENCE = 96, 2.5
+# A scene is faint if it spans fewer grey levels than this: KTH's plain fields span about 60. The
+# least difference is then a share of its span.
+_FAINT_SPAN, _SHARE_OF_SPAN, _FAINTEST_DIFFERENCE = 48, 1 / 8, 2.5
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -30,13 +31,15 @@ class Blob(NamedTuple):
 def find_blobs(frame: Image, scene: Image) -> list[Blob] | None:
     """Return the foreground of an RGB frame, or None if the frame does not show this scene."""
     scene = exposed_like(frame, scene)
-    blobs = _blobs(colour_difference(frame, scene), _LEAST_DIFFERENCE)
-    if blobs == [] and (span := float(np.ptp(_sample(scene), axis=(0, 1)).max())) < _FAINT_SPAN:
-        # In the dark or in haze, look again with a threshold to match, below the averaged noise.
-        least = max(_LEAST_DIFFERENCE * span / _FAINT_SPAN, _FAINTEST_DIFFERENCE)
-        difference = colour_difference(cv2.blur(frame, (3, 3)), cv2.blur(scene, (3, 3)))
-        return _blobs(difference, least) or []
-    return blobs
+    difference = colour_difference(frame, scene)
+    blobs = _blobs(difference, _LEAST_DIFFERENCE)
+    if blobs != [] or (span := float(np.ptp(_sample(scene), axis=(0, 1)).max())) >= _FAINT_SPAN:
+        return blobs
+    # In the dark or in haze, average the noise away and look again with a threshold to match.
+    difference = colour_difference(cv2.blur(frame, (3, 3)), cv2.blur(scene, (3, 3)))
+    if difference.max() > 3 * _LEAST_DIFFERENCE:  # What is there is small, and not faint.
+        return []
+    return _blobs(difference, max(_SHARE_OF_SPAN * span, _FAINTEST_DIFFERENCE)) or []
 
 
 def _blobs(difference: Image, least: float) -> list[Blob] | None:

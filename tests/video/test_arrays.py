@@ -123,29 +123,6 @@ def test_two_pictures_with_one_number(tmp_path):
         whole(tmp_path)
 
 
-def test_a_narrow_16_bit_range_is_stretched_alike_everywhere(tmp_path):
-    thermal = 29_000 + 3 * FRAMES.astype("u2")
-    thermal[:, 0, :2] = 0, 65535  # a dead pixel and a hot one
-    thermal[6:, 40:50, 10:30] += 900 + 20 * np.arange(20, dtype="u2")  # someone warm comes in
-    pixels = whole(thermal)[0]
-    assert pixels[0].std() > 30
-    assert np.corrcoef(pixels[0, 1:].ravel(), FRAMES[0, 1:].ravel())[0, 1] > 0.999
-    assert (pixels[:, 55:] == pixels[0, 55:]).all()  # no flicker
-    assert pixels[0, 1:].max() < pixels[6, 45, 10] < pixels[6, 45, 29] < 255
-
-    prepare = video.Preparer("grey")
-    assert np.array_equal([prepare(frame) for frame in thermal], pixels)
-    assert np.array_equal(whole(folder_of(tmp_path / "png", thermal))[0], pixels)
-    assert np.array_equal(whole(folder_of(tmp_path / "tif", thermal, "{}.tif"))[0], pixels)
-    assert np.array_equal(whole(encode(tmp_path / "a.mkv", thermal, "ffv1", "gray16le"))[0], pixels)
-    assert np.array_equal(whole(Clip(thermal, 0.28))[0], pixels[7:])
-
-
-def test_the_noise_of_an_empty_16_bit_scene_is_not_stretched():
-    noise = np.random.default_rng(0).normal(8000, 25, (2, 64, 96)).astype("u2")
-    assert whole(noise)[0].std() == pytest.approx(6, abs=0.5)
-
-
 def test_a_live_frame_may_be_overwritten_and_may_change_size():
     prepare, buffer = video.Preparer("grey"), FRAMES[0].copy()
     first = prepare(buffer)

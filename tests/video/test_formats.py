@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 import pytest
 
-from footage import encode, error, scene, sound, whole
+from footage import encode, error, scene, silhouettes, sound, whole
 from logcov import Clip, video
+from logcov.video.sources import opened
 
 FRAMES = scene()
 
@@ -121,6 +122,18 @@ def test_a_title_that_is_not_utf_8(tmp_path):
     path = encode(tmp_path / "a.avi", FRAMES, "rawvideo", "gray")
     path.write_bytes(path.read_bytes().replace(b"Lavf", b"L\xe9\xffv"))
     assert np.array_equal(whole(path)[0], FRAMES)
+
+
+def test_a_webm_keeps_its_alpha(tmp_path):
+    rgba = np.stack([FRAMES] * 3 + [silhouettes(30) * np.uint8(255)], axis=3)
+    with av.open(tmp_path / "a.webm", "w") as container:
+        stream = container.add_stream("libvpx", 25, width=96, height=64, pix_fmt="yuva420p")
+        stream.options = {"auto-alt-ref": "0", "deadline": "realtime"}
+        for frame in [*(av.VideoFrame.from_ndarray(each, "rgba") for each in rgba), None]:
+            container.mux(stream.encode(frame))
+    with opened(Clip(tmp_path / "a.webm")) as reader:
+        read = np.stack([each.data.to_ndarray(format="rgba") for _, each in reader.pictures(0)])
+    assert error(read[..., 3], rgba[..., 3]) < 2
 
 
 def test_odd_sizes(tmp_path):

@@ -10,6 +10,7 @@ import pytest
 from footage import encode, error, scene, whole
 from logcov import Clip, LogcovError, video
 from logcov.video.files import VideoReader
+from logcov.video.sources import opened
 
 FRAMES = scene()
 LONG = scene(130)
@@ -64,6 +65,9 @@ def test_fps_supplies_a_missing_clock(tmp_path, name, codec, pix_fmt, rate):
 
 def test_fps_replaces_a_clock_that_counts_frames(tmp_path):
     path = encode(tmp_path / "a.mkv", FRAMES, rate=1000)
+    with pytest.warns(video.AssumedRateWarning, match="the 1000 frames a second that it claims"):
+        assert whole(path)[1] == pytest.approx(np.arange(30) / 1000)
+    assert video.rates_for([path, FRAMES], 10) == [10, 10]
     assert whole(Clip(path, fps=10))[1] == pytest.approx(np.arange(30) / 10)
 
 
@@ -239,6 +243,12 @@ def test_a_rate_that_truly_varies_is_kept(tmp_path, steps):
 def test_the_end_of_a_variable_rate_with_b_frames(tmp_path, name):
     stamps = np.r_[:20, 20:50:3]
     assert whole(encode(tmp_path / name, FRAMES, stamps=stamps))[2] == pytest.approx(48 / 25)
+
+
+def test_a_source_s_own_rate_is_known_beside_a_given_one(tmp_path):
+    path = encode(tmp_path / "a.mkv", FRAMES, rate=50, stamps=np.arange(30) * 5)
+    with opened(Clip(path, fps=30)) as video_file, opened(Clip(FRAMES, fps=30)) as array:
+        assert (video_file.own_fps, array.own_fps) == (pytest.approx(10), None)
 
 
 def test_an_assumed_rate_is_told_once(tmp_path):

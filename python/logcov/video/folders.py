@@ -54,15 +54,19 @@ def folder_reader(folder: Path, fps: float | None) -> "FolderReader | StackReade
     tiffs = [path for path in files if path.suffix.lower() in TIFF_SUFFIXES]
     if not (tiffs and is_stack(max(tiffs, key=lambda path: path.stat().st_size))):
         return FolderReader(files, fps)
+    return StackReader(_whole_series(tiffs), fps)
+
+
+def _whole_series(files: list[Path]) -> list[Path]:
+    """Nothing tells how long a missing stack was, so all later times would be wrong."""
     if named_times(files) is None:
         for gap in np.flatnonzero(np.diff(places(frame_numbers(files))) > 1):
             one, other = files[gap : gap + 2]
             raise LogcovError(f"a stack is missing between {one.name} and {other.name}")
     # Recorders number only the files that follow the first: run.tif, run_1.tif, run_2.tif.
     bare = re.sub(r"[\W_]*X?\d+\)?(?=\D*$)", "", files[0].stem) + files[0].suffix
-    if (first := folder / bare) not in files and first.is_file() and is_stack(first):
-        files.insert(0, first)
-    return StackReader(files, fps)
+    first = files[0].parent / bare
+    return [first, *files] if first not in files and first.is_file() and is_stack(first) else files
 
 
 class FolderReader:

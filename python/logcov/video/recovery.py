@@ -25,7 +25,8 @@ class Decoder:
         self._context = context = stream.codec_context
         tags = {name.lower(): value for name, value in stream.metadata.items()}
         if tags.get("alpha_mode") == "1" and context.name in _WITH_ALPHA:
-            self._context = cast(VideoCodecContext, CodecContext.create(_WITH_ALPHA[context.name]))
+            name = _WITH_ALPHA[context.name]
+            self._context = cast(VideoCodecContext, CodecContext.create(name, "r"))
             self._context.options, self._context.thread_count = context.options, 1
         # A fault shows late, when the key frame to start from may be inside the decoder already.
         reordered = 0 if context.codec.intra_only else _MOST_REORDERED

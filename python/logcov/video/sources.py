@@ -13,6 +13,7 @@ import numpy as np
 from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.video.arrays import ArrayReader
+from logcov.video.clock import FASTEST_CREDIBLE_FPS
 from logcov.video.damage import DamagedVideoError
 from logcov.video.files import VideoReader
 from logcov.video.folders import PICTURE_SUFFIXES, FolderReader, folder_reader
@@ -27,7 +28,7 @@ _told: dict[tuple[Path, int], object] = {}  # the sources whose assumed rate has
 
 
 class AssumedRateWarning(UserWarning):
-    """A file or folder states no frame rate, and none was given."""
+    """A file or folder states no believable frame rate, and none was given."""
 
 
 @contextmanager
@@ -46,7 +47,7 @@ def naming(source: object) -> Iterator[None]:
 @contextmanager
 def opened(clip: Clip, threads: int = 1) -> Iterator[Reader]:
     with naming(clip), closing(_reader(clip, threads)) as reader:
-        if not (clip.fps or reader.own_fps or isinstance(clip.source, np.ndarray)):
+        if not (clip.fps or isinstance(clip.source, np.ndarray) or _is_clocked(reader)):
             _warn_once(local_path(clip.source), reader)
         yield reader
 
@@ -84,10 +85,13 @@ def is_clip(path: Path) -> bool:
     try:
         if is_stack(path):
             return True
-        if suffix in PICTURE_SUFFIXES:
-            with local_path(path).open("rb") as file:  # an animated PNG says so before its pixels
-                return suffix == ".png" and b"acTL" in file.read(4096).partition(b"IDAT")[0]
-        with closing(VideoReader(local_path(path), None, threads=1)) as reader:
+        with local_path(path).open("rb") as file:
+            head = file.read(4096)
+        if suffix in PICTURE_SUFFIXES:  # an animated PNG says so before its pixels
+            return suffix == ".png" and b"acTL" in head.partition(b"IDAT")[0]
+        if head.startswith((b"%PDF", b"PK")):  # FFmpeg takes a document's JPEGs for a video
+            return False
+        with closing(VideoReader(path, None, threads=1)) as reader:
             return len(list(islice(reader.pictures(0), 2))) == 2
     except (LogcovError, OSError):
         return False
@@ -126,23 +130,30 @@ def _reader(clip: Clip, threads: int) -> Reader:
 def _has_clock(clip: Clip) -> bool | None:
     try:
         with closing(_reader(clip, threads=1)) as reader:
-            return reader.own_fps is not None
+            return _is_clocked(reader)
     except (LogcovError, OSError):
         return None  # whoever reads it will report it
+
+
+def _is_clocked(reader: Reader) -> bool:
+    """Some recorders write one frame for each tick of a millisecond clock."""
+    return 0 < (reader.own_fps or 0) <= FASTEST_CREDIBLE_FPS
 
 
 def _warn_once(path: Path, reader: Reader) -> None:
     mine = object()
     if _told.setdefault((path.resolve(), path.stat().st_mtime_ns), mine) is not mine:
         return
-    assumed = f"{DEFAULT_FPS:g} frames a second is assumed"
-    if isinstance(reader, FolderReader) and reader.stride > 1:
+    assumed = f"it states no frame rate, so {DEFAULT_FPS:g} frames a second is assumed"
+    if reader.own_fps:
+        assumed = f"it is read at the {reader.own_fps:.0f} frames a second that it claims"
+    elif isinstance(reader, FolderReader) and reader.stride > 1:
         assumed += (
             f" for a video of which one frame in {reader.stride} was saved, "
             f"so {DEFAULT_FPS / reader.stride:g} of these pictures a second"
         )
     warnings.warn(
-        f"{path}: it states no frame rate, so {assumed}. If that is wrong, give the rate with "
+        f"{path}: {assumed}. If that is wrong, give the rate with "
         "--fps, a table's fps column or Clip(fps=)",
         AssumedRateWarning,
         stacklevel=2,

@@ -190,7 +190,7 @@ class _Stack:
 
     def _is_one_block(self) -> bool:
         """Past 4 GB, ImageJ lists only the first page, and the others' pixels follow it."""
-        return self._stated() > len(self._tiff.pages) and self._first.is_final
+        return self._stated() > len(self._tiff.pages) == 1 and self._first.is_final
 
     def _stated(self) -> int:
         return int(self._imagej.get("images", 1))

@@ -57,11 +57,10 @@ class FileClock(Clock):
     @property
     def own_fps(self) -> float | None:
         """The rate by the file itself."""
-        if not self.stamped:
-            return self._stated_fps
-        if self._counts and len(self._ticks) and self._ticks[-1]:
+        doubted = self.stamped and (self._counts or not self._stated_fps)
+        if doubted and len(self._ticks) and self._ticks[-1]:
             return (len(self._ticks) - 1) / self._seconds(int(self._ticks[-1]))
-        return self.fps
+        return self._stated_fps
 
     def look_ahead(self, frame: VideoFrame, following: VideoFrame) -> None:
         """Notice a burst before its first frame is timed."""

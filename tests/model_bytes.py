@@ -14,7 +14,7 @@ def opened(content):
     return json.loads(content[24 : 24 + header_size]), content[24 + header_size :][:array_size]
 
 
-def sealed(header, arrays, version=1):
+def sealed(header, arrays, version=2):
     """Return a file with a valid checksum. `header` is bytes, or a value to write as JSON."""
     text = header if isinstance(header, bytes) else json.dumps(header).encode()
     text += b" " * (-len(text) % 8)

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from clip_sets import ACTIONS, labelled, saved
+from clip_sets import ACTIONS, clip, labelled, saved
 from logcov import Clip, LogcovError, Recognizer, Settings, evaluate
 from logcov.estimators.splits import split
 from logcov.learning.model import Model
@@ -65,6 +65,18 @@ def test_a_file_listed_under_two_groups_is_never_on_both_sides(tmp_path):
     folds = split([outcome.example for outcome in evaluation.outcomes])
     assert [fold.training for fold in folds[:2]] == [[3, 4, 5, 6, 7, 8], [1, 2, 6, 7, 8]]
     assert "share frames" in evaluation.notes[0]
+
+
+@pytest.mark.parametrize(("left", "shared"), [(96, False), (90, True)])
+def test_regions_of_one_video_share_frames_only_where_they_overlap(left, shared):
+    arenas = [(0, 0, 96, 72), (left, 0, 96, 72)]
+    others, labels, groups = labelled(people=[2])
+    for action in ACTIONS:
+        both = np.concatenate([clip(action, 0), clip(action, 1)], axis=2)
+        others += [Clip(both, crop=arena) for arena in arenas]
+        labels, groups = [*labels, action, action], [*groups, 0, 1]
+    folds = split(Model.train(others, labels, groups, THESIS).examples)
+    assert sorted(len(fold.training) for fold in folds) == ([3, 3, 6] if shared else [6, 6, 6])
 
 
 def test_a_class_from_one_group_counts_as_missed_and_is_noted():

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from logcov import LogcovError
-from logcov.base.files import refuse_overwriting, whole
+from logcov.base.files import locked, refuse_overwriting, whole
 
 
 @pytest.fixture
@@ -72,3 +72,32 @@ def test_impossible_outputs_are_refused(tmp_path):
     ]:
         with pytest.raises(LogcovError, match=cause):
             refuse_overwriting(outputs, [])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted there")
+def test_a_lock_on_a_file_that_its_last_holder_deleted_is_taken_again(tmp_path, monkeypatch):
+    import fcntl
+
+    flock, lock = fcntl.flock, tmp_path / ".model.lock"
+
+    def after_the_holder_left(descriptor, operation):
+        monkeypatch.setattr(fcntl, "flock", flock)
+        lock.unlink()
+        flock(descriptor, operation)
+
+    lock.touch()
+    monkeypatch.setattr(fcntl, "flock", after_the_holder_left)
+    with locked(tmp_path / "model"):
+        assert lock.exists()
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs flock")
+def test_a_disk_without_locks_can_still_be_written(tmp_path, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, os.strerror(errno.ENOSYS))
+
+    monkeypatch.setattr("fcntl.flock", unsupported)
+    with locked(tmp_path / "model"):
+        (tmp_path / "model").touch()
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]

@@ -98,4 +98,4 @@ def test_brief_and_empty_unmarked_stretches_are_left_out_and_listed():
     sources = [*NEW, NEW[0][:5], np.zeros((20, 72, 96), bool)]
     labels = ["jump", "walk", "other", "other", "other"]
     model = Model.train(sources, labels, None, Settings(thesis=True), unmarked="other")
-    assert (len(model.examples), len(model.skipped)) == (3, 2)
+    assert (len(model.examples), len(model.notes)) == (3, 2)

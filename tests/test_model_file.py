@@ -1,7 +1,9 @@
 import errno
+import math
 import os
 import pickle
 import struct
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,9 +12,11 @@ import pytest
 from clip_sets import ACTIONS, labelled
 from logcov import Clip, LogcovError, Recognizer, load
 from logcov.demo import draw_scene
+from logcov.features.silhouette import SILHOUETTE
+from logcov.features.table import FEATURE_SETS
 from model_bytes import SAMPLES, opened, sealed
 
-SAMPLE = (SAMPLES / "v1-thesis.logcov").read_bytes()
+SAMPLE = (SAMPLES / "v2-thesis.logcov").read_bytes()
 NEW = labelled(people=[7])[0]
 
 
@@ -27,17 +31,31 @@ def refusal(tmp_path):
     return message_for
 
 
-def test_a_version_1_file_still_predicts():
-    model = load(SAMPLES / "v1-thesis.logcov")
-    assert model.predict(NEW).tolist() == list(ACTIONS)
+def test_a_version_2_file_predicts_even_with_fields_from_a_later_release(tmp_path):
+    header, arrays = opened(SAMPLE)
+    header["later"] = header["clips"][0]["later"] = 1
+    header["arrays"]["later"] = {"type": "<f4", "shape": [2]}
+    (tmp_path / "later").write_bytes(sealed(header, arrays + bytes(8)))
+    for path in (SAMPLES / "v2-thesis.logcov", tmp_path / "later"):
+        assert load(path).predict(NEW).tolist() == list(ACTIONS)
 
 
-def test_the_stored_descriptor_is_what_its_version_computes_today():
-    for example, source in zip(
-        load(SAMPLES / "v1-thesis.logcov").model_.examples, labelled(people=[0])[0], strict=True
-    ):
-        (today,) = Recognizer.thesis(step=0.4).describe([source])
-        np.testing.assert_allclose(example.segments.covariances, today.covariances, atol=1e-9)
+def test_every_block_is_stored_under_its_name(tmp_path, monkeypatch):
+    monkeypatch.setitem(FEATURE_SETS, ("second", 1), replace(SILHOUETTE, name="second", version=1))
+    clips = []
+    for each in Recognizer().describe(NEW):
+        how = replace(each.descriptor, blocks=(*each.descriptor.blocks, ("second", 1)))
+        second = each.blocks["silhouette"].rows(slice(None, None, -1))
+        clips.append(replace(each, descriptor=how, blocks=each.blocks | {"second": second}))
+    Recognizer().fit(clips, ACTIONS).save(tmp_path / "model")
+    for example, given in zip(load(tmp_path / "model").model_.examples, clips, strict=True):
+        np.testing.assert_equal(example.segments.blocks, given.blocks)
+
+
+def test_a_saved_crop_is_refused_on_a_view_of_another_size(tmp_path):
+    Recognizer(crop=(0, 0, 90, 72)).fit(NEW, ACTIONS).save(tmp_path / "model")
+    with pytest.raises(LogcovError, match="chosen for 96x72"):
+        load(tmp_path / "model").predict([NEW[0].repeat(2, axis=2)])
 
 
 @pytest.mark.parametrize(
@@ -60,12 +78,14 @@ def test_a_loaded_model_is_the_saved_one(tmp_path, recognizer):
 
 @pytest.mark.parametrize("labels", [["1", "01", "=Ж\n"], [1, 2, 3], [1.0, 2.5, 3.0]], ids=str)
 def test_each_clip_keeps_its_stretch_label_and_group(tmp_path, labels):
-    clips = [Clip(source, 0.2, 1.0, crop=(0, 0, 90, 72)) for source in NEW]
+    clips = [Clip(source, 0.2, 1.0, 20, (0, 0, 90, 72), "male") for source in NEW]
     Recognizer.thesis().fit(clips, labels, ["p", 7, None]).save(tmp_path / "model")
     examples = load(tmp_path / "model").model_.examples
     assert repr([example.label for example in examples]) == repr(labels)
     assert [example.group for example in examples] == ["p", 7, None]
     assert {(e.start, e.end, e.crop) for e in examples} == {(0.2, 1.0, (0, 0, 90, 72))}
+    rest = {(e.segments.fps, e.segments.actor, e.segments.view) for e in examples}
+    assert rest == {(20, "male", (96, 72))}
 
 
 def test_the_background_travels_inside_the_file(tmp_path):
@@ -102,7 +122,7 @@ def test_other_files_are_refused(refusal, tmp_path):
     assert "not a logcov model" in refusal(b"")
     assert "not a logcov model" in refusal(pickle.dumps(Recognizer()))
     assert "altered" in refusal(SAMPLE + b"\n")
-    assert "newer" in refusal(sealed(*opened(SAMPLE), version=2))
+    assert "newer" in refusal(sealed(*opened(SAMPLE), version=3))
     assert "past the limit" in refusal(SAMPLE[:12] + struct.pack("<IQ", 8, 2**60) + SAMPLE[24:])
     assert "not JSON" in refusal(sealed(b"[" * 100_000, b""))
     for path in (tmp_path, tmp_path / "missing"):
@@ -113,16 +133,17 @@ def test_other_files_are_refused(refusal, tmp_path):
 @pytest.mark.parametrize(
     ("place", "value", "message"),
     [
-        (("descriptor", "version"), 999, "version 999 of the silhouette features"),
+        (("descriptor", "blocks", 0, 1), 999, "version 999 of the silhouette features"),
         (("descriptor", "length"), 2**40, "invalid descriptor"),
-        (("dimension",), 10**6, "invalid dimension"),
-        (("background",), [2**40, 2**40], "invalid segments"),
-        (("clips",), [], "invalid segments"),
-        (("clips", 0, "segments"), 10**15, "invalid segments"),
-        (("clips", 0, "segments"), -3, "invalid segments"),
+        (("arrays", "start", "shape"), [2**30, 2**30], "invalid arrays"),
+        (("arrays", "start", "type"), "O", "invalid header"),
+        (("settings", "later"), 1, "does not know the setting 'later'"),
+        (("clips",), [], "invalid label"),
+        (("clips", 0, "segments"), 10**15, "invalid arrays"),
+        (("clips", 0, "segments"), -3, "clips[0].segments"),
         (("clips", 0, "label"), "(unknown)", "invalid label"),
         (("clips", 0, "label"), 1, "mix text and numbers"),
-        (("clips", 0, "span"), [0, float("nan")], "invalid span"),
+        (("clips", 0, "span"), [0, float("nan")], "clips[0].span"),
         (("settings", "features"), "flow", "invalid settings"),
         (("settings", "epsilon"), 10**400, "epsilon must be"),
     ],
@@ -148,5 +169,5 @@ def test_a_header_is_checked_even_with_a_valid_checksum(refusal, place, value, m
 def test_the_covariances_are_checked_even_with_a_valid_checksum(refusal, entry, value, message):
     header, arrays = opened(SAMPLE)
     values = np.frombuffer(arrays, "<f8").copy()
-    values[entry] = value
+    values[entry - math.prod(header["arrays"]["silhouette.covariances"]["shape"])] = value
     assert message in refusal(sealed(header, values.tobytes()))

@@ -1,6 +1,7 @@
-"""A mutated model file is refused with a LogcovError, or loads and gives finite answers."""
+"""A mutated model file is refused on loading, or it is a whole model that says what it holds."""
 
 import copy
+import hashlib
 import json
 import random
 import struct
@@ -9,10 +10,10 @@ import numpy as np
 import pytest
 
 from clip_sets import labelled
-from logcov import LogcovError, Recognizer
+from logcov import NO_MOTION, LogcovError, Recognizer
 from logcov.demo import draw_scene
 from logcov.learning import model_file
-from model_bytes import opened, sealed
+from model_bytes import SAMPLES, opened, sealed
 
 NUMBERS = [0, -1, 1, 2, 13, 251, 2**31, 2**64, 10**400, 0.5, -0.0, 1e-300, 1e99, 1e308]
 WORDS = ["", "flow", "motion", "footage", "sparse", "nearest", "mean", "euclid", "\ud800", "\0"]
@@ -23,7 +24,7 @@ FLOATS = [0, -1, 1e-320, 1e-160, 1e12, 9e99, -9e99, 1e308, float("inf"), float("
 @pytest.fixture(scope="module")
 def seeds(tmp_path_factory):
     path = tmp_path_factory.mktemp("fuzz") / "seed"
-    files = []
+    files = [(SAMPLES / "v1-thesis.logcov").read_bytes()]
     for recognizer, data in [
         (Recognizer.thesis(), labelled(people=[0])),
         (Recognizer.thesis(classifier="sparse", crop=(0, 0, 96, 72)), labelled(people=[0])),
@@ -65,7 +66,7 @@ def mutate_header(header, rng):
 def mutate_numbers(arrays, rng):
     changed = bytearray(arrays)
     run = rng.choice([1, 1, 13, 169, 1000])
-    place = 8 * rng.choice([0, 14, 169, rng.randrange(1100)])
+    place = 8 * rng.randrange(rng.choice([30, len(arrays) // 8]))
     filler = struct.pack("<d", rng.choice(FLOATS)) * run
     changed[place : place + len(filler)] = filler
     return bytes(changed[: len(arrays)])
@@ -73,15 +74,32 @@ def mutate_numbers(arrays, rng):
 
 def mutate(content, rng):
     """One mutation in five meets the checksum. The others are sealed, to get behind it."""
-    header, arrays = opened(content)
+    (header, arrays), version = opened(content), content[8]
     match rng.randrange(5):
         case 0:
             return mutate_bytes(content, rng)
         case 1:
-            return sealed(mutate_bytes(json.dumps(header).encode(), rng), arrays)
+            return sealed(mutate_bytes(json.dumps(header).encode(), rng), arrays, version)
         case 2:
-            return sealed(header, mutate_numbers(arrays, rng))
-    return sealed(mutate_header(header, rng), arrays)
+            return sealed(header, mutate_numbers(arrays, rng), version)
+    return sealed(mutate_header(header, rng), arrays, version)
+
+
+def assert_sound(model, content):
+    """What the model holds is what the file says, and could have come from training."""
+    assert hashlib.sha256(content[:-32]).digest() == content[-32:]
+    records = opened(content)[0]["clips"]
+    for example, record in zip(model.examples, records, strict=True):
+        assert repr((example.label, example.group)) == repr((record["label"], record.get("group")))
+        segments = example.segments
+        assert len(segments) == record["segments"] and list(segments.span) == record["span"]
+        assert (np.diff(segments.start) > 0).all() and (segments.start < segments.end).all()
+        assert segments.counts.min() >= 1 and 0 <= segments.changes.min() <= 1
+        values = np.linalg.eigvalsh(segments.covariances)
+        assert (values[:, 0] >= -1e-6 * np.abs(values).max(axis=1)).all()
+        prediction = model.predict(segments, n_jobs=1)
+        assert prediction.label in (*model.classes, NO_MOTION)
+        assert prediction.probabilities.sum() == pytest.approx(1)
 
 
 @pytest.mark.filterwarnings("error")
@@ -90,12 +108,14 @@ def test_fuzz(seeds, tmp_path, inputs):
     path, loaded = tmp_path / "mutant", 0
     for seed in range(inputs):
         rng = random.Random(seed)
-        path.write_bytes(mutate(rng.choice(seeds), rng))
+        path.write_bytes(content := mutate(rng.choice(seeds), rng))
         try:
             model = model_file.load(path, n_jobs=1)
-            loaded += 1
-            prediction = model.predict(model.examples[-1].segments, n_jobs=1)
-        except LogcovError:
+        except LogcovError as error:
+            assert str(error).startswith(f"{path}: "), f"seed {seed}"
             continue
-        assert np.isfinite(prediction.probabilities).all(), f"seed {seed}"
-    assert 0.02 * inputs < loaded < 0.5 * inputs
+        loaded += 1
+        assert_sound(model, content)
+        model_file.save(model, path)
+        assert_sound(model_file.load(path, n_jobs=1), path.read_bytes())
+    assert loaded > 0.02 * inputs  # Or the checks above would see too little.

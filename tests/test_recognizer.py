@@ -90,7 +90,7 @@ def test_no_motion_stands_beside_text_and_numbers(model):
     assert model.predict_proba([EMPTY]).tolist() == [[1 / 3] * 3]
     assert model.explain(EMPTY).neighbours == []
     numbered = Recognizer.thesis().fit(labelled()[0], [0, 1, 2] * 3)
-    assert numbered.predict([EMPTY, NEW[1]]).tolist() == [NO_MOTION, 1]
+    assert numbered.predict([EMPTY, NEW[1]]).tolist() == [numbered.no_motion_, 1] == [-1, 1]
     assert numbered.score([EMPTY, NEW[1]], [0, 1]) == 0.5
 
 
@@ -155,6 +155,43 @@ def test_a_picture_of_the_empty_scene_selects_silhouettes():
 def test_bad_labels_are_named(labels, message):
     with pytest.raises(LogcovError, match=message):
         Recognizer.thesis().fit(NEW, labels)
+
+
+@pytest.mark.parametrize(
+    ("recognizer", "message"),
+    [
+        (Recognizer.thesis(), "the thesis does not use motion features"),
+        (Recognizer(kind="masks"), "read as footage, but kind is masks"),
+        (Recognizer(crop=(0, 0, 50, 50)), "described in the whole view"),
+        (Recognizer(segment=1), "not what the settings ask for"),
+    ],
+)
+def test_segments_that_go_against_a_keyword_are_refused(recognizer, message):
+    described = Recognizer().describe(labelled(people=[0], masks=False)[0])
+    with pytest.raises(LogcovError, match=message):
+        recognizer.fit(sources=described, labels=ACTIONS)
+
+
+def test_no_keyword_is_ignored_after_training():
+    model = Recognizer(crop=(0, 0, 90, 72)).fit(NEW, ACTIONS)
+    with pytest.raises(LogcovError, match="described in the whole view"):
+        model.predict(sources=Recognizer().describe(NEW))
+    with pytest.raises(LogcovError, match="classifier has changed"):
+        model.set_params(classifier="nearest").add([clip("walk", 0)], ["walk"])
+
+
+@pytest.mark.parametrize("method", ["fit", "add", "evaluate"])
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        (range(10_001), "classes are past .* 10,000"),
+        ([0, 1] * 100_001, "clips are past .* 200,000"),
+    ],
+    ids=["classes", "clips"],
+)
+def test_too_many_are_refused_before_any_video_is_opened(model, method, labels, message):
+    with pytest.raises(LogcovError, match=message):
+        getattr(model, method)(["missing.mp4"] * len(labels), labels)
 
 
 def test_no_clip_is_left_out_in_silence():

@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pytest
 import scipy.linalg
+from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
@@ -59,6 +60,25 @@ def test_cross_val_score_agrees_with_evaluate(form):
     model = Recognizer.thesis(metric="mean")
     scores = cross_val_score(model, sources(arrays), labels, groups=groups, cv=LeaveOneGroupOut())
     assert 3 * scores.sum() == pytest.approx(model.evaluate(arrays, labels, groups).clips_correct)
+
+
+@pytest.mark.parametrize("scoring", [None, "accuracy", "f1_micro"])
+@pytest.mark.parametrize("names", [[0, 1, 2], [-1, 0, 1], np.uint8([0, 1, 255]), ACTIONS], ids=str)
+def test_a_still_clip_counts_as_a_miss_with_any_scorer(scoring, names):
+    sources, labels = [*NEW, *NEW[:2], np.zeros((20, 72, 96), bool)], np.tile(names, 2)
+    how = {"cv": [([0, 1, 2], [3, 4, 5])], "scoring": scoring, "error_score": "raise"}
+    scores = cross_val_score(Recognizer.thesis(), sources, labels, **how)
+    assert scores == pytest.approx([2 / 3])
+
+
+def test_with_routing_a_search_gives_the_groups_to_fit():
+    sources, labels, groups = labelled()
+    search = GridSearchCV(
+        Recognizer(), {"step": [0.32]}, cv=LeaveOneGroupOut(), error_score="raise"
+    )
+    with config_context(enable_metadata_routing=True):
+        search.fit(sources, labels, groups=groups)
+    assert [example.group for example in search.best_estimator_.model_.examples] == groups
 
 
 def test_a_search_with_memory_reads_each_video_once(tmp_path, monkeypatch):

@@ -1,9 +1,11 @@
-"""Outputs that are written whole or not at all, and never over an input."""
+"""Outputs that are written whole, by one run at a time, and never over an input."""
 
+import errno
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
@@ -31,6 +33,66 @@ def whole(path: StrPath) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+@contextmanager
+def locked(path: StrPath, waiting: Callable[[], object] = lambda: None) -> Iterator[None]:
+    """Keep other runs from changing `path` during the block. `waiting` is called if one is."""
+    from filelock import FileLock, Timeout
+
+    require_writable(path)
+    target = Path(os.path.realpath(path))
+    name = target.with_name(f".{target.name[:50]}.lock")  # Cut to fit any file system.
+    # A singleton, so that one block may hold another.
+    lock, timeout = FileLock(name, is_singleton=True, on_acquired=_require_linked), 0
+    while True:
+        try:
+            lock.acquire(timeout)
+            break
+        except Timeout:
+            waiting()
+            timeout = -1
+        except _DeletedError:
+            continue
+        except OSError as error:
+            if error.errno in (errno.ENOSYS, errno.ENOTSUP, errno.ENOLCK):
+                break  # A disk with no locks. Saving a model still notices another's change.
+            raise LogcovError(f"{path}: cannot be locked: {error.strerror or error}") from error
+    try:
+        yield
+    finally:
+        if lock.lock_counter <= 1:
+            with suppress(OSError):
+                name.unlink()
+        lock.release()
+
+
+class _DeletedError(Exception):
+    """The lock's last holder deleted its file just after this run had opened it."""
+
+
+def _require_linked(descriptor: int) -> None:
+    if os.fstat(descriptor).st_nlink == 0:
+        raise _DeletedError
+
+
+def name_from(folder: StrPath, path: str) -> str:
+    """Name the real `path` from `folder`, with `~` for a home folder that the name would show.
+
+    `Path(folder, os.path.expanduser(name))` leads back to it.
+    """
+    start, own = Path(os.path.realpath(folder)), str(Path.home().resolve())
+    # Another person's, too: a model of format 1 has the paths of whoever trained it.
+    other = re.match(r"(?i)(.*?/(?:home|users)/[^/]+|/root)/", path.replace("\\", "/"))
+    for home in (own, other and path[: other.end(1)]):
+        inside = home and path.startswith((f"{home}/", f"{home}\\"))
+        if home and inside and not start.is_relative_to(home):
+            return "~" + path[len(home) :].replace("\\", "/")
+    try:
+        name = Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # another drive
+        return path
+    return f"./{name}" if name.startswith("~") else name
 
 
 def require_writable(path: StrPath) -> None:

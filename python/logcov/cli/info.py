@@ -61,8 +61,9 @@ def _facts(model: "Model") -> dict[str, Any]:
         | {"features": model.descriptor.features, "version": model.descriptor.version},
         "choices": model.judge.choices(model.classes),
         "clips": [
-            {name: getattr(example, name) for name in columns} | {"segments": len(example.segments)}
-            for example in model.examples
+            {name: getattr(e, name) for name in columns}
+            | {"actor": e.segments.actor, "fps": e.segments.fps, "segments": len(e.segments)}
+            for e in model.examples
         ],
     }
 
@@ -88,12 +89,7 @@ def _show_model(model: "Model", list_clips: bool) -> None:
     )
     if list_clips:
         rows = [
-            (
-                e.segments.file or e.source,
-                e.label,
-                "" if e.group is None else e.group,
-                *(f"{t:.2f}" for t in e.segments.span),
-            )
+            (e.source, e.label, "" if e.group is None else e.group, *(f"{t:.2f}" for t in e.span))
             for e in examples
         ]
         show()

@@ -7,7 +7,7 @@ from typer import Option
 from logcov.base.clip import Clip
 from logcov.base.files import refuse_overwriting
 from logcov.cli.options import Jobs, ModelFile, NewModel, Sources
-from logcov.cli.summary import save_and_summarise
+from logcov.cli.summary import in_turn, save_and_summarise
 
 
 def remove(
@@ -24,7 +24,7 @@ def remove(
 ) -> None:
     """Take training clips out of a model.
 
-    The videos need not exist any more. `logcov info MODEL --clips` lists them.
+    The videos may have been moved or deleted. `logcov info MODEL --clips` lists them.
 
     \b
     Examples:
@@ -35,6 +35,6 @@ def remove(
 
     refuse_overwriting([output or model], sources)
     clips = [Clip(source, start, end) for source in sources]
-    save_and_summarise(
-        model_file.load(model, n_jobs).removed(clips, n_jobs=n_jobs), output or model
-    )
+    with in_turn(output or model):
+        smaller = model_file.load(model, n_jobs).removed(clips, n_jobs=n_jobs)
+        save_and_summarise(smaller, output or model)

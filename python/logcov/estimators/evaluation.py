@@ -16,7 +16,6 @@ from logcov.estimators.splits import Fold, caveats, split
 from logcov.learning.examples import Example, Label, gather
 from logcov.learning.model import Model
 from logcov.segments.batch import Source
-from logcov.segments.cache import Memory
 from logcov.segments.settings import Settings
 
 
@@ -142,7 +141,6 @@ def evaluate(
     settings: Settings | None = None,
     *,
     n_jobs: int | None = None,
-    memory: Memory = None,
     fold_progress: Progress | None = None,
     **options: Any,
 ) -> Evaluation:
@@ -153,7 +151,7 @@ def evaluate(
     settings = Settings() if settings is None else settings
     if not isinstance(settings, Settings):
         raise LogcovError(f"settings must be a logcov.Settings, not {type(settings).__name__}")
-    found = gather(sources, labels, groups, settings, n_jobs=n_jobs, memory=memory, **options)
+    found = gather(sources, labels, groups, settings, n_jobs=n_jobs, **options)
     settings, examples = found.settings, found.examples
     folds = split(examples)
     outcomes: dict[int, Outcome] = {}
@@ -168,11 +166,10 @@ def evaluate(
 
 
 def _test(model: Model, fold: Fold, clip: Source, example: Example, n_jobs: int | None) -> Outcome:
-    assessment = model.judge.assess(example.segments, n_jobs)
-    prediction, nearest = model.conclude(assessment), None
+    prediction, nearest = model.predict(example.segments, n_jobs), None
     if prediction.label not in (NO_MOTION, example.label):
         of_class = [other.label == prediction.label for other in model.examples]
         distances = np.where(of_class, model.judge.distances(example.segments, n_jobs), np.inf)
         nearest = fold.training[int(distances.argmin())]
-    correct = model.segment_labels(assessment).count(example.label)
+    correct = prediction.segment_labels.count(example.label)
     return Outcome(clip, example, prediction.label, prediction.confidence, nearest, correct)

@@ -1,16 +1,17 @@
 """The scikit-learn face of a model."""
 
 import logging
+import math
 import warnings
 from collections.abc import Iterable
 from dataclasses import fields
 from os import PathLike
-from typing import Any, Self, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
+from sklearn.utils.metadata_routing import UNUSED
 
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError, raise_failures
@@ -21,10 +22,11 @@ from logcov.bouts.timeline import Timeline
 from logcov.estimators.classifiers import NotFittedError
 from logcov.estimators.evaluation import Evaluation, evaluate
 from logcov.learning import model_file
-from logcov.learning.examples import column
+from logcov.learning.examples import Label
 from logcov.learning.explanation import Explanation, Prediction
+from logcov.learning.fingerprints import identified
 from logcov.learning.model import Model
-from logcov.segments.batch import Source, describe_all
+from logcov.segments.batch import Source, describe_all, listed
 from logcov.segments.cache import Memory
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
@@ -35,8 +37,13 @@ _SHARED = [field.name for field in fields(Settings) if field.name not in ("thesi
 class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Names the action in a clip, from a few labelled ones. docs/api.md explains each keyword.
 
-    After `fit`: `classes_`, `kind_` ("masks" or "footage") and `model_`.
+    After `fit`: `classes_`, `no_motion_`, `kind_` ("masks" or "footage") and `model_`.
     """
+
+    # With scikit-learn's metadata routing on, a search hands `groups` to `fit` unasked.
+    __metadata_request__fit: ClassVar = {"sources": UNUSED, "labels": UNUSED, "groups": True}
+    __metadata_request__predict: ClassVar = {"sources": UNUSED}
+    __metadata_request__predict_proba: ClassVar = {"sources": UNUSED}
 
     def __init__(
         self,
@@ -79,43 +86,39 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return cls(features, classifier, metric, preset="thesis", **keywords)
 
     def fit(
-        self, X: Iterable[Source], y: Iterable[Any], groups: Iterable[Any] | None = None
+        self, sources: Iterable[Source], labels: Iterable[Any], groups: Iterable[Any] | None = None
     ) -> Self:
-        """Learn from the sources `X` and their labels `y`. `groups` names each clip's person."""
-        self._adopt(Model.train(X, y, groups, self._settings(), **self._options()), y)
+        """Learn from sources and their labels. `groups` names each clip's person."""
+        model = Model.train(sources, labels, groups, self._settings(), **self._options())
+        self._adopt(model, labels)
         logging.getLogger("logcov").info("Read as %s: %s", self.kind_, self.model_.descriptor)
         return self
 
     def add(
         self, sources: Iterable[Source], labels: Iterable[Any], groups: Iterable[Any] | None = None
     ) -> Self:
-        """Learn from more clips, of old or new classes, without reading the old ones again."""
-        model = self._model().added(sources, labels, groups, **self._options())
+        """Learn from more clips, whose labels replace older ones where they overlap."""
+        model = self._unchanged_model().added(sources, labels, groups, **self._options())
         return self._adopt(model, self.classes_)
 
     def remove(self, sources: Iterable[Source]) -> Self:
         """Forget training clips. A path stands for all of its stretches."""
-        return self._adopt(self._model().removed(sources, n_jobs=self.n_jobs), self.classes_)
+        model = self._unchanged_model().removed(sources, n_jobs=self.n_jobs)
+        return self._adopt(model, self.classes_)
 
-    def predict(self, X: Iterable[Source]) -> NDArray[Any]:
-        """Return each source's label, or `(no motion)`."""
-        labels = [prediction.label for prediction in self._predictions(X)]
+    def predict(self, sources: Iterable[Source]) -> NDArray[Any]:
+        """Return each source's label, or `no_motion_`."""
+        labels = [prediction.label for prediction in self._predictions(sources)]
         if NO_MOTION not in labels:
             return np.array(labels, self.classes_.dtype)
-        return np.array(labels, str if self.classes_.dtype.kind == "U" else object)
+        is_text = self.classes_.dtype.kind == "O" and self.no_motion_ == NO_MOTION
+        labels = [self.no_motion_ if label == NO_MOTION else label for label in labels]
+        return np.array(labels, object if is_text else None)
 
-    def predict_proba(self, X: Iterable[Source]) -> NDArray[np.float64]:
+    def predict_proba(self, sources: Iterable[Source]) -> NDArray[np.float64]:
         """Return (sources, classes) probabilities. They are all equal for `(no motion)`."""
-        rows = [prediction.probabilities for prediction in self._predictions(X)]
+        rows = [prediction.probabilities for prediction in self._predictions(sources)]
         return np.reshape(rows, (-1, len(self.classes_)))
-
-    def score(self, X: Iterable[Source], y: Iterable[Any], sample_weight: Any = None) -> float:
-        """Return the share of sources that get their label."""
-        # Compared here, since scikit-learn refuses `(no motion)` among numbers.
-        predicted = self.predict(X).tolist()
-        truth = column("labels", y, len(predicted))
-        right = [ours == theirs for ours, theirs in zip(predicted, truth, strict=True)]
-        return float(accuracy_score([True] * len(right), right, sample_weight=sample_weight))
 
     def explain(self, source: Source) -> Explanation:
         """Return the segments' labels and votes, and the closest training clips."""
@@ -131,19 +134,22 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def describe(self, sources: Iterable[Source]) -> list[Segments]:
         """Describe sources as `fit` would, so that a search over classifiers reads them once."""
-        return describe_all(sources, self._settings(), self.n_jobs, self.memory)
+        sources = listed(sources)
+        described = describe_all(sources, self._settings(), self.n_jobs, self.memory)
+        return [*identified(sources, described, self.n_jobs)]
 
     def evaluate(
         self, sources: Iterable[Source], labels: Iterable[Any], groups: Iterable[Any] | None = None
     ) -> Evaluation:
         """Measure these settings with whole groups held out. This recognizer is not changed."""
         evaluation = evaluate(sources, labels, groups, self._settings(), **self._options())
-        _warn_of(evaluation.skipped)
+        for sentence in evaluation.skipped:
+            warnings.warn(f"left out: {sentence}", stacklevel=2)
         return evaluation
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model to one file, whole or not at all."""
-        model_file.save(self._model(), path)
+        self.model_ = model_file.save(self._model(), path)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -164,6 +170,16 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise NotFittedError("this Recognizer has not been trained: call fit first")
         return self.model_
 
+    def _unchanged_model(self) -> Model:
+        """Return the model, unless a keyword has been set that only `fit` would honour."""
+        model, wanted = self._model(), self._settings()
+        for name in ("thesis", *_SHARED):
+            now, then = getattr(wanted, name), getattr(model.settings, name)
+            # The model holds a background's pixels, and its file may be gone.
+            if (now is None) != (then is None) or (name != "background" and now != then):
+                raise LogcovError(f"{name} has changed since training: set it back, or call fit")
+        return model
+
     def _adopt(self, model: Model, labels: object = None) -> Self:
         """Take on `model`, with classes of the array type of `labels` where that holds them."""
         plain = all(type(label) in (str, int, float, bool) for label in model.classes)
@@ -173,17 +189,18 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             typed = classes.astype(dtype)
             classes = typed if typed.tolist() == list(model.classes) else classes
         self.model_, self.classes_, self.kind_ = model, classes, model.descriptor.kind
-        _warn_of(model.skipped)
+        # scikit-learn's scorers refuse text among numbers. It marks its own outliers with -1.
+        numbers = [label for label in model.classes if not isinstance(label, str)]
+        self.no_motion_: Label = min(0, math.floor(min(numbers))) - 1 if numbers else NO_MOTION
+        for note in model.notes:
+            warnings.warn(note, stacklevel=3)
         return self
 
     def _predictions(self, sources: Iterable[Source]) -> list[Prediction]:
         model = self._model()
         described = model.describe_each(sources, self.n_jobs, self.memory)
         raise_failures(described)
-        return [
-            model.conclude(model.judge.assess(segments, self.n_jobs))
-            for segments in cast(list[Segments], described)
-        ]
+        return [model.predict(each, self.n_jobs) for each in cast(list[Segments], described)]
 
 
 def load(path: str | PathLike[str], n_jobs: int | None = None) -> Recognizer:
@@ -192,8 +209,3 @@ def load(path: str | PathLike[str], n_jobs: int | None = None) -> Recognizer:
     preset = "thesis" if model.settings.thesis else "default"
     keywords = {name: getattr(model.settings, name) for name in _SHARED}
     return Recognizer(preset=preset, n_jobs=n_jobs, **keywords)._adopt(model)
-
-
-def _warn_of(skipped: Iterable[str]) -> None:
-    for sentence in skipped:
-        warnings.warn(f"left out {sentence}", stacklevel=4)

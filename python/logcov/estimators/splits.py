@@ -1,6 +1,7 @@
 """Which clips an evaluation holds out together."""
 
-from collections import defaultdict
+import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,9 +9,10 @@ import numpy as np
 
 from logcov.base.errors import LogcovError
 from logcov.learning.examples import Example, group_codes
+from logcov.learning.overlaps import Stretch, shared_view, simultaneous
 
-# Beyond these, several groups or files are held out at a time, so that time grows with the data
-# and not with its square.
+# Judgements. Beyond these, several groups or files are held out at a time, so that time grows with
+# the data and not with its square.
 MAX_GROUP_FOLDS = 30
 MAX_FILE_FOLDS = 10
 
@@ -39,7 +41,8 @@ def split(examples: Sequence[Example]) -> list[Fold]:
     count = min(len(firsts), MAX_GROUP_FOLDS if grouped else MAX_FILE_FOLDS)
     dealt = np.argsort(codes[firsts]) % count
     held = [np.flatnonzero(dealt[codes] == fold).tolist() for fold in range(count)]
-    return [Fold(_training(examples, places), places) for places in held]
+    stretches = _stretches(examples)
+    return [Fold(_training(examples, stretches, places), places) for places in held]
 
 
 def caveats(examples: Sequence[Example], folds: Sequence[Fold]) -> list[str]:
@@ -66,17 +69,16 @@ def caveats(examples: Sequence[Example], folds: Sequence[Fold]) -> list[str]:
     return notes
 
 
-def _training(examples: Sequence[Example], held: list[int]) -> list[int]:
-    by_file, taken = defaultdict(list), set(held)
-    for index in held:
-        by_file[examples[index].segments.file].append(examples[index])
-    by_file.pop(None, None)
-    training = [
-        index
-        for index, example in enumerate(examples)
-        if index not in taken
-        and not any(_overlap(example, other) for other in by_file[example.segments.file])
-    ]
+def _training(examples: Sequence[Example], stretches: list[Stretch], held: list[int]) -> list[int]:
+    """Return the clips that share no pixel of any frame with one that is held out."""
+    others = sorted(set(range(len(examples))).difference(held))
+    sides = [[stretches[index] for index in side] for side in (others, held)]
+    barred = set()
+    for i, j in simultaneous(sides[0], sides[1], slack=1e-3):  # Less is rounding.
+        ours, theirs = examples[others[i]], examples[held[j]]
+        if shared_view(ours.crop, theirs.crop, ours.segments.view):
+            barred.add(others[i])
+    training = [index for index in others if index not in barred]
     if len({examples[index].label for index in training}) < 2:
         first = examples[held[0]]
         name = first.source if first.group is None else f"group {first.group!r}"
@@ -87,8 +89,9 @@ def _training(examples: Sequence[Example], held: list[int]) -> list[int]:
     return training
 
 
-def _overlap(a: Example, b: Example) -> bool:
-    (a_start, a_end), (b_start, b_end) = a.segments.span, b.segments.span
-    return (a.segments.region, a.segments.actor) == (b.segments.region, b.segments.actor) and min(
-        a_end, b_end
-    ) - max(a_start, b_start) > 1e-3
+def _stretches(examples: Sequence[Example]) -> list[Stretch]:
+    """Times at different given rates cannot be compared, so such clips count as all their video."""
+    rates = Counter(recording for recording, _ in {(e.recording, e.segments.fps) for e in examples})
+    whole = 0.0, math.inf
+    spans = [e.span if rates[e.recording] == 1 else whole for e in examples]
+    return [(e.recording, *span) for e, span in zip(examples, spans, strict=True)]

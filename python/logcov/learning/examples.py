@@ -1,9 +1,9 @@
 """Labelled clips, described: all that a model is made of."""
 
 import math
-import zlib
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -13,8 +13,11 @@ from logcov.base.clip import Clip, Crop
 from logcov.base.errors import LogcovError, numbered, raise_failures
 from logcov.base.labels import RESERVED
 from logcov.base.threads import Progress
+from logcov.base.times import Span
 from logcov.features.table import chosen
-from logcov.segments.batch import Source, describe_each, listed, survey
+from logcov.learning.fingerprints import KnownSegments, identified
+from logcov.learning.overlaps import shared_view
+from logcov.segments.batch import Item, Source, describe_each, listed, survey
 from logcov.segments.cache import Memory
 from logcov.segments.describer import TooShortError
 from logcov.segments.descriptor import Descriptor
@@ -23,30 +26,48 @@ from logcov.segments.settings import Settings
 
 Label: TypeAlias = str | int | float
 
-# Evenly spread, and in step with no row length.
-_SAMPLE = np.arange(2048) * (math.sqrt(5) - 1) / 2 % 1
+# Judgements: far past what people label by hand, and within what a model's file holds.
+MAX_CLIPS = 200_000
+MAX_CLASSES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """One training clip. `start`, `end` and `crop` are as given, so None means all of it."""
+    """One training clip. `start` and `end` are as given, so None means all of it."""
 
-    source: str
     start: float | None
     end: float | None
-    crop: Crop | None
     label: Label
     group: Label | None
-    segments: Segments
-    recording: str
-    """What the stretches of one video share: its absolute path, or a checksum of an array."""
+    segments: KnownSegments
+
+    @property
+    def source(self) -> str:
+        return self.segments.source
+
+    @property
+    def crop(self) -> Crop | None:
+        return self.segments.region
+
+    @property
+    def span(self) -> Span:
+        return self.segments.span
+
+    @property
+    def recording(self) -> str:
+        return self.segments.recording
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether its file is no longer where it was."""
+        return not Path(self.segments.file or "").exists()
 
     @property
     def name(self) -> str:
         """The source and, if it is a stretch, its times."""
         if self.start is None and self.end is None:
             return self.source
-        return f"{self.source} from {self.segments.span[0]:.2f} to {self.segments.span[1]:.2f} s"
+        return f"{self.source} from {self.span[0]:.2f} to {self.span[1]:.2f} s"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +86,7 @@ def gather(
     labels: Iterable[Any],
     groups: Iterable[Any] | None,
     settings: Settings,
-    descriptor: Descriptor | None = None,
+    old: Sequence[Example] = (),
     *,
     n_jobs: int | None = None,
     memory: Memory = None,
@@ -75,8 +96,9 @@ def gather(
 ) -> Gathered:
     """Describe labelled sources, after checking all that can be checked without decoding them.
 
-    A clip that is too short or has nothing moving is an error, unless `skip_short` is set or its
-    label is `unmarked`: what lies between marked stretches is often brief or empty.
+    `old` are the clips of the model that these will join. A clip that is too short or has nothing
+    moving is an error, unless `skip_short` is set or its label is `unmarked`: what lies between
+    marked stretches is often brief or empty.
     """
     sources = listed(sources)
     count = len(sources)
@@ -85,37 +107,59 @@ def gather(
     labels = column("labels", labels, count)
     groups = [None] * count if groups is None else column("groups", groups, count)
     problems = label_problems(labels) + _group_problems(groups)
-    if descriptor is None and not problems:
-        problems = class_problems(labels)
-    is_new, settings = descriptor is None, settings.loaded()
+    if not problems:
+        check_limits([example.label for example in old] + labels)
+        problems = [] if old else class_problems(labels)
+    settings, descriptor = settings.loaded(), old[0].segments.descriptor if old else None
     items, descriptor = survey(sources, settings, descriptor, n_jobs, memory)
-    own = chosen(settings.features, settings.thesis, descriptor.lead.of_masks)
-    if is_new and settings.thesis and tuple(descriptor.sets) != own:
-        problems.append(
-            f"the thesis does not use {descriptor.features} features. Give it the sources or its "
-            f'own `describe`, or ask for them with features="{descriptor.features}"'
-        )
-    raise_failures(items, problems)
+    if not old:
+        problems += _descriptor_problems(settings, descriptor)
+    raise_failures([cropped(item, settings) for item in items], problems)
 
     results = describe_each(items, settings, descriptor, n_jobs, memory, progress)
-    if is_new:
+    if not old:
         settings = settings.pinned(each for each in results if isinstance(each, Segments))
-    gathered, failures = Gathered(settings, [], [], []), list[LogcovError | None]([None] * count)
-    for index, (item, result) in enumerate(zip(items, results, strict=True)):
+    usable, skipped, failures = dict[int, Segments](), [], list[LogcovError | None]([None] * count)
+    for index, result in enumerate(results):
         if isinstance(result, Segments) and len(result):
-            result = replace(result, descriptor=descriptor)  # Given ones may differ in kind.
-            gathered.examples.append(_example(item, result, labels[index], groups[index]))
-            gathered.sources.append(sources[index])
+            usable[index] = replace(result, descriptor=descriptor)  # Given ones may differ in kind.
         elif not isinstance(result, Segments | TooShortError):
             failures[index] = result
         else:
             reason = result if isinstance(result, TooShortError) else _nothing_moves(result)
             if skip_short or labels[index] == unmarked:
-                gathered.skipped.append(numbered(str(reason), index, count))
+                skipped.append(numbered(str(reason), index, count))
             else:
                 failures[index] = LogcovError(f"{reason}; --skip-short (skip_short) leaves it out")
     raise_failures(failures)
-    return gathered
+    examples, described = [], identified([items[i] for i in usable], [*usable.values()], n_jobs)
+    for index, segments in zip(usable, described, strict=True):
+        item = items[index]
+        start, end = (item.start, item.end) if isinstance(item, Clip) else segments.span
+        examples.append(Example(start, end, labels[index], groups[index], segments))
+    return Gathered(settings, examples, [sources[index] for index in usable], skipped)
+
+
+def check_limits(labels: Sequence[Label]) -> None:
+    """Refuse more clips or classes than a model holds. There is one label for each clip."""
+    for count, most, noun in (
+        (len(labels), MAX_CLIPS, "clips"),
+        (len(set(labels)), MAX_CLASSES, "classes"),
+    ):
+        if count > most:
+            raise LogcovError(f"{count:,} {noun} are past a model's limit of {most:,}")
+
+
+def cropped(source: Item, settings: Settings) -> Item:
+    """Turn Segments of the whole view into an error, if the settings ask for a part of it."""
+    if not isinstance(source, Segments) or source.region is not None:
+        return source
+    if shared_view(settings.crop, None, source.view) == 1:
+        return source
+    return LogcovError(
+        f"{source.source}: described in the whole view, but the crop is {settings.crop}. "
+        "Give the source, or use the recognizer's own `describe`"
+    )
 
 
 def class_problems(labels: Sequence[Label]) -> list[str]:
@@ -181,16 +225,14 @@ def _nothing_moves(segments: Segments) -> str:
     return f"{segments.source}: nothing moves from {start:.2f} to {end:.2f} s"
 
 
-def _example(item: object, segments: Segments, label: Label, group: Label | None) -> Example:
-    if isinstance(item, Clip):
-        start, end, crop, content = item.start, item.end, item.crop, item.source
-    else:
-        start, end, crop, content = *segments.span, segments.region, segments.covariances
-    recording = segments.file or _checksum(np.asarray(content))
-    return Example(segments.source, start, end, crop, label, group, segments, recording)
-
-
-def _checksum(array: NDArray[Any]) -> str:
-    """Sum up a sample, since a pass over all the pixels costs more than describing them."""
-    sample = array.flat[(_SAMPLE * array.size).astype(np.intp)]
-    return f"array {array.shape} {zlib.crc32(sample.tobytes()):08x}"
+def _descriptor_problems(settings: Settings, descriptor: Descriptor) -> list[str]:
+    """Return the settings that Segments, described earlier, would go against."""
+    own = chosen(settings.features, settings.thesis, descriptor.lead.of_masks)
+    if settings.thesis and tuple(descriptor.sets) != own:
+        return [
+            f"the thesis does not use {descriptor.features} features. Give it the sources or its "
+            f'own `describe`, or ask for them with features="{descriptor.features}"'
+        ]
+    if settings.kind not in ("auto", descriptor.kind):
+        return [f"the segments were read as {descriptor.kind}, but kind is {settings.kind}"]
+    return []

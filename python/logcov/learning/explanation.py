@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.learning.examples import Example, Label
+from logcov.learning.examples import Label
 from logcov.segments.segments import Segments
 
 
@@ -17,6 +17,7 @@ class Prediction:
     label: Label
     confidence: float
     probabilities: NDArray[np.float64]
+    segment_labels: list[Label]
 
 
 @dataclass(frozen=True)
@@ -31,27 +32,12 @@ class Neighbour:
     index: int
     distance: float
 
-    @classmethod
-    def of(cls, example: Example, index: int, distance: float) -> "Neighbour":
-        return cls(
-            example.source,
-            example.start,
-            example.end,
-            example.label,
-            example.group,
-            index,
-            distance,
-        )
-
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(Prediction):
     """Why a clip got its label."""
 
-    label: Label
-    confidence: float
     segments: Segments
-    segment_labels: list[Label]
     neighbours: list[Neighbour]
     """The closest training clips, closest first."""
 

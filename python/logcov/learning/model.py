@@ -2,19 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 
-from logcov import video
-from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.labels import NO_MOTION
 from logcov.base.threads import Progress
+from logcov.learning import corrections
 from logcov.learning.checkup import check_data
-from logcov.learning.examples import Example, Label, class_problems, gather, group_codes
+from logcov.learning.examples import Example, Label, class_problems, cropped, gather, group_codes
 from logcov.learning.explanation import Explanation, Neighbour, Prediction
-from logcov.learning.judge import Assessment, Judge, learn
+from logcov.learning.judge import Judge, learn
 from logcov.segments.batch import Source, describe_each, listed
 from logcov.segments.cache import Memory
 from logcov.segments.descriptor import Descriptor
@@ -22,11 +23,15 @@ from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
 
 NEIGHBOURS = 5
+"""A judgement: as many as a person will look at."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """The training clips' covariances, and the judge that was learnt from them."""
+    """Labelled clips and the judge that was learnt from them. Sources go in, and labels come out.
+
+    The judge knows only numbers. `Recognizer` adds scikit-learn's conventions.
+    """
 
     settings: Settings
     """As the user gave them, except that the background is the picture itself."""
@@ -35,8 +40,14 @@ class Model:
     classes: tuple[Label, ...]
     """Sorted. The judge knows a class by its place here."""
     judge: Judge
-    skipped: tuple[str, ...] = ()
-    """A sentence on each source that the last `train` or `added` was allowed to leave out."""
+    notes: tuple[str, ...] = ()
+    """A sentence on each clip that the last `train` or `added` left out or replaced."""
+    path: Path | None = None
+    """The file that it was last loaded from or saved to."""
+    checksum: bytes | None = None
+    """That file's, at the time."""
+    edited: bool = False
+    """Whether clips have been added or removed since."""
 
     @classmethod
     def train(
@@ -47,13 +58,12 @@ class Model:
         settings: Settings,
         *,
         n_jobs: int | None = None,
-        memory: Memory = None,
         **options: Any,
     ) -> "Model":
         """Describe the sources and learn from them. `options` are those of `examples.gather`."""
-        found = gather(sources, labels, groups, settings, n_jobs=n_jobs, memory=memory, **options)
+        found = gather(sources, labels, groups, settings, n_jobs=n_jobs, **options)
         model = cls.from_examples(found.examples, found.settings, n_jobs=n_jobs)
-        return replace(model, skipped=tuple(found.skipped))
+        return replace(model, notes=tuple(f"left out: {each}" for each in found.skipped))
 
     @classmethod
     def from_examples(
@@ -80,38 +90,25 @@ class Model:
         groups: Iterable[Any] | None = None,
         *,
         n_jobs: int | None = None,
-        memory: Memory = None,
         **options: Any,
     ) -> "Model":
-        """Return the model that training on the old clips and then these would give."""
-        found = gather(
-            sources,
-            labels,
-            groups,
-            self.settings,
-            self.descriptor,
-            n_jobs=n_jobs,
-            memory=memory,
-            **options,
-        )
-        model = self.from_examples([*self.examples, *found.examples], self.settings, n_jobs=n_jobs)
-        return replace(model, skipped=tuple(found.skipped))
+        """Return the model with these clips too. Where they cover old ones, they replace them."""
+        old = self.examples
+        new = gather(sources, labels, groups, self.settings, old, n_jobs=n_jobs, **options)
+        examples, replaced = corrections.corrected(old, new.examples, new.sources)
+        notes = (*(f"left out: {each}" for each in new.skipped), *replaced)
+        if not replaced and len(examples) == len(old):
+            return replace(self, notes=notes)
+        return replace(self._retrained(examples, n_jobs), notes=notes)
 
     def removed(self, sources: Iterable[Source], *, n_jobs: int | None = None) -> "Model":
-        """Return the model that training without these would give. No file is read.
+        """Return the model that training without these would give. The files need not exist.
 
-        A path stands for every stretch of that file, and a Clip for those that lie within it.
+        A path stands for every stretch of that video, and a Clip for those that lie within it.
         """
-        gone: set[Example] = set()
-        failures: list[LogcovError | None] = []
-        for source in listed(sources):
-            name, matches = self._matches(source, n_jobs)
-            gone.update(matches)
-            missing = LogcovError(f"{name}: not among the model's training clips")
-            failures.append(None if matches else missing)
-        raise_failures(failures)
-        kept = [example for example in self.examples if example not in gone]
-        return self.from_examples(kept, self.settings, n_jobs=n_jobs)
+        describe = partial(self.segments, n_jobs=n_jobs)
+        kept = corrections.without(self.examples, listed(sources), describe)
+        return self._retrained(kept, n_jobs)
 
     def describe_each(
         self,
@@ -121,7 +118,8 @@ class Model:
         progress: Progress | None = None,
     ) -> list[Segments | LogcovError]:
         """Return each source's segments, or the error that stopped it."""
-        return describe_each(sources, self.settings, self.descriptor, n_jobs, memory, progress)
+        items: list[Any] = [cropped(cast(Any, each), self.settings) for each in listed(sources)]
+        return describe_each(items, self.settings, self.descriptor, n_jobs, memory, progress)
 
     def segments(self, source: Source, n_jobs: int | None = None) -> Segments:
         results = self.describe_each([source], n_jobs)
@@ -129,57 +127,30 @@ class Model:
         return cast(Segments, results[0])
 
     def predict(self, source: Source, n_jobs: int | None = None) -> Prediction:
-        return self.conclude(self.judge.assess(self.segments(source, n_jobs), n_jobs))
-
-    def conclude(self, assessment: Assessment) -> Prediction:
-        """Turn the judge's view of a clip's segments into the clip's label."""
+        assessment = self.judge.assess(self.segments(source, n_jobs), n_jobs)
         code, probabilities = self.judge.verdict(assessment)
-        if code is None:
-            return Prediction(NO_MOTION, 1.0, probabilities)
-        return Prediction(self.classes[code], float(probabilities[code]), probabilities)
-
-    def segment_labels(self, assessment: Assessment) -> list[Label]:
         best = zip(assessment.scores.argmax(axis=1), assessment.still, strict=True)
-        return [NO_MOTION if still else self.classes[code] for code, still in best]
+        labels = [NO_MOTION if still else self.classes[each] for each, still in best]
+        if code is None:
+            return Prediction(NO_MOTION, 1.0, probabilities, labels)
+        return Prediction(self.classes[code], float(probabilities[code]), probabilities, labels)
 
     def explain(self, source: Source, n_jobs: int | None = None) -> Explanation:
-        segments = self.segments(source, n_jobs)
-        assessment = self.judge.assess(segments, n_jobs)
+        segments, neighbours = self.segments(source, n_jobs), []
         distances = self.judge.distances(segments, n_jobs) if len(segments) else np.empty(0)
-        neighbours = [
-            Neighbour.of(self.examples[index], int(index), float(distances[index]))
-            for index in np.argsort(distances, kind="stable")[:NEIGHBOURS]
-        ]
-        prediction, labels = self.conclude(assessment), self.segment_labels(assessment)
-        return Explanation(prediction.label, prediction.confidence, segments, labels, neighbours)
+        for i in np.argsort(distances, kind="stable")[:NEIGHBOURS].tolist():
+            e, distance = self.examples[i], float(distances[i])
+            neighbours.append(Neighbour(e.source, e.start, e.end, e.label, e.group, i, distance))
+        prediction = self.predict(segments, n_jobs)
+        return Explanation(**vars(prediction), segments=segments, neighbours=neighbours)
 
     def check_data(self) -> list[str]:
         """Return sentences on confused or scarce classes, and on doubtful or repeated clips."""
         return check_data(self.judge, [example.name for example in self.examples], self.classes)
 
-    def _matches(self, source: Source, n_jobs: int | None) -> tuple[str, list[Example]]:
-        if not isinstance(source, Segments):
-            clip = video.as_clip(source)
-            if (file := clip.file) is not None:
-                name = video.source_name(clip)
-                # The name as it was given still serves once the model is on another machine.
-                same = [e for e in self.examples if e.recording == file]
-                same = same or [e for e in self.examples if e.source == name]
-                return name, [example for example in same if _within(example, clip)]
-            # An array is known by what it describes to.
-            source = self.segments(clip, n_jobs)
-        wanted = source.covariances
-        same = [e for e in self.examples if e.segments.covariances.shape == wanted.shape]
-        return source.source, [e for e in same if np.array_equal(e.segments.covariances, wanted)]
+    def _retrained(self, examples: Sequence[Example], n_jobs: int | None) -> "Model":
+        model = self.from_examples(examples, self.settings, n_jobs=n_jobs)
+        return replace(model, path=self.path, checksum=self.checksum, edited=True)
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.examples)} clips in {len(self.classes)} classes>"
-
-
-def _within(example: Example, clip: Clip) -> bool:
-    end = example.segments.span[1] if example.end is None else example.end
-    return (
-        (example.start or 0) >= (clip.start or 0) - 1e-6
-        and (clip.end is None or end <= clip.end + 1e-6)
-        and clip.crop in (None, example.crop)
-    )

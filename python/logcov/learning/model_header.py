@@ -1,169 +1,152 @@
 """What a model file's header says, and the checks that it passes before it is believed."""
 
-import math
-from dataclasses import fields
-from types import NoneType
-from typing import Any, get_args
+import os
+from dataclasses import asdict, fields
+from functools import cache, partial
+from pathlib import Path
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from msgspec import Meta, Struct, to_builtins
 from numpy.typing import NDArray
 
-from logcov.base.clip import as_crop
+from logcov.base.container import Container
 from logcov.base.errors import LogcovError
+from logcov.base.files import name_from
 from logcov.features.blocks import Block
 from logcov.geometry.matching import Regulariser
-from logcov.learning.examples import Example, label_problems
+from logcov.learning.examples import Example, check_limits, is_label, label_problems
+from logcov.learning.fingerprints import KnownSegments
 from logcov.learning.model import Model
-from logcov.segments.descriptor import Descriptor, Kind
-from logcov.segments.segments import Segments
+from logcov.segments.descriptor import Descriptor
+from logcov.segments.segments import join
 from logcov.segments.settings import MAX_TICKS, Settings
 
-MAX_CLIPS = 200_000
-MAX_CLASSES = 10_000
+FORMAT = Container("model", b"\x89LOGCOV\n", version=2)
 # Far above any time, count or covariance, and far enough below overflow to be squared.
 MAX_VALUE = 1e100
 
-_SETTINGS = [
-    field.name for field in fields(Settings) if field.name not in ("background", "crop_views")
-]
-ARRAYS = ("covariances", "means", "start", "end", "counts", "changes")
-_NUMBER = (int, float)
+Arrays: TypeAlias = dict[str, NDArray[Any]]
+Time: TypeAlias = Annotated[float, Meta(gt=-MAX_VALUE, lt=MAX_VALUE)]
+Count: TypeAlias = Annotated[int, Meta(ge=1)]
+Offset: TypeAlias = Annotated[int, Meta(ge=0)]
+_OF_SEGMENTS = ("recording", "span", "region", "actor", "view", "fps")
+_SETTINGS = [field.name for field in fields(Settings) if field.name != "background"]
 
 
-def write(model: Model) -> dict[str, Any]:
-    background: Any = model.settings.background
-    _check_counts(len(model.examples), len(model.classes))
-    return {
+class Record(Struct, omit_defaults=True):
+    """One training clip. A field that is added later needs a default."""
+
+    label: str | bool | int | float
+    recording: str
+    span: tuple[Time, Time]
+    segments: Count
+    file: str | None = None
+    source: str | None = None
+    group: str | bool | int | float | None = None
+    start: Time | None = None
+    end: Time | None = None
+    region: tuple[Offset, Offset, Count, Count] | None = None
+    actor: str | None = None
+    view: tuple[Count, Count] | None = None
+    fps: Annotated[float, Meta(ge=1e-3, le=1e5)] | None = None
+
+
+class Header(Struct):
+    settings: dict[str, Any]
+    descriptor: Descriptor
+    tuning: dict[str, Any]
+    clips: list[Record]
+
+
+def write(model: Model, folder: Path) -> tuple[dict[str, Any], Arrays]:
+    """Return the header and the arrays for a file in `folder`."""
+    name = cache(partial(name_from, folder))
+    records = []
+    for e in model.examples:
+        of = e.segments
+        file, source = (name(of.file), None) if of.file else (None, of.source)
+        place = {key: getattr(of, key) for key in _OF_SEGMENTS}
+        given: dict[str, Any] = {"label": e.label, "group": e.group, "start": e.start, "end": e.end}
+        records.append(Record(segments=len(of), file=file, source=source, **given, **place))
+    header = {
         "settings": {name: getattr(model.settings, name) for name in _SETTINGS},
-        "descriptor": {
-            name: getattr(model.descriptor, name)
-            for name in ("features", "kind", "length", "step", "centre", "version")
-        },
-        "dimension": model.descriptor.lead.size,
-        "background": None if background is None else background.shape,
+        "descriptor": asdict(model.descriptor),
         "tuning": model.judge.tuning,
-        "clips": [
-            {
-                "source": example.source,
-                "file": example.segments.file,
-                "recording": example.recording,
-                "start": example.start,
-                "end": example.end,
-                "crop": example.crop,
-                "label": example.label,
-                "group": example.group,
-                "span": example.segments.span,
-                "segments": len(example.segments),
-            }
-            for example in model.examples
-        ],
+        "clips": to_builtins(records),
     }
+    rows = join([example.segments for example in model.examples])
+    arrays = {"start": rows.start, "end": rows.end}
+    for block, values in rows.blocks.items():
+        arrays |= {f"{block}.{part}": array for part, array in values._asdict().items()}
+    arrays = {key: np.asarray(array, float) for key, array in arrays.items()}
+    if model.settings.background is not None:
+        arrays["background"] = np.asarray(model.settings.background)
+    return header, arrays
 
 
-def read(header: Any, data: memoryview, n_jobs: int | None) -> Model:
-    """Return the model that `header` and the arrays in `data` stand for."""
-    descriptor = _descriptor(_get(header, "descriptor", dict))
-    size = descriptor.lead.size
-    _require(_get(header, "dimension", int) == size, "dimension")
-    clips = _get(header, "clips", list)
-    labels = [_get(clip, "label", str, bool, *_NUMBER) for clip in clips]
-    _check_counts(len(clips), len(set(labels)))
-    _require(not label_problems(labels), "label")
-    counts = [_get(clip, "segments", int) for clip in clips]
-    _require(min(counts, default=0) > 0, "segments")
+def read(stored: dict[str, Any], arrays: Arrays, folder: Path, n_jobs: int | None) -> Model:
+    """Return the model that a header and its arrays stand for, in a file in `folder`."""
+    header = FORMAT.checked(stored, Header)
+    how, clips = header.descriptor, header.clips
+    FORMAT.require(2 <= how.length <= MAX_TICKS and 1 <= how.step <= MAX_TICKS, "descriptor")
+    FORMAT.require(0 < len(how.blocks) == len(dict(how.blocks)), "descriptor")
+    check_limits(labels := [clip.label for clip in clips])
+    FORMAT.require(labels and not label_problems(labels), "label")
+    FORMAT.require(all(clip.group is None or is_label(clip.group) for clip in clips), "group")
+    settings = _settings(header.settings, arrays.get("background"))
+    FORMAT.require(settings.allows(how), "settings")
 
-    arrays, background = _arrays(data, sum(counts), size, _background_shape(header))
-    stored = _get(header, "settings", dict)
-    _require(sorted(stored) == sorted(_SETTINGS), "settings")
-    settings = Settings(**stored, background=background)
-    _require(settings.allows(descriptor), "settings")
-
-    examples, row = [], 0
-    for clip, count in zip(clips, counts, strict=True):
-        rows = {name: array[row : row + count] for name, array in arrays.items()}
-        examples.append(_example(clip, rows, descriptor))
-        row += count
-    tuning = _get(header, "tuning", dict)
-    return Model.from_examples(examples, settings, tuning=tuning, n_jobs=n_jobs)
-
-
-def _descriptor(stored: dict[str, Any]) -> Descriptor:
-    features, kind = _get(stored, "features", str), _get(stored, "kind", str)
-    _require(kind in get_args(Kind), "descriptor")
-    length, step = _get(stored, "length", int), _get(stored, "step", int)
-    _require(2 <= length <= MAX_TICKS and 1 <= step <= MAX_TICKS, "descriptor")
-    centre, version = _get(stored, "centre", bool), _get(stored, "version", int)
-    return Descriptor(((features, version),), kind, length, step, centre)
+    n = sum(clip.segments for clip in clips)
+    start, end = _numbers(arrays, "start", n), _numbers(arrays, "end", n)
+    blocks = {each.name: _block(arrays, each.name, n, each.size) for each in how.sets}
+    examples, row, locate = [], 0, cache(partial(_located, folder))
+    for clip in clips:
+        rows = slice(row, row := row + clip.segments)
+        FORMAT.require(clip.span[0] < clip.span[1] and (clip.file or clip.source), "clip")
+        ordered = np.diff(start[rows], prepend=-np.inf) > 0
+        FORMAT.require(ordered.all() and (start[rows] < end[rows]).all(), "times")
+        name, file = locate(clip.file) if clip.file else (clip.source or "", None)
+        own = {key: block.rows(rows) for key, block in blocks.items()}
+        place = {key: getattr(clip, key) for key in _OF_SEGMENTS}
+        segments = KnownSegments(own, start[rows], end[rows], how, name, file=file, **place)
+        examples.append(Example(clip.start, clip.end, clip.label, clip.group, segments))
+    return Model.from_examples(examples, settings, tuning=header.tuning, n_jobs=n_jobs)
 
 
-def _background_shape(header: Any) -> list[int] | None:
-    shape: list[int] | None = _get(header, "background", list, NoneType)
-    if shape is not None:
-        _require(len(shape) >= 2 and shape[2:] in ([], [3]), "background")
-        _require(all(type(side) is int and side > 0 for side in shape), "background")
-    return shape
+def _settings(stored: dict[str, Any], background: NDArray[Any] | None) -> Settings:
+    if unknown := sorted(set(stored).difference(_SETTINGS)):  # To ignore one would change answers.
+        raise LogcovError(f"this logcov does not know the setting {unknown[0]!r}: upgrade logcov")
+    if background is not None:
+        is_picture = background.ndim >= 2 and background.shape[2:] in ((), (3,))
+        FORMAT.require(is_picture and background.size and background.dtype == "u1", "background")
+    views = FORMAT.checked(stored.get("crop_views", ()), tuple[tuple[Count, Count], ...])
+    checked: dict[str, Any] = {"crop_views": views, "background": background}
+    return Settings(**stored | checked)
 
 
-def _arrays(
-    data: memoryview, n: int, d: int, picture: list[int] | None
-) -> tuple[dict[str, NDArray[np.float64]], NDArray[np.uint8] | None]:
-    """Return views of `data`, once its size is known to be the one that the header implies."""
-    shapes = {name: [n] for name in ARRAYS} | {"covariances": [n, d, d], "means": [n, d]}
-    sizes = [math.prod(shape) for shape in shapes.values()]
-    size = 8 * sum(sizes)
-    _require(size + (math.prod(picture) if picture else 0) == len(data), "segments")
-    values = np.frombuffer(data[:size], "<f8")
-    _require(bool(values.min() > -MAX_VALUE and values.max() < MAX_VALUE), "numbers")
-    parts = np.split(values, np.cumsum(sizes)[:-1])
-    arrays = {name: part.reshape(shapes[name]) for name, part in zip(shapes, parts, strict=True)}
-    counts, changes = arrays["counts"], arrays["changes"]
-    _require(bool(counts.min() >= 1 and 0 <= changes.min() <= changes.max() <= 1), "numbers")
-    covariances = arrays["covariances"]
-    Regulariser(n_jobs=1).fit(covariances)(covariances)  # It refuses what is no covariance.
-    return arrays, np.frombuffer(data[size:], np.uint8).reshape(picture) if picture else None
+def _block(arrays: Arrays, name: str, n: int, d: int) -> Block:
+    shapes = zip(Block._fields, [(n,), (n,), (n, d), (n, d, d)], strict=True)
+    block = Block(*(_numbers(arrays, f"{name}.{part}", *shape) for part, shape in shapes))
+    seen = block.counts >= 1  # Where a block saw nothing, all of its row is 0.
+    FORMAT.require(seen.any() and not block.counts[~seen].any(), "numbers")
+    FORMAT.require(not block.covariances[~seen].any(), "numbers")
+    FORMAT.require(0 <= block.changes.min() <= block.changes.max() <= 1, "numbers")
+    Regulariser(n_jobs=1).fit(block.covariances)(block.covariances)  # It refuses non-covariances.
+    return block
 
 
-def _example(clip: Any, rows: dict[str, Any], descriptor: Descriptor) -> Example:
-    span, source = _get(clip, "span", list), _get(clip, "source", str)
-    _require(len(span) == 2 and all(_has_type(time, _NUMBER) for time in span), "span")
-    file = _get(clip, "file", str, NoneType)
-    return Example(
-        source,
-        _get(clip, "start", NoneType, *_NUMBER),
-        _get(clip, "end", NoneType, *_NUMBER),
-        as_crop(_get(clip, "crop", list, NoneType)),
-        clip["label"],
-        _get(clip, "group", str, bool, NoneType, *_NUMBER),
-        Segments(
-            {descriptor.features: Block(*(rows[name] for name in Block._fields))},
-            rows["start"],
-            rows["end"],
-            descriptor,
-            source,
-            tuple(span),
-            file,
-            as_crop(clip["crop"]),
-        ),
-        _get(clip, "recording", str),
-    )
+def _numbers(arrays: Arrays, name: str, *shape: int) -> NDArray[np.float64]:
+    FORMAT.require(name in arrays and arrays[name].shape == shape, "arrays")
+    values = np.asarray(arrays[name], float)
+    FORMAT.require(values.min() > -MAX_VALUE and values.max() < MAX_VALUE, "numbers")
+    return values
 
 
-def _check_counts(clips: int, classes: int) -> None:
-    if clips > MAX_CLIPS or classes > MAX_CLASSES:
-        raise LogcovError(
-            f"the model is past the limit of {MAX_CLIPS} clips in {MAX_CLASSES} classes"
-        )
-
-
-def _get(record: Any, key: str, *types: type) -> Any:
-    _require(isinstance(record, dict) and key in record and _has_type(record[key], types), key)
-    return record[key]
-
-
-def _has_type(value: Any, types: tuple[type, ...]) -> bool:
-    return type(value) in types and (type(value) not in _NUMBER or abs(value) < MAX_VALUE)
-
-
-def _require(condition: bool, what: str) -> None:
-    if not condition:
-        raise LogcovError(f"the model is damaged: invalid {what}")
+def _located(folder: Path, name: str) -> tuple[str, str]:
+    """Return a video's name from the working folder, and its real path."""
+    try:
+        file = os.path.realpath(folder / os.path.expanduser(name))  # noqa: PTH111
+    except ValueError:
+        raise LogcovError("the model is damaged: invalid file name") from None
+    return name_from(os.curdir, file), file

@@ -1,0 +1,206 @@
+"""What `add` and `remove` do to a model's clips. No old video is read."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from logcov.base.clip import Clip, Crop, as_clip, source_name
+from logcov.base.errors import LogcovError, raise_failures
+from logcov.base.times import Span
+from logcov.learning.examples import Example
+from logcov.learning.fingerprints import (
+    KnownSegments,
+    fingerprint,
+    format_1_checksum,
+    identified,
+    is_fingerprint,
+    stand_in,
+)
+from logcov.learning.overlaps import shared_view, simultaneous
+from logcov.segments.batch import Source
+from logcov.segments.segments import Segments
+from logcov.video.frames import DEFAULT_FPS
+from logcov.video.sources import opened
+
+SHARED_FRAME = 0.05
+"""Seconds. Neighbouring marks often share the frame between them, which lasts 0.04 s or less."""
+SAME_REGION = 0.8
+"""A judgement: an arena that is drawn twice overlaps itself this much, and its neighbour not."""
+_ROUNDING = 1e-6
+
+
+def corrected(
+    old: Sequence[Example], new: Sequence[Example], sources: Sequence[Source]
+) -> tuple[list[Example], list[str]]:
+    """Return the clips with `new` in place of what they cover, and a sentence on each change."""
+    old, new = _unified(old, new, sources)
+    speed = _speeds(old, new)
+    stretches = [[(e.recording, *_scaled(e.span, speed(e))) for e in of] for of in (old, new)]
+    covering, known = defaultdict[int, list[int]](list), set[int]()
+    for i, j in simultaneous(stretches[0], stretches[1], SHARED_FRAME):
+        if _same_subject(old[i].segments, new[j].segments.region, new[j].segments):
+            covering[i].append(j)
+            if new[j].group is None:  # It is still the same person.
+                new[j] = replace(new[j], group=old[i].group)
+    kept, notes = [], []
+    for i, example in enumerate(old):
+        repeats = [j for j in covering[i] if _repeats(new[j], example)]
+        known.update(repeats)
+        if repeats or not covering[i]:
+            kept.append(example)
+            continue
+        marks = [new[j] for j in covering[i]]
+        holes = [_scaled(mark.span, speed(mark) / speed(example)) for mark in marks]
+        kept += _outside(example, sorted(holes))
+        notes += [
+            f"{mark.source} from {max(start, example.span[0]):.2f} to "
+            f"{min(end, example.span[1]):.2f} s: {mark.label!r} replaces {example.label!r}"
+            for mark, (start, end) in zip(marks, holes, strict=True)
+        ]
+    return kept + [example for j, example in enumerate(new) if j not in known], notes
+
+
+def without(
+    examples: Sequence[Example], sources: Sequence[Source], describe: Callable[[Clip], Segments]
+) -> list[Example]:
+    """Return the clips that none of `sources` stands for. Each must stand for some."""
+    index = defaultdict[str | None, list[Example]](list)
+    for example in examples:
+        for key in {example.recording, example.source, *_clues(example)}:
+            index[key].append(example)
+    videos: dict[object, list[Example]] = {}
+    gone, failures = set[Example](), list[LogcovError | None]()
+    for source in sources:
+        cause = "not among the model's training clips"
+        if isinstance(source, Segments):
+            name, clip = source.source, Clip("", *source.span, None, source.region, source.actor)
+            recording = identified([source], [source], 1)[0].recording
+            found = index[stand_in(source)] or _within(index[recording], clip)
+        else:
+            name, clip = source_name(source), as_clip(source)
+            if (whole := clip.file or id(clip.source)) not in videos:
+                videos[whole] = _of_video(clip, index)
+            found = _within(videos[whole], clip) or _described_alike(clip, index, describe)
+            if index[clip.file] and not videos[whole]:
+                cause += ". It learnt another video of that name: to remove that, rename this one"
+        gone.update(found)
+        failures.append(None if found else LogcovError(f"{name}: {cause}"))
+    raise_failures(failures)
+    return [example for example in examples if example not in gone]
+
+
+def _of_video(clip: Clip, index: dict[str | None, list[Example]]) -> list[Example]:
+    """Find a video's clips by its content, or by its name where either side has no fingerprint."""
+    recording = fingerprint(clip)
+    if isinstance(clip.source, np.ndarray):
+        return index[recording] + index[format_1_checksum(clip.source)]
+    named = index[clip.file] or index[source_name(clip)]
+    if recording is None:
+        return named
+    same = index[recording] + [e for e in named if not is_fingerprint(e.recording)]
+    if not any(e.segments.file == clip.file for e in same):
+        return same
+    # A copy that was learnt too, and is still there, stays: that is how a duplicate is removed.
+    return [e for e in same if e.segments.file == clip.file or e.is_lost]
+
+
+def _described_alike(
+    clip: Clip, index: dict[str | None, list[Example]], describe: Callable[[Clip], Segments]
+) -> list[Example]:
+    try:
+        return [e for e in index[stand_in(describe(clip))] if not is_fingerprint(e.recording)]
+    except LogcovError:
+        return []
+
+
+def _within(examples: Sequence[Example], clip: Clip) -> list[Example]:
+    # A clip's first frame may come a little after its start, and its last may outlast its end.
+    start, end = (clip.start or 0) - _ROUNDING, (clip.end or math.inf) + _ROUNDING
+    return [
+        e
+        for e in examples
+        if max(e.start or 0, e.span[0]) >= start and min(e.end or math.inf, e.span[1]) <= end
+        if _same_subject(e.segments, clip.crop or e.crop, clip)
+    ]
+
+
+def _same_subject(ours: Segments, region: Crop | None, theirs: Segments | Clip) -> bool:
+    view = ours.view or getattr(theirs, "view", None)
+    return shared_view(ours.region, region, view) >= SAME_REGION and (
+        ours.actor == theirs.actor or None in (ours.actor, theirs.actor)
+    )
+
+
+def _repeats(new: Example, old: Example) -> bool:
+    ours, theirs = new.segments, old.segments
+    return (
+        (new.label, new.group, len(ours)) == (old.label, old.group, len(theirs))
+        and math.dist(new.span, old.span) < _ROUNDING
+        and ours.actor in (None, theirs.actor)
+        and shared_view(ours.region, theirs.region, ours.view) == 1
+    )
+
+
+def _outside(example: Example, holes: Sequence[Span]) -> Iterator[Example]:
+    """Yield each stretch between the sorted holes that still holds a whole segment."""
+    segments, (start, last) = example.segments, example.span
+    for end, resume in [*holes, (last, last)]:
+        first = np.searchsorted(segments.start, start - _ROUNDING)
+        stop = np.searchsorted(segments.end, end + _ROUNDING) if end < last else len(segments)
+        if first < stop:
+            rest = replace(cast(KnownSegments, segments[first:stop]), span=(start, end), takes=None)
+            yield replace(example, start=start, end=end, segments=rest)
+        start = max(start, resume)
+
+
+def _scaled(span: Span, factor: float) -> Span:
+    return span[0] * factor, span[1] * factor
+
+
+def _clues(example: Example) -> list[str]:
+    """Return what a clip can be known by, short of a fingerprint."""
+    return [stand_in(example.segments), *filter(None, [example.segments.file])]
+
+
+def _unified(
+    old: Sequence[Example], new: Sequence[Example], sources: Sequence[Source]
+) -> tuple[list[Example], list[Example]]:
+    """Where a clip has no fingerprint, give it the recording of one that is evidently the same."""
+    unsure = [e for e in (*old, *new) if not is_fingerprint(e.recording)]
+    if not unsure:
+        return list(old), list(new)
+    ranked = sorted((*new, *old), key=lambda e: is_fingerprint(e.recording))
+    best = {clue: e.recording for e in ranked for clue in _clues(e)}
+    names = {e.recording: best[c] for e in unsure for c in _clues(e) if best[c] != e.recording}
+    for example, source in zip(new, sources, strict=True):
+        if not isinstance(source, Segments) and example.segments.file is None:
+            names[format_1_checksum(np.asarray(as_clip(source).source))] = example.recording
+
+    def renamed(e: Example) -> Example:
+        name = names.get(e.recording)
+        return replace(e, segments=replace(e.segments, recording=name)) if name else e
+
+    return list(map(renamed, old)), list(map(renamed, new))
+
+
+def _speeds(old: Sequence[Example], new: Sequence[Example]) -> Callable[[Example], float]:
+    """Return what turns a clip's times into its video's own, where rates were given that differ."""
+    rates, own = defaultdict[str, set[float | None]](set), dict[str, float]()
+    for example in (*old, *new):
+        rates[example.recording].add(example.segments.fps)
+    for example in new:
+        if len(rates[example.recording]) > 1 and example.recording not in own:
+            own[example.recording] = DEFAULT_FPS
+            if example.segments.file and not example.is_lost:
+                with opened(Clip(example.segments.file, fps=example.segments.fps)) as reader:
+                    own[example.recording] = reader.own_fps or DEFAULT_FPS
+
+    def speed(example: Example) -> float:
+        given, stated = example.segments.fps, own.get(example.recording)
+        return given / stated if given and stated else 1
+
+    return speed

@@ -1,7 +1,7 @@
 """Options that travel together, declared once for all the commands that take them."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import wraps
@@ -40,13 +40,17 @@ class Data:
     ] = None
     fps: Fps = None
 
-    def read(self, output: Path | None, *inputs: Path | None) -> "Dataset":
+    def read(
+        self, output: Path | None, *inputs: Path | None, also: Sequence[Path] = ()
+    ) -> "Dataset":
         """Read and check the clips, and that `output` would overwrite none of the inputs."""
         from logcov.datasets import read_dataset
 
         refuse_overwriting([output], [None if self.data.is_dir() else self.data, *inputs])
         with progress("Checking"):
-            dataset = read_dataset(self.data, self.unmarked, root=self.root, fps=self.fps, note=say)
+            dataset = read_dataset(
+                self.data, self.unmarked, root=self.root, also=also, fps=self.fps, note=say
+            )
         refuse_overwriting([output], [clip.source for clip in dataset.clips])
         return dataset
 

@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import validate_data
 
 from logcov import LogcovError, NearestClassifier, SparseClassifier
-from matrices import labelled, units
+from matrices import METRICS, labelled, units
 
 X, Y = labelled(1, 45, 6)
 NEW, TRUTH = labelled(2, 21, 6)
@@ -124,6 +124,53 @@ def test_units_do_not_change_affine_invariant_neighbours_of_singular_matrices():
     plain = NearestClassifier().fit(train, labels).kneighbors(new)
     scaled = NearestClassifier().fit(train * scale, labels).kneighbors(new * scale)
     assert_allclose(scaled, plain, rtol=1e-4)
+
+
+def few_samples(counts, mixer=None, size=24):
+    """Covariances of two classes, of which one has more power in the first half of the channels."""
+    random, labels = np.random.default_rng(0), np.arange(80) % 2
+    gains = np.where(np.arange(size) < size / 2, [[1], [3]], 1)
+    signals = [
+        random.normal(size=(n, size)) * gains[c]
+        for c, n in zip(labels, np.broadcast_to(counts, 80), strict=True)
+    ]
+    mixer = np.eye(size) if mixer is None else mixer
+    return np.array([np.cov(mixer @ each.T) for each in signals]), labels
+
+
+AVERAGE_REFERENCE = np.eye(24) - 1 / 24
+EVERY_CLASSIFIER = [*map(NearestClassifier, METRICS), SparseClassifier()]
+
+
+@pytest.mark.parametrize("estimator", EVERY_CLASSIFIER, ids=repr)
+@pytest.mark.parametrize("precision", [np.float64, np.float32])
+@pytest.mark.parametrize(
+    ("count", "mixer"), [(4, None), (12, None), (24, None), (12, AVERAGE_REFERENCE)]
+)
+def test_fewer_samples_than_channels(estimator, precision, count, mixer):
+    C, labels = few_samples(count, mixer)
+    C = C.astype(precision)
+    assert clone(estimator).fit(C[:40], labels[:40]).score(C[40:], labels[40:]) > 0.9
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("mixer", [None, AVERAGE_REFERENCE])
+@pytest.mark.parametrize("counts", [(200, 12), (12, 200)])
+def test_short_and_long_windows_can_be_compared(metric, mixer, counts):
+    C, labels = few_samples(np.repeat(counts, 40), mixer)
+    assert NearestClassifier(metric).fit(C[:40], labels[:40]).score(C[40:], labels[40:]) > 0.9
+
+
+def test_a_repeated_feature_changes_no_distance():
+    copy_first = np.eye(6)[[0, 0, 1, 2, 3, 4, 5]]
+    train, new = (copy_first @ C @ copy_first.T for C in (X, NEW))
+    expected = np.sort(pairwise_distance(NEW, X))[:, :1]
+    assert_allclose(NearestClassifier().fit(train, Y).kneighbors(new)[0], expected, rtol=1e-4)
+
+
+def test_too_many_classes_are_refused(classifier):
+    with pytest.raises(LogcovError, match="10,001 classes, and the limit is 10,000"):
+        classifier.fit(np.ones((10_001, 1, 1)), np.arange(10_001))
 
 
 def test_pickling_threads_and_later_changes_to_the_input_keep_the_answers(classifier):

@@ -4,8 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from logcov import LogcovError, sparse, spd
-from logcov.geometry.matching import NearestSearch, Regulariser, SparseCoder
+from logcov import LogcovError, NearestClassifier, SparseClassifier, sparse, spd
+from logcov.geometry.nearest import NearestSearch
+from logcov.geometry.regulariser import Regulariser
+from logcov.geometry.sparse import SparseCoder
 from matrices import METRICS, covariances, labelled, seeds, sizes, units, with_eigenvalues
 
 
@@ -17,7 +19,7 @@ def padded(matrices):
 def test_the_regulariser_leaves_sound_matrices_exactly_as_they_are():
     C = with_eigenvalues(0, [np.geomspace(1e-8, 1, 13)] * 20) * units(0, 13, 6)
     C = (C + C.swapaxes(1, 2)) / 2
-    assert_array_equal(Regulariser().fit(C)(C), C)
+    assert_array_equal(Regulariser(C)(C), C)
 
 
 @given(seeds, sizes)
@@ -26,7 +28,7 @@ def test_the_regulariser_raises_eigenvalues_to_its_floor_in_any_units(seed, size
     C[0] = 0
     spread = np.sqrt(C.diagonal(axis1=1, axis2=2).mean(axis=0))
     typical = np.outer(spread, spread)
-    regular = Regulariser().fit(C * scale)(C * scale)
+    regular = Regulariser(C * scale)(C * scale)
     expected = np.maximum(np.linalg.eigvalsh(C / typical), 1e-10)
     assert_allclose(np.linalg.eigvalsh(regular / scale / typical), expected, rtol=1e-3)
     assert np.isfinite(spd.logm(regular)).all()
@@ -34,14 +36,14 @@ def test_the_regulariser_raises_eigenvalues_to_its_floor_in_any_units(seed, size
 
 def test_the_regulariser_copes_with_single_precision_and_with_far_larger_queries():
     C = covariances(0, 10, 8, samples=3).astype(np.float32)
-    regulariser = Regulariser().fit(C)
+    regulariser = Regulariser(C)
     for scale in (1e-20, 1, 1e20):
         assert np.isfinite(spd.logm(regulariser(C * np.float64(scale)))).all()
 
 
 def test_the_regulariser_refuses_what_is_not_a_covariance():
     with pytest.raises(LogcovError, match="matrix 1 is not a covariance"):
-        Regulariser().fit([np.eye(2)])([np.eye(2), [[1, 2], [2, 1]]])
+        Regulariser([np.eye(2)])([np.eye(2), [[1, 2], [2, 1]]])
 
 
 def test_a_feature_that_is_zero_throughout_training_changes_nothing():
@@ -49,21 +51,26 @@ def test_a_feature_that_is_zero_throughout_training_changes_nothing():
     wider = padded(Q)
     wider[:, 1, 1] = 123
     for metric in METRICS:
-        expected = NearestSearch(C, metric).class_distances(Q, classes)
-        assert_allclose(NearestSearch(padded(C), metric).class_distances(wider, classes), expected)
-    expected = SparseCoder(C, classes).residuals(Q)
-    assert_allclose(SparseCoder(padded(C), classes).residuals(wider), expected, atol=1e-9)
+        expected = NearestClassifier(metric).fit(C, classes).decision_function(Q)
+        found = NearestClassifier(metric).fit(padded(C), classes).decision_function(wider)
+        assert_allclose(found, expected)
+    expected = SparseClassifier().fit(C, classes).residuals(Q)
+    assert_allclose(
+        SparseClassifier().fit(padded(C), classes).residuals(wider), expected, atol=1e-9
+    )
 
 
 def test_matrices_that_are_all_zero_give_finite_answers():
     zeros = np.zeros((4, 3, 3))
-    assert_array_equal(NearestSearch(zeros).neighbours(zeros[:1], 2), [[[0, 0]], [[0, 1]]])
-    assert_array_equal(SparseCoder(zeros, [0, 0, 1, 1]).residuals(zeros[:1]), [[0, 0]])
+    assert_array_equal(
+        NearestClassifier().fit(zeros, [0, 0, 1, 1]).kneighbors(zeros[:1], 2), [[[0, 0]], [[0, 1]]]
+    )
+    assert_array_equal(SparseClassifier().fit(zeros, [0, 0, 1, 1]).residuals(zeros[:1]), [[0, 0]])
 
 
 def assert_exact(C, Q, metric, k, classes):
-    regulariser, search = Regulariser().fit(C), NearestSearch(C, metric)
-    table = spd.distances(regulariser(Q), regulariser(C), metric)
+    C, Q = map(Regulariser(C), (C, Q))
+    search, table = NearestSearch(C, metric), spd.distances(Q, C, metric)
     distances, indices = search.neighbours(Q, k)
     assert_array_equal(indices, np.argsort(table, axis=1, kind="stable")[:, :k])
     assert_array_equal(distances, np.take_along_axis(table, indices, axis=1))
@@ -96,13 +103,15 @@ def test_residuals_follow_equation_3_10():
     atoms, queries = (v / np.linalg.norm(v, axis=1)[:, None] for v in map(spd.tangent, (C, Q)))
     codes = sparse.solve(atoms, queries, 0.02).coefficients
     expected = [np.linalg.norm(queries - codes * (classes == c) @ atoms, axis=1) for c in range(3)]
-    assert_allclose(SparseCoder(C, classes, 0.02).residuals(Q), np.transpose(expected), atol=1e-9)
+    assert_allclose(
+        SparseClassifier(0.02).fit(C, classes).residuals(Q), np.transpose(expected), atol=1e-9
+    )
 
 
 @pytest.mark.parametrize("classes", [[0, 1], [0, 1, -1], [0, 1, 10**12], [[0, 1, 2]]])
 def test_class_codes_that_do_not_fit_are_refused(classes):
     C = covariances(0, 3, 2)
     with pytest.raises(LogcovError, match="class"):
-        NearestSearch(C).class_distances(C, classes)
+        NearestSearch(C, "riemann").class_distances(C, classes)
     with pytest.raises(LogcovError, match="class"):
-        SparseCoder(C, classes).residuals(C)
+        SparseCoder(C[:, 0], classes, 0.04).residuals(C[:, 0])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,7 +16,9 @@ CLIPS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 6), st.integers(1, 
 def training_of(clips):
     classes, groups, lengths = np.array(clips).T
     codes = np.unique(classes, return_inverse=True)[1]
-    return Training(None, np.repeat(np.arange(len(clips)), lengths), codes, groups)
+    return Training(
+        None, np.repeat(np.arange(len(clips)), lengths), codes, groups, range(codes.max() + 1)
+    )
 
 
 @given(CLIPS)
@@ -38,7 +42,7 @@ def test_groups_stay_whole():
 @given(CLIPS)
 def test_classes_weigh_the_same_in_any_sample(clips):
     training = training_of(clips)
-    sample = Training(None, training.owners[training.sample(20)], training.clip_classes, None)
+    sample = replace(training, owners=training.owners[training.sample(20)])
     np.testing.assert_allclose(np.bincount(sample.classes, sample.weights), 1 / sample.class_count)
     assert len(sample.owners) <= 20 + 2 * len(clips)
 

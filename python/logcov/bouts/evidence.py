@@ -1,7 +1,8 @@
 """What the judge's view of the segments says about each cell of time.
 
 The states are the classes, then `(unknown)`, then `(no motion)`. Evidence is in seconds: a state
-that is plainly wrong for one second loses 1. The numbers here serve every kind of footage.
+that is plainly wrong for one second loses 1. The constants were tuned together on the
+joined Weizmann clips and the KTH recordings of docs/accuracy.md, and serve every kind of footage.
 """
 
 import numpy as np
@@ -44,7 +45,7 @@ class Evidence:
         rows[:, : self._classes] = behind * np.maximum(strangeness, 1)[:, None] ** -DOUBT
         rows[:, self._unknown] = np.clip(STRANGE_SLOPE * (strangeness - 1), -1, STRANGE_LIMIT)
         rows[:, self._no_motion] = -1
-        support, weights = self._judge.ballots(seen.scores, seen.counts)
+        support, weights = self._judge.scorer.ballots(seen.scores, seen.counts)
         rows[:, self._support], rows[:, _WEIGHT] = support * weights[:, None], weights
         rows[:, _IS_STRANGE] = strangeness > 1
         rows[seen.still] = self.still_row

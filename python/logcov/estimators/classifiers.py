@@ -9,9 +9,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, column_or_1d
 
 from logcov.base.errors import LogcovError
-from logcov.base.threads import thread_count
-from logcov.geometry.checks import Floats, as_matrices
-from logcov.geometry.matching import NearestSearch, SparseCoder
+from logcov.geometry import spd
+from logcov.geometry.checks import MAX_CLASSES, Floats, as_matrices
+from logcov.geometry.nearest import NearestSearch
+from logcov.geometry.shrinkage import Shrinkage
+from logcov.geometry.sparse import SparseCoder
 
 
 class NotFittedError(LogcovError, exceptions.NotFittedError):  # type: ignore[misc]
@@ -27,28 +29,34 @@ class _MatrixClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Learn from (n, d, d) covariances and their n labels."""
         matrices = as_matrices(X)
         classes, codes = _encode(y, len(matrices))
-        self._learn(matrices, codes)
+        shrinkage = Shrinkage(matrices, self.n_jobs)
+        self._learn(shrinkage(matrices, self.n_jobs), codes)
+        self._shrinkage = shrinkage
         self.classes_, self.n_features_in_ = classes, matrices.shape[1]
         return self
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return a label for each matrix, of the type that `fit` was given."""
-        codes = self._choose(X)
+        codes = self._choose(self._regular(X))
         return self.classes_[codes]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return (m, classes) scores, the highest best. For two classes, the second's lead."""
-        costs = self._costs(X)
+        costs = self._costs(self._regular(X))
         return costs[:, 0] - costs[:, 1] if costs.shape[1] == 2 else -costs
 
     def _learn(self, matrices: Floats, codes: NDArray[np.intp]) -> None:
         raise NotImplementedError
 
-    def _costs(self, X: ArrayLike) -> Floats:
+    def _costs(self, matrices: Floats) -> Floats:
         raise NotImplementedError
 
-    def _choose(self, X: ArrayLike) -> NDArray[np.intp]:
-        return np.asarray(self._costs(X).argmin(axis=1))
+    def _choose(self, matrices: Floats) -> NDArray[np.intp]:
+        return np.asarray(self._costs(matrices).argmin(axis=1))
+
+    def _regular(self, X: ArrayLike) -> Floats:
+        self._check_fitted()
+        return self._shrinkage(X, self.n_jobs)
 
     def _check_fitted(self) -> None:
         if not hasattr(self, "classes_"):
@@ -74,21 +82,19 @@ class NearestClassifier(_MatrixClassifier):
         self, X: ArrayLike, n_neighbors: int = 1, return_distance: bool = True
     ) -> tuple[Floats, NDArray[np.intp]] | NDArray[np.intp]:
         """Return the (m, n_neighbors) distances and indices of the nearest training matrices."""
-        self._check_fitted()
-        distances, indices = self._search.neighbours(X, n_neighbors, thread_count(self.n_jobs))
+        matrices = self._regular(X)
+        distances, indices = self._search.neighbours(matrices, n_neighbors, self.n_jobs)
         return (distances, indices) if return_distance else indices
 
     def _learn(self, matrices: Floats, codes: NDArray[np.intp]) -> None:
         self._search, self._codes = NearestSearch(matrices, self.metric, self.n_jobs), codes
 
-    def _costs(self, X: ArrayLike) -> Floats:
-        self._check_fitted()
-        return self._search.class_distances(X, self._codes, thread_count(self.n_jobs))
+    def _costs(self, matrices: Floats) -> Floats:
+        return self._search.class_distances(matrices, self._codes, self.n_jobs)
 
-    def _choose(self, X: ArrayLike) -> NDArray[np.intp]:
+    def _choose(self, matrices: Floats) -> NDArray[np.intp]:
         # One neighbour in all prunes far better than one in each class.
-        self._check_fitted()
-        _, nearest = self._search.neighbours(X, 1, thread_count(self.n_jobs))
+        _, nearest = self._search.neighbours(matrices, 1, self.n_jobs)
         return self._codes[nearest[:, 0]]
 
 
@@ -104,14 +110,13 @@ class SparseClassifier(_MatrixClassifier):
 
     def residuals(self, X: ArrayLike) -> Floats:
         """Return the (m, classes) residuals, in the order of `classes_`."""
-        return self._costs(X)
+        return self._costs(self._regular(X))
 
     def _learn(self, matrices: Floats, codes: NDArray[np.intp]) -> None:
-        self._coder = SparseCoder(matrices, codes, self.epsilon, self.n_jobs)
+        self._coder = SparseCoder(spd.tangent(matrices, n_jobs=self.n_jobs), codes, self.epsilon)
 
-    def _costs(self, X: ArrayLike) -> Floats:
-        self._check_fitted()
-        return self._coder.residuals(X, thread_count(self.n_jobs))
+    def _costs(self, matrices: Floats) -> Floats:
+        return self._coder.residuals(spd.tangent(matrices, n_jobs=self.n_jobs), self.n_jobs)
 
 
 def _encode(y: ArrayLike, count: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
@@ -129,4 +134,6 @@ def _encode(y: ArrayLike, count: int) -> tuple[NDArray[Any], NDArray[np.intp]]:
         raise LogcovError(f"there are {count} matrices but {len(labels)} labels")
     if len(classes) < 2:
         raise LogcovError(f"training needs at least two classes, not {len(classes)} class")
+    if len(classes) > MAX_CLASSES:
+        raise LogcovError(f"there are {len(classes):,} classes, and the limit is {MAX_CLASSES:,}")
     return classes, codes

@@ -10,9 +10,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError, raise_failures
+from logcov.embedding.embedding import Embedding
 from logcov.estimators.classifiers import NotFittedError
-from logcov.geometry import spd
-from logcov.geometry.matching import Regulariser
 from logcov.segments.batch import Source, describe_each, survey
 from logcov.segments.cache import Memory
 from logcov.segments.descriptor import Descriptor
@@ -59,10 +58,9 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         settings, descriptor, clips = self._describe(X)
         if not clips:
             raise LogcovError("there are no clips to learn from")
-        covariances = join(clips).covariances
-        self.regulariser_ = Regulariser(self.n_jobs).fit(covariances)
-        regular = self.regulariser_(covariances)
-        self.reference_ = spd.mean(regular, metric="logeuclid", n_jobs=self.n_jobs)
+        self.embedding_ = Embedding(join(clips), form="whitened", n_jobs=self.n_jobs)
+        chart: Any = self.embedding_._charts[descriptor.features]  # Old names.
+        self.reference_, self.regulariser_ = chart._reference, chart._regularise
         self.settings_, self.descriptor_ = settings.pinned(clips), descriptor
         self.kind_ = descriptor.kind
         return self._vectors(clips)
@@ -74,8 +72,12 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         self._check_fitted()
-        entries = zip(*np.triu_indices(len(self.reference_)), strict=True)
-        return np.array([f"logcov_{row}_{column}" for row, column in entries], object)
+        names = [
+            f"{each.name if place else 'logcov'}_{row}_{column}"
+            for place, each in enumerate(self.descriptor_.sets)
+            for row, column in zip(*np.triu_indices(each.size), strict=True)
+        ]
+        return np.array(names, object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -108,9 +110,5 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return settings, descriptor, cast(list[Segments], results)
 
     def _vectors(self, clips: list[Segments]) -> NDArray[np.float64]:
-        size = len(self.reference_)
-        vectors = np.empty((len(clips), size * (size + 1) // 2))
-        for vector, clip in zip(vectors, clips, strict=True):
-            regular = self.regulariser_(clip.covariances, self.n_jobs)
-            vector[:] = spd.tangent(regular, self.reference_, n_jobs=self.n_jobs).mean(axis=0)
-        return vectors
+        means = [self.embedding_(clip, self.n_jobs).even.mean(axis=0) for clip in clips]
+        return np.reshape(means, (len(clips), len(self.get_feature_names_out())))

@@ -13,6 +13,8 @@ from logcov.base.errors import LogcovError
 Floats: TypeAlias = NDArray[np.float64]
 
 METRICS = ("riemann", "logeuclid", "euclid")
+MAX_CLASSES = 10_000
+"""A judgement: every query gets a score for each class, and training compares them in pairs."""
 
 
 def as_real(values: ArrayLike, name: str) -> NDArray[np.generic]:

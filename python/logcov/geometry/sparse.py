@@ -1,6 +1,7 @@
 """Sparse linear approximation by the homotopy method."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,3 +29,27 @@ def solve(
     epsilon, threads = checked_epsilon(epsilon), thread_count(n_jobs)
     dictionary = _core.sparse.Dictionary(as_rows(atoms, "the atoms"))
     return Solution(*dictionary.solve(as_rows(queries, "the queries"), epsilon, threads))
+
+
+class SparseCoder:
+    """Approximates a vector by labelled ones, all scaled to length 1. Threads may share it."""
+
+    def __init__(self, vectors: Floats, classes: ArrayLike, epsilon: float) -> None:
+        self._vectors, self._classes = vectors, np.array(classes, np.intp)
+        self._epsilon = checked_epsilon(epsilon)
+        self._dictionary = _core.sparse.Dictionary(_directions(vectors))
+
+    def residuals(self, queries: Floats, n_jobs: int | None = None) -> Floats:
+        """Return the (m, classes) residuals of eq. 3.10. A class with no part in a code gives 1."""
+        return self._dictionary.class_residuals(
+            _directions(queries), self._classes, self._epsilon, thread_count(n_jobs)
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._vectors, self._classes, self._epsilon)
+
+
+def _directions(vectors: Floats) -> Floats:
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    # The identity's logarithm is zero but for rounding, and has no direction.
+    return np.asarray(vectors / np.where(lengths > 1e-12, lengths, np.inf)[:, None])

@@ -1,7 +1,7 @@
 """Turns scores into probabilities and novelty into strangeness, from held-out training clips."""
 
 import math
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,13 @@ from logcov.base.errors import LogcovError
 from logcov.geometry.checks import Floats
 from logcov.learning.training import Codes
 
-VERSION = 1
-"""Raise it when scores or novelty change. A stored model then calibrates itself on loading."""
+VERSION = 2
+"""Raise it when scores or novelty change. Version 1 differs only in how twins are found."""
 
 KNOWN_SHARE = 0.95
-"""The share of held-out training clips whose usual segment stays below the unknown threshold."""
+"""The share of held-out clips that the unknown threshold passes. The customary 5% of alarms."""
+FEW_CLIPS_MARGIN, FEW_GROUPS_MARGIN = 1.5, 0.5
+"""Few clips, or few groups, show little of how an action varies. A judgement."""
 
 
 @dataclass(frozen=True)
@@ -24,19 +26,17 @@ class Calibration:
     clip_sharpness: float = 1.0
     segment_sharpness: float = 1.0
     unknown_above: float = 1e300
-
-    def to_json(self) -> dict[str, Any]:
-        return {"version": VERSION, **asdict(self)}
+    version: int = VERSION
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Calibration | None":
-        """Return None if `stored` is for the scores of another version."""
-        if stored.get("version") != VERSION:
+        """Return None if `stored` is for the scores of an unknown version, or is empty."""
+        if stored.get("version") not in (1, VERSION):
             return None
-        values: list[Any] = [stored.get(field.name) for field in fields(cls)]
+        values: list[Any] = [stored.get(field.name) for field in fields(cls)[:-1]]
         if not all(isinstance(value, float) and 1e-300 <= value <= 1e300 for value in values):
             raise LogcovError("its calibration is not valid")
-        return cls(*values)
+        return replace(cls(*values), version=int(stored["version"]))
 
 
 def log_probabilities(scores: Floats, sharpness: float) -> Floats:
@@ -63,6 +63,5 @@ def fit_sharpness(scores: Floats, classes: Codes, weights: Floats, clips: int) -
 
 
 def fit_unknown_threshold(clip_novelty: Floats, clips_a_class: float, groups: int) -> float:
-    # Few clips, or few groups, show little of how an action varies.
-    margin = 1 + 1.5 / clips_a_class**2 + 0.5 / groups**2
+    margin = 1 + FEW_CLIPS_MARGIN / clips_a_class**2 + FEW_GROUPS_MARGIN / groups**2
     return max(margin * float(np.quantile(clip_novelty, KNOWN_SHARE)), 1e-6)

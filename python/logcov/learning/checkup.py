@@ -7,16 +7,15 @@ import numpy as np
 
 from logcov.learning.judge import Judge
 
-FEW_CLIPS = 3
-CONFUSED_SHARE = 0.2
+# Judgements, which decide only what is mentioned.
+FEW_CLIPS, CONFUSED_SHARE, MOST_LINES = 3, 0.2, 5
 SURE = 0.7
 """A held-out clip that is given to another class this confidently may have the wrong label."""
-MOST_LINES = 5
 
 
-def check_data(judge: Judge, names: Sequence[str], labels: Sequence[object]) -> list[str]:
-    """Return sentences on what looks wrong. `names` are the clips', and `labels` the classes'."""
-    validation = judge.validation
+def check_data(judge: Judge, names: Sequence[str], old: Sequence[object] = ()) -> list[str]:
+    """Return sentences on what looks wrong. `names` are the clips'."""
+    validation, labels = judge.validation, old or judge.training.labels
     truth = judge.training.clip_classes[validation.clips]
     right = int((validation.support.argmax(axis=1) == truth).sum())
     summary = f"Held out in turn, {right} of {len(truth)} training clips are recognised."
@@ -24,6 +23,7 @@ def check_data(judge: Judge, names: Sequence[str], labels: Sequence[object]) -> 
     findings = (
         _scarce(judge, labels),
         _confused(judge, labels),
+        _perhaps_twins(judge, labels),
         _mislabelled(judge, names, labels),
         _duplicated(judge, names),
     )
@@ -53,6 +53,14 @@ def _confused(judge: Judge, labels: Sequence[object]) -> Iterator[str]:
                 f"Confused: {labels[code]} is taken for {labels[taken_for]} "
                 f"in {count} of {totals[code]} clips."
             )
+
+
+def _perhaps_twins(judge: Judge, labels: Sequence[object]) -> Iterator[str]:
+    for a, b in judge.scorer.doubts:
+        yield (
+            f"Perhaps twins: {labels[a]} and {labels[b]} are shown going opposite ways, and the "
+            "direction is ignored. If it is what tells them apart, name them with --twins (twins)."
+        )
 
 
 def _mislabelled(judge: Judge, names: Sequence[str], labels: Sequence[object]) -> Iterator[str]:

@@ -5,8 +5,8 @@ import numpy as np
 from logcov.geometry.checks import Floats
 from logcov.learning.training import Codes, Training
 
-SEGMENTS_COMPARED = 6
-NEIGHBOURS = 200
+SEGMENTS_COMPARED, NEIGHBOURS = 6, 200
+"""Judgements, which keep the time linear in the number of clips."""
 
 
 def find_originals(training: Training) -> Codes:

@@ -4,7 +4,7 @@ import numpy as np
 
 from logcov.learning.training import Codes, Training
 
-FOLDS = 5
+FOLDS = 5  # The customary number.
 NEVER_HELD_OUT = -1
 
 

@@ -1,9 +1,8 @@
-"""Scores segments (step 4), and gives the clip its label (step 5) and its confidence."""
+"""Tests a scorer on its own training clips, and so turns its scores into confident verdicts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,27 +15,12 @@ from logcov.learning.folds import NEVER_HELD_OUT, assign_folds
 from logcov.learning.kernel import KernelScorer
 from logcov.learning.thesis import ThesisScorer
 from logcov.learning.training import Codes, Training
+from logcov.learning.twins import AS_IN_VERSION_1
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
 
 BLOCK = 1024
-"""Segments scored at once. It bounds the memory, and the wait for Ctrl-C."""
-
-
-class Scorer(Protocol):
-    @property
-    def rows(self) -> Codes:
-        """The training segments that `held_out` scores."""
-
-    def score(self, segments: Segments, n_jobs: int | None) -> tuple[Floats, Floats]:
-        """Return each class's score, where higher is better, and each segment's novelty."""
-
-    def held_out(self, n_jobs: int | None) -> tuple[Floats, Floats]:
-        """Score each of `rows` as if its fold had been left out of training."""
-
-    def clip_distances(self, segments: Segments, n_jobs: int | None) -> Floats: ...
-    def embed(self, segments: Segments, n_jobs: int | None) -> Floats: ...
-    def choices(self, labels: Sequence[object]) -> list[str]: ...
+"""Segments scored at once. A judgement that bounds the memory, and the wait for Ctrl-C."""
 
 
 @dataclass(frozen=True)
@@ -66,28 +50,40 @@ class Validation:
 
 
 class Judge:
+    """`scorer` scores segments (step 4). The judge labels clips, and says how sure it is (5)."""
+
+    scorer: KernelScorer | ThesisScorer
+
     def __init__(
-        self, training: Training, settings: Settings, stored: dict[str, Any], n_jobs: int | None
+        self,
+        training: Training,
+        settings: Settings,
+        tuning: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.training, self._n_jobs = training, n_jobs
         self.originals = find_originals(training)
         self._folds = assign_folds(training, self.originals)
-        self._scorer = _scorer(training, self._folds, settings, n_jobs)
-        self._votes = isinstance(self._scorer, ThesisScorer)
+        stored = Calibration.from_json(tuning or {})
+        if settings.classifier_for(training.segments.descriptor) == "kernel":
+            twins = AS_IN_VERSION_1 if stored and stored.version == 1 else settings.twins
+            self.scorer = KernelScorer(training, self._folds, twins, n_jobs)
+        else:
+            self.scorer = ThesisScorer(training, self._folds, settings, n_jobs)
         self._still_below = _stillness_threshold(training)
-        self.calibration = Calibration.from_json(stored) or self.validation.calibration
+        self.calibration = stored or self.validation.calibration
 
     @property
     def tuning(self) -> dict[str, Any]:
         """What a model file keeps, so that loading it needs no validation."""
-        return self.calibration.to_json()
+        return asdict(self.calibration)
 
     def assess(self, segments: Segments, n_jobs: int | None = None) -> Assessment:
         count = len(segments)
         scores, novelty = np.empty((count, self.training.class_count)), np.empty(count)
         for first in range(0, count, BLOCK):
             rows = slice(first, first + BLOCK)
-            scores[rows], novelty[rows] = self._scorer.score(segments[rows], n_jobs)
+            scores[rows], novelty[rows] = self.scorer.score(segments[rows], n_jobs)
         return Assessment(
             scores,
             log_probabilities(scores, self.calibration.segment_sharpness),
@@ -108,23 +104,18 @@ class Judge:
         """Return the calibrated probabilities for a clip's pooled scores."""
         return np.exp(log_probabilities(support, self.calibration.clip_sharpness))
 
-    def distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:
-        """Return the distance from `segments` to each training clip."""
-        return self._scorer.clip_distances(segments, n_jobs)
+    def distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:  # Old name.
+        return self.scorer.clip_distances(segments, n_jobs)
 
-    def embed(self, segments: Segments) -> Floats:
-        return self._scorer.embed(segments, self._n_jobs)
-
-    def choices(self, labels: Sequence[object]) -> list[str]:
-        """Return sentences on the classifier, and on what it chose from the training clips."""
-        return self._scorer.choices(labels)
+    def choices(self, labels: Any) -> list[str]:  # Old name.
+        return self.scorer.choices(labels if isinstance(self.training.labels, range) else None)
 
     @cached_property
     def validation(self) -> Validation:
-        scores, novelty = self._scorer.held_out(self._n_jobs)
-        tested = self._folds[self._scorer.rows] != NEVER_HELD_OUT
+        scores, novelty = self.scorer.held_out(self._n_jobs)
+        tested = self._folds[self.scorer.rows] != NEVER_HELD_OUT
         scores, novelty = scores[tested], novelty[tested]
-        held = self.training.subset(self._scorer.rows[tested])
+        held = self.training.subset(self.scorer.rows[tested])
         clips = np.unique(held.owners)
         if len(clips) == 0:
             return Validation(clips, scores, Calibration())
@@ -143,35 +134,18 @@ class Judge:
                 len(np.unique(held.clip_groups[self.originals])),
             ),
         )
-        folds = self._folds[self._scorer.rows[tested]]
+        folds = self._folds[self.scorer.rows[tested]]
         whole = np.array([folds[rows[0]] == folds[rows[-1]] for rows in parts])
         return Validation(clips[whole], support[whole], fitted)
 
-    def ballots(self, scores: Floats, counts: Floats) -> tuple[Floats, Floats]:
-        """Return each segment's support for the classes, and its weight in the mean support."""
-        if not self._votes:
-            return scores, np.sqrt(counts)  # A segment in which little moves says little.
-        # Far less than one vote, so that the scores only ever break a tie.
-        relative = scores / np.maximum(np.abs(scores).max(axis=1, keepdims=True), 1e-300)
-        votes = np.eye(scores.shape[1])[scores.argmax(axis=1)]
-        return votes + 1e-7 * relative, np.ones(len(scores))
-
     def _pool(self, scores: Floats, counts: Floats) -> Floats:
-        support, weights = self.ballots(scores, counts)
+        support, weights = self.scorer.ballots(scores, counts)
         return np.asarray(np.average(support, axis=0, weights=weights))
 
 
-def learn(
-    clips: Sequence[Segments],
-    classes: Codes,
-    groups: Codes,
-    settings: Settings,
-    *,
-    tuning: dict[str, Any] | None = None,
-    n_jobs: int | None = None,
-) -> Judge:
-    """Return the judge for clips whose classes and groups are numbered from 0."""
-    return Judge(Training.of(clips, classes, groups), settings, tuning or {}, n_jobs)
+def learn(clips: Any, classes: Codes, groups: Codes, settings: Settings, **how: Any) -> Judge:
+    """Old name."""
+    return Judge(Training.of(clips, classes, groups, range(classes.max() + 1)), settings, **how)
 
 
 def _stillness_threshold(training: Training) -> float:
@@ -180,18 +154,4 @@ def _stillness_threshold(training: Training) -> float:
     return (
         float(min(np.median(changes[classes == c]) for c in range(training.class_count)))
         * training.segments.descriptor.lead.still_share
-    )
-
-
-def _scorer(training: Training, folds: Codes, settings: Settings, n_jobs: int | None) -> Scorer:
-    classifier = settings.classifier
-    if classifier == "auto" and settings.metric != "auto":
-        classifier = "nearest"
-    elif classifier == "auto" and settings.thesis:
-        classifier = training.segments.descriptor.lead.thesis_classifier
-    if classifier in ("auto", "kernel"):
-        return KernelScorer(training, folds, n_jobs)
-    metric = "riemann" if settings.metric == "auto" else settings.metric
-    return ThesisScorer(
-        training, folds, metric, settings.epsilon if classifier == "sparse" else None, n_jobs
     )

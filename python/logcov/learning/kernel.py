@@ -6,40 +6,47 @@ That splits the regression into two: one on the kernel's part that a mirror keep
 part that it negates. The second is zero unless two classes are twins.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from logcov.embedding.embedding import Embedding, Vectors
+from logcov.embedding.embedding import Embedding, Vectors, evenly
 from logcov.geometry.checks import Floats
 from logcov.learning.ridge import Regression
-from logcov.learning.training import Codes, Training, evenly
-from logcov.learning.twins import mirror_classes
+from logcov.learning.training import Codes, Training
+from logcov.learning.twins import Twins, doubtful_twins, mirror_classes
 from logcov.segments.segments import Segments
 
 MOST_SEGMENTS = 8000
 LANDMARKS, LANDMARKS_A_CLASS, MOST_LANDMARKS = 600, 8, 2000
+"""Judgements, which bound the time and the memory that training takes."""
 WIDTH = 4.0
-"""The squared distance at which the kernel falls to 1/e, over the training set's variance."""
+"""The squared distance at which the kernel falls to 1/e, over the training set's variance.
+Chosen on the sets of docs/accuracy.md, where a narrower one confused KTH's scarce classes."""
+
+# Novelty. These were tuned on the Weizmann clips with one class left out (docs/accuracy.md).
 LEAST_MISFIT = 0.15
 """Far from every example, scores can still be a pure class's by chance."""
 LEAST_DISTANCE, LEAST_HELD_OUT_MISFIT = 1.0, 0.35
 """A held-out segment counts as this far from the examples, and from a pure class, at least.
 Otherwise an easy set would learn an unknown threshold that the slightest difference crosses."""
+SHARED_REACH = 0.2
+"""How far a class's usual distance is drawn towards that of all classes."""
 
 # BLAS would start threads of its own, and rounds a row differently in each size of batch.
 _rowwise_product = partial(np.einsum, "ik,kj->ij")
 
 
 class KernelScorer:
-    def __init__(self, training: Training, folds: Codes, n_jobs: int | None) -> None:
+    def __init__(self, training: Training, folds: Codes, twins: Twins, n_jobs: int | None) -> None:
         self.rows = training.sample(MOST_SEGMENTS)
         self._folds = folds[self.rows]
         sample = training.subset(self.rows)
         self._classes, self._weights = sample.classes, sample.weights
-        self._embed = Embedding(sample, n_jobs)
+        self._embed = Embedding(sample.segments, sample.weights, n_jobs=n_jobs)
         self._vectors = self._embed(sample.segments, n_jobs)
         self._clips = self._vectors.clip_means(sample.owners)
         self._clip_classes = sample.clip_classes
@@ -53,19 +60,25 @@ class KernelScorer:
             centre = self._weights @ self._vectors.even
             variance = self._weights @ self._vectors.squares() - centre @ centre
             self._width = WIDTH * max(float(variance), 1e-6)
-            self._images = mirror_classes(self._vectors, sample)
+            self._images = mirror_classes(self._vectors, sample, twins)
+            labels = training.labels
+            self.twins = [(labels[a], labels[b]) for a, b in enumerate(self._images) if a < b]
+            doubts = doubtful_twins(self._vectors, sample) if twins == "auto" else []
+            self.doubts = [(a, b) for a, b in doubts if (self._images[[a, b]] == (a, b)).all()]
             squares = self._squared_distances(self._vectors, np.matmul)
             self._coefficients = [part.solve() for part in self._regressions(squares)]
         self._nearest = self._nearest_elsewhere(squares)
         self._reach = self._reach_of_classes()
 
     def score(self, segments: Segments, n_jobs: int | None) -> tuple[Floats, Floats]:
+        """Return each class's score, where higher is better, and each segment's novelty."""
         squares = self._squared_distances(self._embed(segments, n_jobs), _rowwise_product)
         parts = zip(self._kernels(squares), self._coefficients, strict=True)
         scores = np.sum([_rowwise_product(kernel, weights) for kernel, weights in parts], axis=0)
         return scores, self._novelty(scores, np.sqrt(squares.min(axis=(0, 2))), LEAST_MISFIT)
 
     def held_out(self, n_jobs: int | None) -> tuple[Floats, Floats]:
+        """Score the training segments `rows`, each as if its fold had been left out."""
         scores = np.zeros((len(self.rows), len(self._images)))
         with threadpool_limits(1, "blas"):
             # Made again, because a model should not carry these large tables.
@@ -75,7 +88,8 @@ class KernelScorer:
                 scores[held] = sum(part.predict_without(held) for part in parts)
         return scores, self._novelty(scores, self._nearest, LEAST_HELD_OUT_MISFIT)
 
-    def clip_distances(self, segments: Segments, n_jobs: int | None) -> Floats:
+    def clip_distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:
+        """Return the distance from `segments` to each training clip."""
         mean = self._embed(segments, n_jobs).clip_means(np.zeros(len(segments), np.intp))
         plain = np.square(self._clips.odd - mean.odd).sum(axis=1)
         mirrored = np.square(self._clips.odd + mean.odd).sum(axis=1)
@@ -83,21 +97,19 @@ class KernelScorer:
         even = np.square(self._clips.even - mean.even).sum(axis=1)
         return np.asarray(np.sqrt(even + np.minimum(plain, mirrored)))
 
-    def embed(self, segments: Segments, n_jobs: int | None) -> Floats:
-        vectors = self._embed(segments, n_jobs)
-        return np.hstack([vectors.even, vectors.odd]) if self._has_twins else vectors.even
+    def ballots(self, scores: Floats, counts: Floats) -> tuple[Floats, Floats]:
+        """Return each segment's support for the classes, and its weight in the mean support."""
+        return scores, np.sqrt(np.maximum(counts, 1))  # Where little moves, little is said.
 
-    def choices(self, labels: Sequence[object]) -> list[str]:
-        twins = [f"{labels[a]} and {labels[b]}" for a, b in enumerate(self._images) if a < b]
+    def choices(self, old: Any = None) -> list[str]:
+        """Return sentences on the classifier, and on what it chose from the training clips."""
+        pairs = [(old[a], old[b]) for a, b in self.twins] if old else self.twins  # Old name.
+        twins = [f"{a} and {b}" for a, b in pairs]
         but = f", except that these are each other's: {'; '.join(twins)}" if twins else ""
         return [
             "Segments are scored by kernel regression on their log-covariances.",
             f"Each class includes its own mirror image{but}.",
         ]
-
-    @property
-    def _has_twins(self) -> bool:
-        return bool((self._images != np.arange(len(self._images))).any())
 
     def _squared_distances(self, vectors: Vectors, product: Callable[..., Floats]) -> Floats:
         """Return (2, vectors, landmarks): to each landmark, and to its mirror image."""
@@ -108,7 +120,7 @@ class KernelScorer:
 
     def _kernels(self, squares: Floats) -> list[Floats]:
         plain, mirrored = np.exp(squares / -self._width) / 2
-        return [plain + mirrored, plain - mirrored] if self._has_twins else [plain + mirrored]
+        return [plain + mirrored, plain - mirrored] if self.twins else [plain + mirrored]
 
     def _nearest_elsewhere(self, squares: Floats) -> Floats:
         """Return each training segment's distance from the nearest landmark of another fold."""
@@ -121,7 +133,7 @@ class KernelScorer:
         usual = np.array(
             [np.median(self._nearest[self._classes == c]) for c in range(len(self._images))]
         )
-        return np.asarray(0.8 * usual + 0.2 * usual.mean())
+        return np.asarray((1 - SHARED_REACH) * usual + SHARED_REACH * usual.mean())
 
     def _novelty(self, scores: Floats, nearest: Floats, least_misfit: float) -> Floats:
         """Motion is new if it is far from every example, and its scores are no one class's."""

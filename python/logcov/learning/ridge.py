@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from logcov.geometry.checks import Floats
 
 PENALTY = 1e-4
+"""For weights that sum to 1. Chosen on the sets of docs/accuracy.md."""
 
 
 class Regression:

@@ -1,35 +1,37 @@
-"""The thesis's classifiers (step 4), and its two weak baselines."""
+"""The thesis's classifiers (step 4), and its two weak baselines. `KernelScorer` has each method."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from logcov.geometry import spd
+from logcov.embedding.embedding import Embedding
 from logcov.geometry.checks import Floats
-from logcov.geometry.matching import NearestSearch, Regulariser, SparseCoder
+from logcov.geometry.nearest import NearestSearch
+from logcov.geometry.regulariser import Regulariser
+from logcov.geometry.sparse import SparseCoder
 from logcov.learning.training import Codes, Training
 from logcov.segments.segments import Segments
+from logcov.segments.settings import Settings
 
 VALIDATION_SEGMENTS = 600
+"""A judgement: enough to fit three numbers, and a sparse code is slow."""
 
 
 class ThesisScorer:
-    """Scores a class by its nearest segment or, given `epsilon`, by its sparse residual."""
+    """Scores a class by its nearest segment, or by its sparse residual. It uses no mirror."""
+
+    twins = doubts = ()
 
     def __init__(
-        self,
-        training: Training,
-        folds: Codes,
-        metric: str,
-        epsilon: float | None,
-        n_jobs: int | None,
+        self, training: Training, folds: Codes, settings: Settings, n_jobs: int | None
     ) -> None:
-        self._training, self._metric, self._epsilon = training, metric, epsilon
-        self._classes, self._folds, self._n_jobs = training.classes, folds, n_jobs
-        self._coder = None
-        if epsilon is not None:
-            self._coder = SparseCoder(training.segments.covariances, self._classes, epsilon, n_jobs)
+        self._training, self._folds, self._settings = training, folds, settings
+        self._classes, self._n_jobs, self._coder = training.classes, n_jobs, None
+        self._metric = "riemann" if settings.metric == "auto" else settings.metric
+        if settings.classifier_for(training.segments.descriptor) == "sparse":
+            self._embed = Embedding(training.segments, form="plain", n_jobs=n_jobs)
+            atoms = self._embed(training.segments, n_jobs).even
+            self._coder = SparseCoder(atoms, self._classes, settings.epsilon)
 
     @cached_property
     def rows(self) -> Codes:
@@ -37,7 +39,7 @@ class ThesisScorer:
 
     def score(self, segments: Segments, n_jobs: int | None) -> tuple[Floats, Floats]:
         if self._coder is not None:
-            misses = self._coder.residuals(segments.covariances, n_jobs)
+            misses = self._coder.residuals(self._embed(segments, n_jobs).even, n_jobs)
         else:
             misses = self._nearest_in_each(segments, self._classes, n_jobs)
         return -misses, misses.min(axis=1)
@@ -47,32 +49,37 @@ class ThesisScorer:
         scores, novelty = np.zeros((count, self._training.class_count)), np.zeros(count)
         for fold in np.unique(folds[self.rows][folds[self.rows] >= 0]):
             rest = self._training.subset(np.flatnonzero(folds != fold))
-            scorer = ThesisScorer(rest, folds[folds != fold], self._metric, self._epsilon, n_jobs)
+            scorer = ThesisScorer(rest, folds[folds != fold], self._settings, n_jobs)
             held = folds[self.rows] == fold
             queries = self._training.segments[self.rows[held]]
             scores[held], novelty[held] = scorer.score(queries, n_jobs)
         return scores, novelty
 
-    def clip_distances(self, segments: Segments, n_jobs: int | None) -> Floats:
+    def clip_distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:
         nearest = self._nearest_in_each(segments, self._training.owners, n_jobs)
         return np.asarray(nearest.mean(axis=0))
 
-    def embed(self, segments: Segments, n_jobs: int | None) -> Floats:
-        regularise = Regulariser(n_jobs).fit(self._training.segments.covariances)
-        return spd.tangent(regularise(segments.covariances), n_jobs=n_jobs)
+    def ballots(self, scores: Floats, counts: Floats) -> tuple[Floats, Floats]:
+        # Far less than one vote, so that the scores only ever break a tie.
+        relative = scores / np.maximum(np.abs(scores).max(axis=1, keepdims=True), 1e-300)
+        votes = np.eye(scores.shape[1])[scores.argmax(axis=1)]
+        return votes + 1e-7 * relative, np.ones(len(scores))
 
-    def choices(self, labels: Sequence[object]) -> list[str]:
+    def choices(self, old: object = None) -> list[str]:
         if self._coder is not None:
             return ["Segments are labelled by sparse linear approximation."]
         return [f"Segments are labelled by their nearest neighbour, with metric {self._metric}."]
 
     @cached_property
-    def _search(self) -> NearestSearch:
-        return NearestSearch(self._training.segments.covariances, self._metric, self._n_jobs)
+    def _search(self) -> tuple[Regulariser, NearestSearch]:
+        covariances, n_jobs = self._training.segments.covariances, self._n_jobs
+        regularise = Regulariser(covariances, n_jobs)
+        return regularise, NearestSearch(regularise(covariances, n_jobs), self._metric, n_jobs)
 
     def _nearest_in_each(self, segments: Segments, sets: Codes, n_jobs: int | None) -> Floats:
         if self._metric != "mean":
-            return self._search.class_distances(segments.covariances, sets, n_jobs)
+            regularise, search = self._search
+            return search.class_distances(regularise(segments.covariances, n_jobs), sets, n_jobs)
         nearest = np.full((len(segments), sets.max() + 1), np.inf)
         for row, mean in zip(nearest, segments.means, strict=True):
             np.minimum.at(row, sets, np.linalg.norm(self._training.segments.means - mean, axis=1))

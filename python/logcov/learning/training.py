@@ -1,12 +1,13 @@
 """The training clips, as the scorers and the validation see them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.embedding.embedding import evenly
 from logcov.geometry.checks import Floats
 from logcov.segments.segments import Segments, join
 
@@ -23,11 +24,15 @@ class Training:
     """Each segment's clip."""
     clip_classes: Codes
     clip_groups: Codes
+    labels: Sequence[object]
+    """Each class's name."""
 
     @classmethod
-    def of(cls, clips: Sequence[Segments], classes: Codes, groups: Codes) -> "Training":
+    def of(
+        cls, clips: Sequence[Segments], classes: Codes, groups: Codes, labels: Sequence[object]
+    ) -> "Training":
         owners = np.repeat(np.arange(len(clips)), [len(clip) for clip in clips])
-        return cls(join(clips), owners, classes, groups)
+        return cls(join(clips), owners, classes, groups, labels)
 
     @property
     def classes(self) -> Codes:
@@ -36,7 +41,7 @@ class Training:
 
     @property
     def class_count(self) -> int:
-        return int(self.clip_classes.max()) + 1
+        return len(self.labels)
 
     @property
     def weights(self) -> Floats:
@@ -62,10 +67,4 @@ class Training:
         )
 
     def subset(self, rows: Codes) -> "Training":
-        return Training(self.segments[rows], self.owners[rows], self.clip_classes, self.clip_groups)
-
-
-def evenly(weights: Floats, count: int) -> Codes:
-    """Return up to `count` distinct indices, at equal steps of the cumulative weight."""
-    total = np.cumsum(weights)
-    return np.unique(np.searchsorted(total, (np.arange(count) + 0.5) / count * total[-1]))
+        return replace(self, segments=self.segments[rows], owners=self.owners[rows])

@@ -1,41 +1,118 @@
-"""Finds the classes that are each other's mirror images, such as left arm and right arm."""
+"""Finds the classes that are each other's mirror images, such as left arm and right arm.
+
+Two mistakes are possible. Missed twins become one class. False twins swap labels, but only when
+one of them is later seen on its other side. So actions done on the spot get the benefit of the
+doubt, and actions that cross the view do not: whoever runs left will soon run right.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 import numpy as np
 
 from logcov.embedding.embedding import Vectors
+from logcov.geometry.checks import Floats
 from logcov.learning.training import Codes, Training
 
-# Both are ratios of squared distances between the classes' mean vectors.
-CLOSER_IN_A_MIRROR = 0.6
-"""Mirrored over plain. Classes that are themselves symmetric come out near 1."""
-WITHIN_THE_SPREAD = 0.5
-"""Mirrored over the spread within the classes. Running left and skipping right come out above."""
+Twins: TypeAlias = str | Iterable[Iterable[object]]
+AS_IN_VERSION_1 = "version 1"
+"""The rule under which a model with version 1 of the calibration was trained."""
 
+# Limits on the gap: the squared distance from one class's mean to the mirror image of the other's.
+# Each is a share of their PLAIN squared distance, or of the SPREAD within them. All were read off
+# draws of 1 to 5 Weizmann clips a class, as video and as masks: wave1, bend and walk against their
+# own mirror images, and seven false pairs. "Noise" is 1 / clips, summed over the two classes.
+MOST_PLAIN, MOST_PLAIN_A_NOISE, EXACT_PLAIN = 0.45, 0.1, 0.01
+ON_THE_SPOT_SPREAD, TRAVELLING_SPREAD = 0.5, 0.2
+BUILD_PLAIN_A_NOISE, OPPOSED = 0.24, 0.15
+"""A person's build moves a silhouette further than an action's spread. That is allowed for if the
+gap of the odd parts alone is under `OPPOSED` of their distance, and half if the people are one."""
+WELL_SHOWN, WELL_SHOWN_PLAIN = 4, 0.025
+"""Four clips of each class part by direction by chance less than once in 100 times."""
+DOUBTFUL_PLAIN = 0.06
+"""The largest gap between two people who walk opposite ways, on video or in masks."""
+TRAVELS = 0.25
+"""The correlation of x with t. In Weizmann it is under 0.1 on the spot, and over 0.4 otherwise."""
 ON_THEIR_OWN_SIDE = 0.8
-"""The share of each twin's clips. A class that is shown going both ways has no twin."""
+"""The share of each twin's clips. A judgement: a class that goes both ways has no twin."""
 
 
-def mirror_classes(vectors: Vectors, training: Training) -> Codes:
+def mirror_classes(vectors: Vectors, training: Training, twins: Twins) -> Codes:
     """Return, for each class, the class of its mirror image: itself, unless it has a twin."""
-    count = training.class_count
-    shares = (training.classes == np.arange(count)[:, None]) * training.weights
-    shares /= shares.sum(axis=1, keepdims=True)
-    means = Vectors(shares @ vectors.even, shares @ vectors.odd)
-    squares = means.squares()
-    spread = shares @ vectors.squares() - squares
-    unturned = squares[:, None] + squares - 2 * means.even @ means.even.T
-    agreement = 2 * means.odd @ means.odd.T
-    plain, mirrored = unturned - agreement, unturned + agreement
-
-    # A rigid shape has no spread, so rounding alone must not keep its twin away.
-    limit = WITHIN_THE_SPREAD * (spread[:, None] + spread) / 2 + 0.01 * plain
-    alike = np.triu((mirrored < CLOSER_IN_A_MIRROR * plain) & (mirrored < limit), 1)
-    images, clips = np.arange(count), vectors.clip_means(training.owners).odd
-    for a, b in np.argwhere(alike)[np.argsort(mirrored[alike], kind="stable")]:
-        sides = clips @ (means.odd[a] - means.odd[b]) > 0
-        one_sided = min(
-            sides[training.clip_classes == a].mean(), (~sides)[training.clip_classes == b].mean()
-        )
-        if one_sided >= ON_THEIR_OWN_SIDE and images[a] == a and images[b] == b:
+    codes: dict[object, int] = {str(label): code for code, label in enumerate(training.labels)}
+    named = () if isinstance(twins, str) else twins
+    if twins == "auto":
+        named = [(label, _other_side(str(label))) for label in codes]
+    pairs = [(codes[a], codes[b]) for a, b in named if a in codes and b in codes]
+    if twins in ("auto", AS_IN_VERSION_1):
+        classes = _Classes(vectors, training)
+        pairs += classes.pairs(classes.limits if twins == "auto" else _limits_of_version_1)
+    images = np.arange(training.class_count)
+    for a, b in pairs:
+        if images[a] == a and images[b] == b:
             images[a], images[b] = b, a
     return images
+
+
+def doubtful_twins(vectors: Vectors, training: Training) -> list[tuple[int, int]]:
+    """Return the pairs of classes that are as alike in a mirror as true twins can be."""
+    return _Classes(vectors, training).pairs(lambda _, plain, __: DOUBTFUL_PLAIN * plain)
+
+
+def _other_side(label: str) -> str:
+    swaps = {"left": "right", "Left": "Right", "LEFT": "RIGHT"}
+    swaps |= {right: left for left, right in swaps.items()}
+    return re.sub("|".join(swaps), lambda word: swaps[word[0]], label)
+
+
+def _limits_of_version_1(a: int, plain: Floats, spread: Floats) -> Floats:
+    return np.minimum(0.6 * plain, 0.5 * spread + 0.01 * plain)
+
+
+class _Classes:
+    """What each class's clips are like."""
+
+    def __init__(self, vectors: Vectors, training: Training) -> None:
+        self._clips, self._of_clips = vectors.clip_means(training.owners), training.clip_classes
+        order, self._counts = np.argsort(self._of_clips), np.bincount(self._of_clips)
+        self._means = self._clips[order].clip_means(self._of_clips[order])
+        classes, shares = training.classes, training.weights * training.class_count
+        self._spreads = np.bincount(classes, shares * vectors.squares()) - self._means.squares()
+        groups = np.split(training.clip_groups[order], np.cumsum(self._counts)[:-1])
+        self._people = np.array([frozenset(each) for each in groups])
+        C = training.segments.covariances
+        along_x = C[:, 0, 2] / np.sqrt(np.maximum(C[:, 0, 0] * C[:, 2, 2], 1e-12))
+        self._travels = np.abs(np.bincount(classes, shares * along_x)) > TRAVELS
+
+    def pairs(self, limits: Callable[[int, Floats, Floats], Floats]) -> list[tuple[int, int]]:
+        """Return the one-sided pairs whose gap is within its limit, the smallest gap first."""
+        means, squares, found = self._means, self._means.squares(), []
+        for a in range(len(squares)):
+            unturned = squares[a] + squares - 2 * (means.even @ means.even[a])
+            agreement = 2 * (means.odd @ means.odd[a])
+            plain, gaps = unturned - agreement, unturned + agreement
+            alike = gaps < limits(a, plain, (self._spreads[a] + self._spreads) / 2)
+            found += [(gaps[b], a, b) for b in np.flatnonzero(alike).tolist() if a < b]
+        return [(a, b) for _, a, b in sorted(found) if self._one_sided(a, b)]
+
+    def limits(self, a: int, plain: Floats, spread: Floats) -> Floats:
+        """Return the largest gap at which each class is the twin of class `a`."""
+        odd, counts = self._means.odd, self._counts
+        noise, exact = 1 / counts[a] + 1 / counts, EXACT_PLAIN * plain
+        opposed = np.square(odd + odd[a]).sum(axis=1) < OPPOSED * np.square(odd - odd[a]).sum(
+            axis=1
+        )
+        build = BUILD_PLAIN_A_NOISE * noise * np.where(self._people == self._people[a], 0.5, 1)
+        on_the_spot = np.maximum(ON_THE_SPOT_SPREAD * spread + exact, opposed * build * plain)
+        shown = np.minimum(counts[a], counts) >= WELL_SHOWN
+        travelling = np.maximum(
+            TRAVELLING_SPREAD * spread, np.where(shown, WELL_SHOWN_PLAIN * plain, exact)
+        )
+        limits = np.where(self._travels[a] | self._travels, travelling, on_the_spot)
+        return np.asarray(np.minimum(limits, (MOST_PLAIN + MOST_PLAIN_A_NOISE * noise) * plain))
+
+    def _one_sided(self, a: int, b: int) -> bool:
+        sides = self._clips.odd @ (self._means.odd[a] - self._means.odd[b]) > 0
+        shares = sides[self._of_clips == a].mean(), (~sides)[self._of_clips == b].mean()
+        return bool(min(shares) >= ON_THEIR_OWN_SIDE)

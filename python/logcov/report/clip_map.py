@@ -4,21 +4,29 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from logcov.embedding.embedding import Embedding, Form
 from logcov.estimators.evaluation import Evaluation
-from logcov.learning.model import Model
-from logcov.segments.segments import join
+from logcov.learning.training import Training
+from logcov.learning.twins import mirror_classes
 
-SEGMENTS_A_CLIP = 16
-NEIGHBOURS = 15
+SEGMENTS_A_CLIP, NEIGHBOURS = 16, 15
+"""Judgements: enough for a steady mean, and about the size of a small class."""
 
 
 def clip_vectors(evaluation: Evaluation, n_jobs: int | None) -> NDArray[np.float64]:
-    """Return each clip's mean log-covariance vector, over a few evenly spread segments."""
-    examples = [outcome.example for outcome in evaluation.outcomes]
-    judge = Model.from_examples(examples, evaluation.settings, n_jobs=n_jobs).judge
+    """Return each clip's mean vector as its classifier sees it, over a few of its segments."""
+    examples, settings = [each.example for each in evaluation.outcomes], evaluation.settings
     samples = [e.segments[:: -(-len(e.segments) // SEGMENTS_A_CLIP)] for e in examples]
-    ends = np.cumsum([len(sample) for sample in samples])
-    return np.array([rows.mean(axis=0) for rows in np.split(judge.embed(join(samples)), ends[:-1])])
+    labels, classes = np.unique([example.label for example in examples], return_inverse=True)
+    clips = Training.of(samples, classes, np.arange(len(samples)), labels.tolist())
+    kernel = settings.classifier_for(clips.segments.descriptor) == "kernel"
+    form: Form = "gaussian" if kernel else "plain"
+    embed = Embedding(clips.segments, clips.weights, form=form, n_jobs=n_jobs)
+    vectors = embed(clips.segments, n_jobs)
+    means = vectors.clip_means(clips.owners)
+    # Which way an actor faces would split every class in two, so only twins bring it in.
+    sided = kernel and (mirror_classes(vectors, clips, settings.twins)[classes] != classes).any()
+    return np.hstack([means.even, means.odd]) if sided else means.even
 
 
 def flattened(vectors: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -1,7 +1,7 @@
 """What a user can choose, checked once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import InitVar, dataclass, replace
 from numbers import Real
 from os import PathLike
 from typing import Any
@@ -39,17 +39,19 @@ class Settings:
     features: str = "auto"
     classifier: str = "auto"
     metric: str = "auto"
-    epsilon: float = 0.04
+    epsilon: float = 0.04  # The value with which the thesis's figures are reproduced.
     segment: float | None = None
     step: float | None = None
     centre: bool = False
     crop: Crop | None = None
     background: "str | PathLike[str] | NDArray[Any] | None" = None
     kind: str = "auto"
+    twins: InitVar[Any] = "auto"
+    """Either "auto", "none", or the pairs of classes that are each other's mirror images."""
     crop_views: tuple[tuple[int, int], ...] = ()
     """The sizes of the views that `crop` was chosen for. Training sets it."""
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, twins: Any) -> None:
         for name, choices in CHOICES.items():
             value = getattr(self, name)
             if not isinstance(value, str) or value not in choices:
@@ -62,6 +64,7 @@ class Settings:
             "segment": _seconds("segment", self.segment),
             "step": _seconds("step", self.step),
             "crop": as_crop(self.crop),
+            "twins": _twins(twins),
         }
         vars(self).update(plain)
         if not isinstance(self.background, str | PathLike | np.ndarray | None):
@@ -92,6 +95,20 @@ class Settings:
             and (descriptor.centre or not self.centre)
             and (descriptor.makes_masks or self.background is None)
         )
+
+    def classifier_for(self, descriptor: Descriptor) -> str:
+        """Return "kernel", "nearest" or "sparse"."""
+        if self.classifier != "auto":
+            return self.classifier
+        if self.metric != "auto":
+            return "nearest"
+        return descriptor.lead.thesis_classifier if self.thesis else "kernel"
+
+    def twin_problems(self, labels: Iterable[object]) -> list[str]:
+        """Return a sentence on each label that `twins` names and no clip has."""
+        known, pairs = set(map(str, labels)), () if isinstance(self.twins, str) else self.twins
+        missing = [label for pair in pairs for label in pair if label not in known]
+        return [f"twins names {label!r}, but no clip has that label" for label in missing]
 
     def loaded(self) -> "Settings":
         """Return the settings with the background's own pixels in place of its path."""
@@ -124,6 +141,18 @@ def _flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise LogcovError(f"{name} must be True or False, not {value!r}")
     return bool(value)
+
+
+def _twins(value: Any) -> str | tuple[tuple[str, ...], ...]:
+    """Labels become text, which is all that a command line can give."""
+    if isinstance(value, str) and value in ("auto", "none"):
+        return value
+    pairs = np.array(value, object, ndmin=2)
+    if pairs.size and (pairs.shape[1:] != (2,) or not all(map(np.isscalar, pairs.flat))):
+        raise LogcovError(f"twins must be auto, none, or pairs of labels, not {value!r}")
+    if len(set(map(str, pairs.flat))) < pairs.size:
+        raise LogcovError(f"a class can have only one twin, other than itself: {value!r}")
+    return tuple(tuple(map(str, pair)) for pair in pairs) if pairs.size else "none"
 
 
 def _epsilon(value: Any) -> float:

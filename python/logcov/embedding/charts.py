@@ -1,0 +1,77 @@
+"""The ways in which one block's rows become tangent vectors. Each is fitted to typical rows."""
+
+import numpy as np
+
+from logcov.features.blocks import Block
+from logcov.features.feature_set import FeatureSet
+from logcov.geometry import spd
+from logcov.geometry.checks import Floats
+from logcov.geometry.regulariser import Regulariser
+
+RIDGE = 0.05
+"""Below this share of a feature's usual variance lies noise, which the logarithm would magnify.
+Chosen on the sets of docs/accuracy.md."""
+
+
+class CovarianceChart:
+    """The logarithm of the covariance: as it is, or after whitening by the typical rows' mean."""
+
+    def __init__(self, typical: Block, whiten: bool, n_jobs: int | None) -> None:
+        self._regularise, self._reference = Regulariser(typical.covariances, n_jobs), None
+        if whiten:
+            regular = self._regularise(typical.covariances, n_jobs)
+            self._reference = spd.mean(regular, "logeuclid", n_jobs=n_jobs)
+        self.even = np.ones(len(np.triu_indices(typical.means.shape[1])[0]), bool)
+
+    def __call__(self, block: Block, n_jobs: int | None) -> Floats:
+        regular = self._regularise(block.covariances, n_jobs)
+        return spd.tangent(regular, self._reference, n_jobs=n_jobs)
+
+
+class GaussianChart:
+    """The whitened logarithm of the Gaussian, with the actor's size and place taken out.
+
+    A Gaussian is the matrix [[C + m m', m], [m', 1]] (Calvo and Oller, 1990), so the mean feature
+    vector m counts too. A mirror keeps the entries that are `even`, and negates the others.
+    """
+
+    def __init__(self, typical: Block, features: FeatureSet, n_jobs: int | None) -> None:
+        powers = np.array(features.size_powers)
+        self._powers = np.pad(powers, (0, features.size - len(powers)))
+        # In this basis a mirror only changes signs.
+        values, self._basis = np.linalg.eigh(features.mirror())
+        signs = np.append(np.sign(values), 1)
+        keeps_sign = np.outer(signs, signs) > 0
+        self.even = keeps_sign[np.triu_indices(len(signs))]
+
+        # The origin and the reference are their own mirror images, or the parts would mix.
+        self._origin = self._moments(typical)[0].mean(axis=0) * (values > 0)
+        self._regularise = Regulariser(self._gaussians(typical), n_jobs)
+        logs = spd.logm(self._standardised(typical, n_jobs), n_jobs=n_jobs)
+        self._reference = spd.expm(logs.mean(axis=0) * keeps_sign, n_jobs=1)
+
+    def __call__(self, block: Block, n_jobs: int | None) -> Floats:
+        return spd.tangent(self._standardised(block, n_jobs), self._reference, n_jobs=n_jobs)
+
+    def _moments(self, block: Block) -> tuple[Floats, Floats]:
+        C = block.covariances
+        # The actor's extent: the spread in x and y, less the part that is travel along x. The
+        # 0.1 and the 1 only keep a single frame, or a single pixel, from dividing by zero.
+        travel = C[:, 0, 2] ** 2 / (C[:, 2, 2] + 0.1)
+        extent = np.sqrt(np.maximum(C[:, 0, 0] - travel + C[:, 1, 1], 1))
+        scales = extent[:, None] ** -self._powers
+        means = block.means * scales
+        means[:, :3] = 0
+        scaled = C * scales[:, :, None] * scales[:, None, :]
+        return np.einsum("ni,ij->nj", means, self._basis), self._basis.T @ scaled @ self._basis
+
+    def _gaussians(self, block: Block) -> Floats:
+        means, covariances = self._moments(block)
+        offsets = np.pad(means - self._origin, ((0, 0), (0, 1)), constant_values=1)
+        gaussians: Floats = offsets[:, :, None] * offsets[:, None, :]
+        gaussians[:, :-1, :-1] += covariances
+        return gaussians
+
+    def _standardised(self, block: Block, n_jobs: int | None) -> Floats:
+        ridged = self._gaussians(block) + np.diag(RIDGE * self._regularise.variances)
+        return self._regularise(ridged, n_jobs) / self._regularise.units

@@ -92,7 +92,8 @@ def test_a_batch_goes_on_past_a_damaged_file(ok, run):
     )
     for result in (predicted, described):
         assert result.status == 1
-        assert [line.split(": ")[1] for line in result.err.splitlines()] == sources[::2]
+        errors = [line for line in result.err.splitlines() if line.startswith("error")]
+        assert [line.split(": ")[1] for line in errors] == sources[::2]
     assert [r["label"] for r in json.loads(predicted.out)] == ["walk"]
     with np.load("d") as arrays:
         assert set(arrays["source"]) == {"walk.npy"}

@@ -44,6 +44,20 @@ def test_bad_usage_exits_with_2(run):
     assert result.status == 2 and "more" in result.err and "\x1b" not in result.err
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["train", "clips", "-o", "m", "--crop", "0,0,9,9", "--crop=9,0,9,9"],
+        ["train", "clips", "-o", "m", "--output", "n"],
+        ["preview", "a.mp4", "-o", "b.mp4", "--start", 1, "--start", 2],
+        ["predict", "m", "a.mp4", "-j1", "--n-jobs", 2],
+    ],
+)
+def test_a_second_value_is_refused_and_never_dropped(run, arguments):
+    result = run(*arguments)
+    assert result.status == 2 and "is given 2 times, but takes one value" in result.err
+
+
 def test_columns_align_with_wide_letters(capsys):
     show_table([("歩く", 1), ("a\tb", 100)])
     assert capsys.readouterr().out == "歩く    1\na\\tb  100\n"

@@ -1,10 +1,12 @@
+import cProfile
 import json
+import pstats
 from pathlib import Path
 
 import pytest
 
 from logcov import NO_MOTION, Bout, Timeline
-from logcov.formats.outputs import write
+from logcov.formats import write
 
 
 @pytest.fixture(autouse=True)
@@ -58,3 +60,57 @@ def test_what_is_ambiguous_is_refused(run, rows, cause):
     result = scored(run, *rows)
     assert result.status == 1
     assert cause in result.err
+
+
+def scored_by(run, columns, bouts, marks):
+    for name, rows in ("bouts.csv", bouts), ("truth.csv", marks):
+        lines = [f"video,start,end,label,{columns}", *(f"v.mp4,0,9,{row}" for row in rows)]
+        Path(name).write_text("\n".join(lines))
+    return run("score", "bouts.csv", "truth.csv", "--json")
+
+
+def test_each_region_and_actor_meets_its_own_truth(run):
+    bouts = ["a,0 0 5 5,", "b,5 0 5 5,m", "c,5 0 5 5,f"]
+    marks = ["x,5 0 5 5,f", "b,5 0 5 5,m", "a,0 0 5 5,solo", "a,9 9 5 5,"]
+    result = scored_by(run, "crop,actor", bouts, marks)
+    videos = json.loads(result.out)["videos"]
+    assert [(v["crop"][0], v.get("actor"), v["frame_accuracy"]) for v in videos] == [
+        (0, None, 1),
+        (5, "m", 1),
+        (5, "f", 0),
+    ]
+    assert "1 of its regions or actors have no timeline" in result.err
+
+
+@pytest.mark.parametrize(
+    ("bouts", "marks", "cause"),
+    [
+        (["a,0 0 5 5", "a,5 0 5 5"], ["a,"], "could be v.mp4 [0,0,5,5] or v.mp4 [5,0,5,5]"),
+        (["a,"], ["a,0 0 5 5", "a,5 0 5 5"], "could be v.mp4 [0,0,5,5] or v.mp4 [5,0,5,5]"),
+        (["a,0 0 5 5"], ["a,5 0 5 5"], "has no rows for v.mp4 [0,0,5,5]"),
+    ],
+)
+def test_a_region_is_never_scored_against_another(run, bouts, marks, cause):
+    result = scored_by(run, "crop", bouts, marks)
+    assert result.status == 1 and cause in result.err
+
+
+@pytest.mark.parametrize(("content", "status"), [("one", 0), ("two", 1)])
+def test_a_copy_of_a_video_matches_but_a_namesake_does_not(run, content, status):
+    for folder, text in ("mon", "one"), ("other", content):
+        Path(folder).mkdir()
+        Path(folder, "a.mp4").write_text(text)
+    write([Timeline("mon/a.mp4", [Bout(0, 1, "x", 1)])], "bouts.csv")
+    assert scored(run, "other/a.mp4,x,0,1").status == status
+
+
+def test_the_work_grows_in_step_with_the_recordings(run):
+    def calls(recordings):
+        names = [f"m{number}/a.mp4" for number in range(recordings)]
+        write([Timeline(name, [Bout(0, 1, "x", 1)]) for name in names], "bouts.csv")
+        with cProfile.Profile() as profile:
+            assert scored(run, *(f"old/{name},x,0,1" for name in names)).status == 0
+        return pstats.Stats(profile).total_calls
+
+    calls(1)  # The first run also imports.
+    assert calls(160) < 4.2 * calls(40)

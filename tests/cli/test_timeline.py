@@ -1,5 +1,8 @@
+import codecs
 import csv
+import io
 import json
+import os
 import subprocess
 import sys
 import time
@@ -8,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from logcov import Bout, video
+from logcov import Bout, cli, video
+from logcov.base.labels import RESERVED
 from logcov.learning import model_file
 from logcov.segments.describer import Describer
 from timelines.drawn import EDGES, LABELS, assert_follows_script, recording, trained
@@ -59,7 +63,8 @@ def test_several_recordings_in_every_format(run):
 
 def test_summaries(run):
     rows = json.loads(run("timeline", "model", "a.mp4", "--summary", "--json").out)
-    assert {row["label"]: row["bouts"] for row in rows} == dict.fromkeys(LABELS, 1)
+    counts = {row["label"]: row["bouts"] for row in rows}
+    assert counts == dict.fromkeys([*trained().classes, *RESERVED], 0) | dict.fromkeys(LABELS, 1)
     rows = list(csv.DictReader(run("timeline", "model", "a.mp4", "--bin", 5).out.splitlines()))
     seconds = [
         sum(float(row["seconds"]) for row in rows if float(row["start"]) == k) for k in (0, 5)
@@ -71,6 +76,78 @@ def test_crop_scores_one_of_two_views(run):
     np.save("two.npy", np.concatenate([recording()[::-1], recording()], axis=2))
     result = run("timeline", "model", "two.npy", "--crop", "160,0,160,120")
     assert_follows_script(bouts_in(result.out, "two.npy"))
+
+
+def test_each_crop_is_scored_from_one_decode(run, monkeypatch):
+    still = recording()[:1].repeat(len(recording()), axis=0)
+    np.save("two.npy", np.concatenate([recording(), still], axis=2))
+    decodes, read = [], video.read_stretches
+    monkeypatch.setattr(video, "read_stretches", lambda *a: decodes.append(a) or read(*a))
+    crops = ["--crop", "0,0,160,120", "--crop", "160,0,160,120"]
+    rows = json.loads(run("timeline", "model", "two.npy", *crops, "--json", "-o", "o.csv").out)
+    assert [row["label"] for row in rows if row["crop"][0] == 0] == LABELS
+    assert [row["label"] for row in rows if row["crop"][0] == 160] == ["(no motion)"]
+    assert len(decodes) == 1 and written() == {"two.npy", "o.csv"}
+
+    lines = run("predict", "model", "two.npy", *crops).out.splitlines()
+    assert [line.split()[1] for line in lines] == crops[1::2]
+    assert ["(no motion)" in line for line in lines] == [False, True]
+
+
+def test_fps_is_obeyed_except_by_a_clock_among_sources_with_none(run):
+    def ends(*sources):
+        result = run("timeline", "model", *sources, "--fps", 20, "--json")
+        return list(
+            {row["video"]: row["end"] for row in json.loads(result.out)}.values()
+        ), result.err
+
+    np.save("c.npy", recording())
+    slowed = len(recording()) / 20
+    assert ends("a.mp4") == ([pytest.approx(slowed)], "")
+    times, note = ends("a.mp4", "c.npy")
+    assert times == pytest.approx([EDGES[-1], slowed]) and "a.mp4 keeps its own times" in note
+
+
+def test_many_assumed_rates_are_counted(run):
+    for number in range(5):
+        np.save(f"{number}.npy", recording()[:20])
+    *named, rest = run("predict", "model", "*.npy").err.splitlines()
+    assert len(named) == 3 and "assumed for 2 more" in rest
+
+
+def test_wildcards_that_no_shell_expanded(run):
+    def sources(*typed):
+        return [row["source"] for row in json.loads(run("predict", "model", *typed, "--json").out)]
+
+    Path("[a]1.mp4").write_bytes(Path("a.mp4").read_bytes())
+    assert sources("?.mp4", "[a]*") == ["a.mp4", "b.mp4", "[a]1.mp4"]
+    assert "*.avi: no such file" in run("predict", "model", "*.avi").err
+
+
+def test_redirected_csv_is_utf8_whatever_the_code_page(monkeypatch):
+    Path("a.mp4").rename("é歩.mp4")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(file := io.BytesIO(), "cp1252"))
+    with pytest.raises(SystemExit):
+        cli.main(["timeline", "model", "é歩.mp4"])
+    assert file.getvalue().startswith(codecs.BOM_UTF8)
+    assert_follows_script(bouts_in(file.getvalue().decode("utf-8-sig"), "é歩.mp4"))
+
+
+def test_a_partial_file_is_left_alone_unless_it_is_ours_and_superseded(run):
+    Path("cut.mkv").write_bytes(encoded(recording(), "matroska")[:-3000])
+    Path("o.partial.csv").write_text("my notes")
+    for sources in ["a.mp4", "gone"], ["a.mp4", "gone"], ["cut.mkv"]:
+        assert run("timeline", "model", *sources, "-o", "o.csv").status == 1
+    edited = Path("o.partial-2.csv")
+    times = edited.stat()
+    edited.write_text(edited.read_text().replace(LABELS[0], LABELS[0].upper()))
+    os.utime(edited, ns=(times.st_atime_ns, times.st_mtime_ns))
+
+    assert run("timeline", "model", "a.mp4", "-o", "o.csv").status == 0
+    assert written() == {"cut.mkv", "o.csv", "o.partial.csv", edited.name, "o.partial-4.csv"}
+    assert Path("o.partial.csv").read_text() == "my notes"
+    assert run("timeline", "model", "a.mp4", "-o", "p.csv", "-o", "p.partial.csv").status == 0
+    assert Path("p.partial.csv").read_text() == Path("p.csv").read_text()
 
 
 def test_a_damaged_recording_is_reported_and_the_others_go_on(run):

@@ -1,6 +1,7 @@
 """Score, correct in the browser, download, retrain."""
 
 import csv
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -8,7 +9,7 @@ from playwright.sync_api import expect
 
 from logcov import Bout, Clip, Timeline, report
 from logcov.base.text import protect
-from logcov.datasets import read_dataset
+from logcov.datasets import read_dataset, read_table
 from logcov.demo import draw_recording
 from logcov.learning import model_file
 from logcov.learning.model import Model
@@ -70,7 +71,7 @@ def test_a_corrected_table_teaches_a_new_class(run, model, recording, visit, tmp
     assert corrected.predict(Clip(recording, 3.4, 5)).label == "wave-right"
 
 
-def test_the_table_holds_just_what_training_accepts(run, model, recording, visit, tmp_path):
+def test_the_table_loses_no_label_and_training_accepts_it(run, model, recording, visit, tmp_path):
     bouts = [
         Bout(0, 0.44, "walk", 1),  # The shortest that is offered.
         Bout(0.44, 0.76, "jump", 1),
@@ -82,13 +83,19 @@ def test_the_table_holds_just_what_training_accepts(run, model, recording, visit
     clip = Clip(recording, crop=(2, 4, 150, 110))
     report.write_timelines([(clip, Timeline("day", bouts, 25))], model, tmp_path / "page.html")
     page = visit(tmp_path / "page.html")
+    name_label(page, 1, "hop")
     name_label(page, 2, "  WALK ")
     name_label(page, 3, "resting")
     assert "no motion to learn from" in page.locator("#bout-facts").inner_text()
     name_label(page, 4, "(No Motion)")
 
-    table = download(page, "Download all 3", tmp_path)
-    dataset = read_dataset(table)
+    table = download(page, "Download all 6", tmp_path)
+    reviewed = download(page, "Only 4 reviewed", tmp_path)
+    labelled = ["hop", "walk", "resting", "(no motion)"]
+    assert [row.label for row in read_table(reviewed)] == labelled
+    assert [row.label for row in read_table(table)] == ["walk", *labelled, "jump"]
+    dataset = read_dataset(table, note=(notes := []).append)
+    assert "3, 5, 6" in "".join(notes)
     assert dataset.labels == ["walk", "walk", "jump"]
     assert [(c.start, c.end, c.crop) for c in dataset.clips] == [
         (0, 0.44, clip.crop),
@@ -96,6 +103,28 @@ def test_the_table_holds_just_what_training_accepts(run, model, recording, visit
         (5.2, 7.2, clip.crop),
     ]
     assert run("train", table, "-o", tmp_path / "new.logcov").status == 0
+    model_file.save(model, tmp_path / "old.logcov")
+    assert run("add", tmp_path / "old.logcov", reviewed).status == 0
+
+
+def test_a_project_moves_and_its_page_names_no_home(
+    run, model, recording, visit, tmp_path, monkeypatch
+):
+    home = tmp_path / "alice"
+    monkeypatch.setenv("HOME", str(home))
+    for name in ("models", "videos", "pages"):
+        (home / "study" / name).mkdir(parents=True)
+    model_file.save(model, old := home / "study/models/m.logcov")
+    sources = [shutil.copy(recording, home / "study/videos/a.mp4"), shutil.copy(recording, home)]
+    assert run("timeline", old, *sources, "--report", home / "study/pages/p.html").status == 0
+    assert "alice" not in (home / "study/pages/p.html").read_text()
+
+    moved = (home / "study").rename(tmp_path / "elsewhere")
+    page = visit(moved / "pages/p.html")
+    page.keyboard.press("c")
+    table = download(page, "Only 1 reviewed", tmp_path)
+    assert '"../videos/a.mp4"' in table.read_text()
+    assert run("add", moved / "models/m.logcov", table).status == 0
 
 
 def test_labels_stay_text_in_the_page_and_the_table(model, recording, visit, tmp_path):

@@ -105,7 +105,7 @@ def test_clips_with_no_pictures_say_so(evaluation, visit, tmp_path):
     page = visit(tmp_path / "page.html")
     reasons = page.locator(".absent").all_inner_texts()
     assert sorted("segments" if "segments" in text else text for text in reasons) == [
-        f"{tmp_path / 'moved.npy'}: no such file or folder",
+        "no such file or folder",
         "segments",
         "segments",
     ]

@@ -152,15 +152,45 @@ def test_much_video_goes_beside_the_page(model, ramp, visit, tmp_path, monkeypat
     monkeypatch.setattr(timeline_page, "EMBEDDED_BYTES", 0)
     path = tmp_path / "day #1 100% é.html"
     folder = report.write_timelines([(ramp, Timeline("ramp", BOUTS))], model, path)
-    assert sorted(tmp_path.rglob("*")) == [path, folder, folder / "1.webm"]
+    (copy,) = folder.iterdir()
+    assert sorted(tmp_path.rglob("*")) == [path, folder, copy]
     page = visit(path)
     page.locator(".bout").nth(2).click()
     expect(page.locator("#time")).to_have_text("0:02.0 / 0:03.0")
 
-    with pytest.raises(LogcovError, match="would overwrite an input"):
-        report.write_timelines([(folder / "1.webm", Timeline("copy", BOUTS))], model, path)
-    (folder / "1.webm").unlink()
+    copy.unlink()
     expect(visit(path).get_by_role("alert")).to_contain_text(folder.name)
+
+
+def test_a_new_page_removes_only_the_old_pages_own_copies(model, ramp, tmp_path, monkeypatch):
+    def write(source, seconds):
+        before = set(folder.iterdir())
+        pair = Clip(source, end=seconds), Timeline("", [Bout(0, seconds, "walk", 1)])
+        report.write_timelines([pair], model, tmp_path / "page.html")
+        return set(folder.iterdir()) - before
+
+    (folder := tmp_path / "page.html.videos").mkdir()
+    theirs = [folder / "1.webm", folder / "0123456789abcdef.webm"]
+    for file in theirs:
+        file.write_text("mine")
+    monkeypatch.setattr(timeline_page, "EMBEDDED_BYTES", 0)
+    (first,) = write(ramp, 1)
+    (second,) = write(first, 0.4)
+    assert set(folder.iterdir()) == {*theirs, first, second}  # The first is an input.
+    monkeypatch.undo()
+    write(ramp, 1)
+    assert {file: file.read_text() for file in folder.iterdir()} == dict.fromkeys(theirs, "mine")
+
+
+def test_two_tabs_keep_each_others_corrections(page_of, ramp):
+    page = page_of((ramp, BOUTS))
+    other = page.context.new_page()
+    other.goto(page.url)
+    page.keyboard.press("c")
+    for key in "nc":
+        other.keyboard.press(key)
+    other.reload()
+    assert other.locator(".bout").all_inner_texts() == ["✓ walk", "✓ jump", "(no motion)", "walk"]
 
 
 def test_a_failure_leaves_the_old_page_and_the_input(model, ramp, tmp_path):

@@ -4,14 +4,13 @@ A command imports what it needs inside its function, so that `--help` loads no h
 """
 
 import sys
-import warnings
 from collections.abc import Sequence
 from importlib import import_module
 
 import typer
 
 from logcov.base.errors import LogcovError
-from logcov.cli.console import complain, say, use_utf8_when_redirected
+from logcov.cli.console import complain, printed_warnings, use_utf8_when_redirected
 from logcov.cli.parsing import Command
 
 COMMANDS = [
@@ -45,8 +44,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     use_utf8_when_redirected()
     try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+        with printed_warnings():
             _application(arguments)(arguments, prog_name="logcov")
     except LogcovError as error:
         complain(error)

@@ -7,11 +7,14 @@ import io
 import json
 import sys
 import unicodedata
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
 from logcov.base.text import printable
+
+_MOST_RATES_NAMED = 3  # A judgement: enough to show which kind of source is meant.
 
 
 def use_utf8_when_redirected() -> None:
@@ -57,6 +60,29 @@ def say(message: object) -> None:
 
 def complain(error: object) -> None:
     say(f"error: {error}")
+
+
+@contextmanager
+def printed_warnings() -> Iterator[None]:
+    """Print each warning as a line. Those of a thousand clips with no rate must not hide others."""
+    assumed = 0
+
+    def print_one(
+        message: Warning | str, category: type[Warning], *_: object, **__: object
+    ) -> None:
+        nonlocal assumed
+        of_rate = category.__name__ == "AssumedRateWarning"  # Its module is slow to import.
+        assumed += of_rate
+        if not of_rate or assumed <= _MOST_RATES_NAMED:
+            say(f"warning: {message}")
+
+    with warnings.catch_warnings():
+        warnings.showwarning = print_one
+        try:
+            yield
+        finally:
+            if (more := assumed - _MOST_RATES_NAMED) > 0:
+                say(f"warning: the same frame rate is assumed for {more} more, for want of --fps")
 
 
 @contextmanager

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from logcov.base.clip import Clip
 from logcov.base.files import refuse_overwriting, whole
 from logcov.cli.console import say, show
 from logcov.cli.failures import Failures
 from logcov.cli.groups import Classifying, Describing, Running, grouped
 from logcov.cli.options import Fps, Sources
+from logcov.cli.sources import clips_of
 
 
 @grouped
@@ -40,7 +40,7 @@ def describe(
     settings, failures = describing.settings(Classifying(thesis=True)), Failures()
     refuse_overwriting([output], [*sources, describing.background])
     with running.describing() as how:
-        clips = [Clip(source, fps=fps) for source in sources]
+        clips = clips_of(sources, fps)
         items, descriptor = survey(clips, settings, None, how["n_jobs"], how["memory"])
         results = describe_each(items, settings, descriptor, **how)
     described = list(failures.successes(sources, results))

@@ -1,10 +1,12 @@
 """`logcov evaluate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from logcov.base.clip import Clip, source_name
 from logcov.cli.console import say, show, show_json, show_table
 from logcov.cli.groups import Classifying, Data, Describing, Running, grouped
 from logcov.cli.options import Json
@@ -41,7 +43,7 @@ def evaluate(
     found = data.read(report, describing.background)
     with running.describing() as how:
         result = evaluation.evaluate(
-            found.clips,
+            found.clips if data.data.is_absolute() else list(map(_from_here, found.clips)),
             found.labels,
             found.groups,
             settings,
@@ -62,6 +64,14 @@ def evaluate(
 
         write_evaluation(result, report, n_jobs=running.n_jobs)
         say(f"Wrote {report}")
+
+
+def _from_here(clip: Clip) -> Clip:
+    """Name a clip from the working folder, so that the results can be shared."""
+    from logcov.formats import name_from
+
+    name = name_from(".", source_name(clip))
+    return clip if name.startswith("~/") else replace(clip, source=name)
 
 
 def _show_figures(result: "Evaluation") -> None:

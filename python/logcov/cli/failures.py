@@ -9,6 +9,7 @@ import typer
 from logcov.base.errors import LogcovError
 from logcov.cli.console import complain
 
+Source = TypeVar("Source")
 Result = TypeVar("Result")
 
 
@@ -26,8 +27,8 @@ class Failures:
             self.count += 1
 
     def successes(
-        self, sources: Sequence[str], results: Sequence[Result | LogcovError]
-    ) -> Iterator[tuple[str, Result]]:
+        self, sources: Sequence[Source], results: Sequence[Result | LogcovError]
+    ) -> Iterator[tuple[Source, Result]]:
         """Pair the sources with their results, and report the results that are errors."""
         for source, result in zip(sources, results, strict=True):
             if isinstance(result, LogcovError):

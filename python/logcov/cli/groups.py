@@ -1,5 +1,6 @@
 """Options that travel together, declared once for all the commands that take them."""
 
+import csv
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,13 @@ def _option(name: str, metavar: str | None, help: str) -> Any:
     return Option(name, metavar=metavar, help=help, show_default=False)
 
 
+def _parse_twins(given: list[str] | None) -> str | list[list[str]] | None:
+    """Each pair is a row of CSV, so that a label with a comma can be quoted."""
+    if not given or given in (["auto"], ["none"]):
+        return given[0] if given else None
+    return [[label.strip() for label in pair] for pair in csv.reader(given)]
+
+
 @dataclass(frozen=True)
 class Data:
     data: Annotated[
@@ -43,7 +51,10 @@ class Data:
     def read(
         self, output: Path | None, *inputs: Path | None, also: Sequence[Path] = ()
     ) -> "Dataset":
-        """Read and check the clips, and that `output` would overwrite none of the inputs."""
+        """Read and check the clips, and that `output` would overwrite none of the inputs.
+
+        Videos that are not beside their table are looked for in `also`.
+        """
         from logcov.datasets import read_dataset
 
         refuse_overwriting([output], [None if self.data.is_dir() else self.data, *inputs])
@@ -80,9 +91,8 @@ class Describing:
     def settings(self, classifying: "Classifying") -> "Settings":
         from logcov.segments.settings import Settings
 
-        chosen: dict[str, Any] = (
-            asdict(self) | asdict(classifying) | {"crop": parse_crop(self.crop)}
-        )
+        parsed = {"crop": parse_crop(self.crop), "twins": _parse_twins(classifying.twins)}
+        chosen: dict[str, Any] = asdict(self) | asdict(classifying) | parsed
         return Settings(**{name: value for name, value in chosen.items() if value is not None})
 
 
@@ -99,6 +109,15 @@ class Classifying:
     ] = "auto"
     epsilon: Annotated[
         float | None, _option("--epsilon", "E", "For sparse: the residual at which to stop.")
+    ] = None
+    twins: Annotated[
+        list[str] | None,
+        _option(
+            "--twins",
+            "A,B",
+            "Two classes that are each other's mirror image, or none. Repeatable. "
+            "By default the clips decide.",
+        ),
     ] = None
 
 

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from logcov.base.boxes import parse_crop
-from logcov.base.clip import Clip
 from logcov.cli.console import show, show_json, show_table
 from logcov.cli.failures import Failures
 from logcov.cli.groups import Running, grouped
-from logcov.cli.options import Fps, Json, ModelFile, Region, Sources
+from logcov.cli.options import Fps, Json, ModelFile, Regions, Sources
+from logcov.cli.sources import clips_of
 
 if TYPE_CHECKING:
     from logcov.learning.model import Model
@@ -26,7 +25,7 @@ def predict(
     explain: Annotated[
         bool, Option("--explain", help="Add the segments' votes and the closest training clips.")
     ] = False,
-    crop: Region = None,
+    crops: Regions = None,
     fps: Fps = None,
     running: Running,
 ) -> None:
@@ -42,24 +41,25 @@ def predict(
     from logcov.learning import model_file
 
     trained, failures = model_file.load(model, running.n_jobs), Failures()
-    clips = [Clip(source, fps=fps, crop=parse_crop(crop)) for source in sources]
+    clips = clips_of(sources, fps, crops)
     with running.describing() as how:
         described = trained.describe_each(clips, **how)
     results = [
-        {"source": source} | _result(trained, segments, explain, running.n_jobs)
-        for source, segments in failures.successes(sources, described)
+        {"source": clip.source}
+        | ({"crop": clip.crop} if clip.crop else {})
+        | _result(trained, segments, explain, running.n_jobs)
+        for clip, segments in failures.successes(clips, described)
     ]
     if json:
         show_json(results)
-    elif explain:
-        for result in results:
-            _show_explanation(result)
     else:
-        show_table([(r["source"], r["label"], f"{r['confidence']:.2f}") for r in results], 2)
+        _show(results, name_crops=len(clips) > len(sources))
     failures.finish()
 
 
 def _result(model: "Model", clip: "Segments", explain: bool, n_jobs: int | None) -> dict[str, Any]:
+    from logcov.formats import name_from
+
     prediction = model.predict(clip, n_jobs)
     result = {
         "label": prediction.label,
@@ -70,17 +70,26 @@ def _result(model: "Model", clip: "Segments", explain: bool, n_jobs: int | None)
     if not explain:
         return result
     why = model.explain(clip, n_jobs)
-    return result | {"votes": why.votes, "neighbours": [asdict(near) for near in why.neighbours]}
+    near = [asdict(each) | {"source": name_from(".", each.source)} for each in why.neighbours]
+    return result | {"votes": why.votes, "neighbours": near}
 
 
-def _show_explanation(result: dict[str, Any]) -> None:
-    show(f"{result['source']}  {result['label']}  {result['confidence']:.2f}")
-    votes = ", ".join(f"{count} for {label}" for label, count in result["votes"].items())
-    show(f"  segments: {votes or 'none'}")
-    show_table(
+def _show(results: list[dict[str, Any]], name_crops: bool) -> None:
+    rows = [
         [
-            ("  close to", near["source"], near["label"], f"{near['distance']:.2f}")
-            for near in result["neighbours"]
-        ],
-        3,
-    )
+            r["source"],
+            *([",".join(map(str, r["crop"]))] if name_crops else []),
+            r["label"],
+            f"{r['confidence']:.2f}",
+        ]
+        for r in results
+    ]
+    if not any("votes" in result for result in results):
+        show_table(rows, 2 + name_crops)
+        return
+    for row, result in zip(rows, results, strict=True):
+        show_table([row])
+        votes = ", ".join(f"{count} for {label}" for label, count in result["votes"].items())
+        show(f"  segments: {votes or 'none'}")
+        near = [(n["source"], n["label"], f"{n['distance']:.2f}") for n in result["neighbours"]]
+        show_table([("  close to", *each) for each in near], 3)

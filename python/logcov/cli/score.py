@@ -37,12 +37,15 @@ def score(
     scores = score_tables(timeline, truth, unmarked=unmarked, fps=fps, note=say)
     pooled = sum(scores.values(), Score())
     if json:
-        videos = [{"video": video} | result.to_dict() for video, result in scores.items()]
+        videos = [
+            {name: value for name, value in subject._asdict().items() if value} | result.to_dict()
+            for subject, result in scores.items()
+        ]
         show_json(pooled.to_dict() | {"videos": videos})
         return
     rows = [["video", "frame accuracy", *(f"F1@{k}" for k in OVERLAPS), "bouts", "true bouts"]]
     for video, result in [*scores.items(), *([("all", pooled)] if len(scores) > 1 else [])]:
         f1 = (f"{value:.3f}" for value in result.f1.values())
         counts = map(str, (result.bouts, result.true_bouts))
-        rows.append([video, f"{result.frame_accuracy:.1%}", *f1, *counts])
+        rows.append([str(video), f"{result.frame_accuracy:.1%}", *f1, *counts])
     show_table(rows)

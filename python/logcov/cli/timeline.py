@@ -1,18 +1,20 @@
 """`logcov timeline`."""
 
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from logcov.base.boxes import parse_crop
-from logcov.cli.console import progress, say, show, show_json
+from logcov.base.clip import Clip, source_name
+from logcov.base.files import refuse_overwriting
+from logcov.cli.console import progress, say, show_csv, show_json
 from logcov.cli.failures import Failures
-from logcov.cli.options import Fps, Jobs, Json, MinBout, ModelFile, Region, Sources
+from logcov.cli.options import Fps, Jobs, Json, MinBout, ModelFile, Regions, Sources
+from logcov.cli.sources import clips_of
 
 if TYPE_CHECKING:
-    from logcov.base.clip import Clip
-    from logcov.bouts.timeline import Bout, Timeline
+    from logcov.bouts.timeline import Timeline
     from logcov.formats.partial import PartialFile
     from logcov.learning.model import Model
 
@@ -40,7 +42,7 @@ def timeline(
     summary: Summary = False,
     every: Bin = None,
     min_bout: MinBout = None,
-    crop: Region = None,
+    crops: Regions = None,
     fps: Fps = None,
     n_jobs: Jobs = None,
 ) -> None:
@@ -52,43 +54,49 @@ def timeline(
     \b
     Examples:
       logcov timeline model.logcov recording.mp4 -o bouts.csv --report bouts.html
-      logcov timeline model.logcov recording.mp4 -o recording.vtt
+      logcov timeline model.logcov cages.mp4 --crop 0,0,320,480 --crop 320,0,320,480 -o cages.csv
       logcov timeline model.logcov day*.mp4 --bin 600 > totals.csv
     """
-    from logcov.base.clip import Clip
-    from logcov.base.files import refuse_overwriting
+    from logcov import formats
     from logcov.bouts.finder import checked_min_bout
     from logcov.bouts.timeline import check_bin
-    from logcov.formats import outputs as formats
     from logcov.formats.partial import PartialFile
     from logcov.learning import model_file
 
     check_bin(every)
-    min_bout, outputs = checked_min_bout(min_bout), outputs or []
-    clips = [Clip(source, fps=fps, crop=parse_crop(crop)) for source in dict.fromkeys(sources)]
-    plan = formats.plan(outputs, list(dict.fromkeys(sources)))
-    partial, failures = PartialFile(outputs[0] if outputs else None), Failures()
-    refuse_overwriting([*(path for path, _ in plan), report, partial.path], [model_path, *sources])
-    model = model_file.load(model_path, n_jobs)
+    min_bout, sources = checked_min_bout(min_bout), list(dict.fromkeys(sources))
+    plan = formats.plan(outputs or [], sources)
+    refuse_overwriting([*(path for path, _ in plan), report], [model_path, *sources])
+    model, failures = model_file.load(model_path, n_jobs), Failures()
+    clips = clips_of(sources, fps, crops)
+    framed = [clip.within(model.settings.crop) for clip in clips]
+    partial = PartialFile(outputs, framed, model.classes) if outputs else None
 
     done: dict[Clip, Timeline] = {}
     try:
-        for clip in clips:
+        for _, group in groupby(clips, source_name):
             with failures.attempt():
-                done[clip] = _find(model, clip, min_bout, n_jobs, partial)
+                done |= _find(model, list(group), min_bout, n_jobs, partial)
         for path, wanted in plan:
             if chosen := [found for clip, found in done.items() if clip.source in wanted]:
                 formats.write(chosen, path)
-        if not failures.count:
+        if partial and not failures.count:
             partial.discard()
     finally:
-        if partial.begun:
+        if partial and partial.path:
             say(f"The bouts found so far are in {partial.path}")
 
-    if summary or every is not None:
-        _print(formats.summary_rows(done.values(), every), json)
-    elif json or not outputs:
-        _print(formats.bout_rows(done.values()), json)
+    totals = summary or every is not None
+    if totals or json or not outputs:
+        rows = (
+            formats.summary_rows(done.values(), every)
+            if totals
+            else formats.bout_rows(done.values())
+        )
+        if json:
+            show_json(rows)
+        elif rows:
+            show_csv(formats.csv_text(rows))
     if report is not None and done:
         from logcov.report import write_timelines
 
@@ -100,27 +108,23 @@ def timeline(
 
 
 def _find(
-    model: "Model", clip: "Clip", min_bout: float, n_jobs: int | None, partial: "PartialFile"
-) -> "Timeline":
+    model: "Model",
+    clips: list[Clip],
+    min_bout: float,
+    n_jobs: int | None,
+    partial: "PartialFile | None",
+) -> "dict[Clip, Timeline]":
+    """Return the timelines of one source's regions, and show the progress."""
     from logcov import video
-    from logcov.bouts import recording
+    from logcov.bouts.recording import timelines
 
-    name, duration = video.source_name(clip), video.probe(clip).duration
-    with progress(name) as advance:
+    duration = video.probe(clips[0]).duration
+    with progress(source_name(clips[0])) as advance:
 
-        def found(bouts: "list[Bout]", reached: float) -> None:
-            partial.add(name, bouts)
+        def found(bouts: "Timeline", reached: float) -> None:
+            if partial:
+                partial.add(bouts)
             advance(reached, duration)
 
-        return recording.timeline(model, clip, min_bout=min_bout, n_jobs=n_jobs, progress=found)
-
-
-def _print(rows: list[dict[str, object]], json: bool) -> None:
-    from logcov.formats.outputs import csv_line
-
-    if json:
-        show_json(rows)
-    elif rows:
-        show(csv_line(rows[0]))
-        for row in rows:
-            show(csv_line(row.values()))
+        results = timelines(model, clips, min_bout=min_bout, n_jobs=n_jobs, progress=found)
+    return dict(zip(clips, results, strict=True))

@@ -1,16 +1,34 @@
 """Scoring a table of bouts against a table of marked stretches."""
 
+import filecmp
+import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from itertools import takewhile
-from operator import eq
-from os.path import realpath
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Collection, Iterable
+from functools import cache
+from pathlib import Path, PurePath
+from typing import NamedTuple, TypeAlias
 
+from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
 from logcov.bouts.scoring import Score, score
-from logcov.datasets import Row, read_table
+from logcov.datasets import read_table
+from logcov.formats import Annotation
+
+
+class Subject(NamedTuple):
+    """What one timeline is about."""
+
+    video: str
+    crop: Crop | None
+    actor: str | None
+
+    def __str__(self) -> str:
+        crop = " [{},{},{},{}]".format(*self.crop) if self.crop else ""
+        return self.video + crop + (f" ({self.actor})" if self.actor else "")
+
+
+_Videos: TypeAlias = dict[str, dict[Subject, list[Annotation]]]
 
 
 def score_tables(
@@ -20,53 +38,95 @@ def score_tables(
     unmarked: str | None = None,
     fps: float | None = None,
     note: Callable[[str], object] = lambda sentence: None,
-) -> dict[str, Score]:
-    """Return the score of each recording in `timeline`. A mark without times covers all of it."""
-    found, marked = (_by_video(read_table(path, fps, note=note)) for path in (timeline, truth))
-    if not found:
+) -> dict[Subject, Score]:
+    """Return the score of each timeline in a table. A mark without times covers all of it."""
+    bouts = read_table(timeline, fps, note=note)
+    if not bouts:
         raise LogcovError(f"{timeline}: has no bouts")
-    scores: dict[str, Score] = {}
-    used: dict[str, str] = {}
-    for video, bouts in found.items():
-        if untimed := [row for row in bouts if row.start is None or row.end is None]:
-            raise LogcovError(f"{timeline}: {untimed[0].place}: a bout needs a start and an end")
-        name = _same_video(video, marked, Path(timeline), Path(truth))
-        if used.setdefault(name, video) != video:
-            raise LogcovError(f"{truth}: {name} could be {used[name]} or {video}")
-        last = max(row.end or 0 for row in bouts)
-        marks = [(row.start or 0, row.end or last, row.label) for row in marked[name]]
+    if untimed := [bout for bout in bouts if bout.start is None or bout.end is None]:
+        raise LogcovError(f"{timeline}: {untimed[0].place}: a bout needs a start and an end")
+    if len(rates := {bout.fps for bout in bouts}) == 1:  # The truth's frames count at that rate.
+        fps = fps or rates.pop()
+    found, marked = _by_video(bouts), _by_video(read_table(truth, fps, note=note))
+    try:
+        pairs = _paired(found, marked)
+    except LogcovError as error:
+        raise LogcovError(f"{truth}: {error}") from None
+
+    scores, wanted = {}, set()
+    for theirs, ours in pairs.items():
+        own, marks = found[ours.video][ours], marked[theirs.video][theirs]
+        last = max(bout.end or 0 for bout in own)
+        stretches = [(mark.start or 0, mark.end or last, mark.label) for mark in marks]
+        wanted |= {mark.label for mark in marks}
         try:
-            scores[video] = score(bouts, marks, unmarked=unmarked)
+            scores[ours] = score(own, stretches, unmarked=unmarked)
         except LogcovError as error:
-            raise LogcovError(f"{video}: {error}") from None
-    if len(used) < len(marked):
-        note(f"{truth}: {len(marked) - len(used)} of its videos have no timeline, and are left out")
-    wanted = {row.label for name in used for row in marked[name]}
-    if absent := wanted - {row.label for bouts in found.values() for row in bouts}:
+            raise LogcovError(f"{ours}: {error}") from None
+    if videos := len(marked) - len(used := {theirs.video for theirs in pairs}):
+        note(f"{truth}: {videos} of its videos have no timeline, and are left out")
+    if others := sum(len(marked[video]) for video in used) - len(pairs):
+        note(f"{truth}: {others} of its regions or actors have no timeline, and are left out")
+    if absent := wanted - {bout.label for bout in bouts}:
         note(f"{truth}: no bout has the label {' or '.join(map(repr, sorted(absent)))}")
     return scores
 
 
-def _by_video(rows: Iterable[Row]) -> dict[str, list[Row]]:
-    videos = defaultdict(list)
+def _by_video(rows: Iterable[Annotation]) -> _Videos:
+    """Each video has the first of its spellings."""
+    videos: _Videos = defaultdict(lambda: defaultdict(list))
+    spellings: dict[str, str] = {}
+    real = cache(os.path.realpath)
     for row in rows:
-        videos[str(PurePosixPath(row.video))].append(row)
+        video = spellings.setdefault(real(row.video), row.video)
+        videos[video][Subject(video, row.crop, row.actor)].append(row)
     return videos
 
 
-def _same_video(video: str, names: Iterable[str], timeline: Path, truth: Path) -> str:
-    """Return the name of the same file or, as tables get moved, the one that ends most alike."""
-    places = realpath(video), realpath(timeline.parent / video)
+def _paired(found: _Videos, marked: _Videos) -> dict[Subject, Subject]:
+    """Return the timeline's subject for each subject of the truth that has one."""
+    names = defaultdict(list)
+    for name in marked:
+        for key in _keys(name):
+            names[key].append(name)
+    pairs: dict[Subject, Subject] = {}
+    for video, subjects in found.items():
+        alike = next((names[key] for key in _keys(video) if key in names), [])
+        if len(alike) > 1:
+            raise LogcovError(f"{video} could be {alike[0]} or {alike[1]}")
+        if not alike or _differ(video, alike[0]):
+            raise LogcovError(f"has no rows for {video}")
+        for ours in subjects:
+            theirs = _same_subject(ours._replace(video=alike[0]), marked[alike[0]])
+            if pairs.setdefault(theirs, ours) != ours:
+                raise LogcovError(f"{theirs} could be {pairs[theirs]} or {ours}")
+    return pairs
 
-    def likeness(name: str) -> tuple[bool, int]:
-        alike = map(eq, reversed(name.split("/")), reversed(video.split("/")))
-        return realpath(truth.parent / name) in places, sum(takewhile(bool, alike))
 
-    likenesses = {name: likeness(name) for name in names}
-    best = max(likenesses.values(), default=(False, 0))
-    matches = [name for name in likenesses if likenesses[name] == best]
-    if best == (False, 0):
-        raise LogcovError(f"{truth}: has no rows for {video}")
-    if len(matches) > 1:
-        raise LogcovError(f"{truth}: {video} could be {matches[0]} or {matches[1]}")
-    return matches[0]
+def _keys(name: str) -> list[str | tuple[str, ...]]:
+    """The file itself and then, as tables get moved, each end of its path, the longest first."""
+    parts = PurePath(name).parts
+    return [os.path.realpath(name), *(parts[first:] for first in range(len(parts)))]
+
+
+def _differ(*names: str) -> bool:
+    """Cameras give one name to many recordings. Where both files are at hand, look."""
+    ours, theirs = map(Path, names)
+    both = os.path.isfile(ours) and os.path.isfile(theirs)  # noqa: PTH113 (a name may be too long)
+    return both and not ours.samefile(theirs) and not filecmp.cmp(ours, theirs, shallow=False)
+
+
+def _same_subject(ours: Subject, marked: Collection[Subject]) -> Subject:
+    """A crop or an actor that only one side states need not match, if no doubt remains."""
+    if ours in marked:
+        return ours
+    fitting = [
+        theirs
+        for theirs in marked
+        if all(a is None or b is None or a == b for a, b in zip(ours, theirs, strict=True))
+    ]
+    if len(fitting) > 1:
+        raise LogcovError(f"{ours} could be {fitting[0]} or {fitting[1]}")
+    if not fitting:
+        raise LogcovError(f"has no rows for {ours}")
+    return fitting[0]

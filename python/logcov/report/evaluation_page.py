@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from logcov.base import files
 from logcov.base.labels import NO_MOTION
 from logcov.base.threads import on_threads
 from logcov.estimators.evaluation import Evaluation, Outcome
+from logcov.formats import name_from
 from logcov.learning.examples import Label, group_codes
 from logcov.report import palette
 from logcov.report.clip_map import clip_vectors, flattened
@@ -53,6 +54,7 @@ def write_evaluation(
             **_figures(evaluation),
             names=[_name(outcome) for outcome in outcomes],
             mistakes=mistakes,
+            sources={i: name_from(Path(path).parent, outcomes[i].example.source) for i in shown},
             first_mistakes={pair: kind[0] for pair, kind in kinds.items()},
             thumbnails=dict(zip(shown, pictures, strict=True)),
             points=points.tolist(),
@@ -110,5 +112,5 @@ def _name(outcome: Outcome) -> str:
 
 
 def _short(source: str) -> str:
-    """The file and its folder: in a folder of classes, many files have one name."""
-    return "/".join(PurePath(source).parts[-2:])
+    """The file and its folder, since many files may have one name. Never a home folder."""
+    return "/".join(PurePath(name_from(Path.home(), source)).parts[-2:])

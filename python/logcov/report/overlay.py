@@ -8,6 +8,7 @@ from logcov.report.pages import clock
 from logcov.report.views import View
 from logcov.video.frames import Pixels
 
+# The sizes, colours and scales here are judgements of what is easy to read.
 PANEL_WIDTH, PANEL_HEIGHT = 480, 480
 BAR = 32
 GROUND, LETTERING, SELECTED = (20, 24, 31), (235, 238, 243), (255, 176, 0)
@@ -30,8 +31,7 @@ def draw(view: View, caption: str) -> Pixels:
     if view.flow is not None:
         _draw_arrows(right, view.selected, view.flow, scale)
 
-    canvas = np.empty((size[1] + 2 * BAR, 2 * PANEL_WIDTH, 3), np.uint8)
-    canvas[:] = np.tile(np.array(GROUND, np.uint8), (canvas.shape[1], 1))
+    canvas = np.tile(np.array(GROUND, np.uint8), (size[1] + 2 * BAR, 2 * PANEL_WIDTH, 1))
     for x, title, panel in zip((0, PANEL_WIDTH), titles, (left, right), strict=True):
         inset = x + (PANEL_WIDTH - size[0]) // 2
         canvas[BAR:-BAR, inset : inset + size[0]] = panel

@@ -1,6 +1,7 @@
 """Templates to text. Every value is escaped, so users' text stays text."""
 
 import base64
+import os
 from functools import cache
 from pathlib import Path
 
@@ -27,6 +28,12 @@ def clock(seconds: float) -> str:
     return (f"{hours}:{minutes:02}" if hours else f"{minutes}") + f":{tenths / 10:04.1f}"
 
 
+def _without_home(value: object) -> object:
+    """A page gets shared, and a message or a name in it may spell out the home folder."""
+    home = os.path.expanduser("~").rstrip(os.sep)  # noqa: PTH111 (there may be no home)
+    return value.replace(home + os.sep, f"~{os.sep}") if home and type(value) is str else value
+
+
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -35,6 +42,7 @@ def _environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_without_home,
     )
     environment.filters["clock"] = clock
     environment.filters["percent"] = lambda share, digits=0: f"{share:.{digits}%}"

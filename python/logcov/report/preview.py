@@ -2,16 +2,19 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import repeat
 from pathlib import Path
 
 from logcov import video
 from logcov.base import files
 from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError
+from logcov.base.labels import NO_SIGNAL
 from logcov.base.text import printable
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.bouts.recording import timeline
 from logcov.learning.model import Model
+from logcov.report.overlay import draw
 from logcov.report.views import View, views
 from logcov.segments.settings import Settings
 from logcov.video.frames import Pixels
@@ -59,8 +62,6 @@ def _pictures(
     seen: Iterable[View], captions: Sequence[tuple[float, str]], progress: Callable[[float], None]
 ) -> Iterator[Pixels]:
     """Yield a picture for every tick: that of the view on show in the middle of the tick."""
-    from logcov.report.overlay import draw  # Late: only the preview needs OpenCV.
-
     starts = [start for start, _ in captions[1:]]
     origin, written = None, 0
     for view in seen:
@@ -68,6 +69,6 @@ def _pictures(
         due = max(1, round((view.end - origin) * TICKS_PER_SECOND)) - written
         if due > 0:
             _, caption = captions[bisect_right(starts, (view.time + view.end) / 2)]
-            yield from [draw(view, caption)] * due
+            yield from repeat(draw(view, NO_SIGNAL if view.lost else caption), due)
             written += due
             progress(view.end)

@@ -3,18 +3,15 @@
 import io
 from dataclasses import dataclass, replace
 
-import av
-
-from logcov import video
-from logcov.base.clip import Clip, Crop
+from logcov.base.clip import Crop, as_clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.estimators.evaluation import Outcome
+from logcov.report.copies import small_copy
 from logcov.report.pages import data_address
-from logcov.report.pictures import viewable
-from logcov.report.webm import converted, write_webm
 from logcov.segments.segments import Segments
-from logcov.video.frames import Pixels
+from logcov.video.writing import encode
 
+# Judgements: enough to recognise an action, in a page that may hold hundreds.
 SECONDS = 4.0
 MAX_PIXELS = 320 * 240
 MAX_RATE = 30
@@ -33,34 +30,19 @@ def thumbnail(outcome: Outcome, crop: Crop | None) -> Thumbnail:
     if isinstance(outcome.clip, Segments):
         return Thumbnail(problem="It was given as segments, which hold no pictures.")
     segments = outcome.example.segments
-    clip = _excerpt(video.as_clip(outcome.clip), segments)
+    clip = as_clip(outcome.clip).within(crop)
+    start, end = segments.span
+    if end - start > SECONDS:  # Around the middle segment, where something is sure to be seen.
+        middle = float(segments.start[len(segments) // 2])
+        start = max(start, min(middle - SECONDS / 2, end - SECONDS))
+        end = start + SECONDS
+        clip = replace(clip, start=start, end=end)
     try:
-        clip = replace(clip, crop=clip.crop or crop)
-        blocks = list(viewable(clip, segments.descriptor.kind, MAX_PIXELS))
-        write_webm(encoded := io.BytesIO(), blocks, MAX_RATE)
+        copy = list(small_copy(clip, segments.descriptor.kind, (start, end), MAX_PIXELS, MAX_RATE))
+        encode(video := io.BytesIO(), "webm", copy)
+        encode(still := io.BytesIO(), "mjpeg", [copy[len(copy) // 2]])
     except LogcovError as error:  # The figures are still worth having.
-        return Thumbnail(problem=str(error))
-    pictures = [picture for frames in blocks for picture in frames.pixels]
+        return Thumbnail(problem=str(error).removeprefix(f"{source_name(clip)}: "))
     return Thumbnail(
-        data_address(encoded.getvalue(), "video/webm"),
-        data_address(_jpeg(pictures[len(pictures) // 2]), "image/jpeg"),
+        data_address(video.getvalue(), "video/webm"), data_address(still.getvalue(), "image/jpeg")
     )
-
-
-def _excerpt(clip: Clip, segments: Segments) -> Clip:
-    """Return the seconds around the middle segment, where something is sure to be seen."""
-    first, last = segments.span
-    if last - first <= SECONDS:
-        return clip
-    middle = float(segments.start[len(segments) // 2])
-    start = max(first, min(middle - SECONDS / 2, last - SECONDS))
-    return replace(clip, start=start, end=start + SECONDS)
-
-
-def _jpeg(picture: Pixels) -> bytes:
-    frame = converted(picture, "yuvj420p")
-    codec = av.CodecContext.create("mjpeg", "w")
-    codec.width, codec.height, codec.pix_fmt = frame.width, frame.height, "yuvj420p"
-    codec.qmin = codec.qmax = 6
-    codec.thread_count = 1
-    return b"".join(bytes(packet) for packet in [*codec.encode(frame), *codec.encode(None)])

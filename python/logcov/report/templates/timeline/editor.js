@@ -22,7 +22,7 @@ class Editor {
     const facts = [`The model says ${bout.predicted}, with ${percent(bout.confidence)} confidence.`];
     if (bout.reviewed) facts.push(`You ${status(bout)} it.`);
     const reason = obstacle(this.review, bout);
-    if (reason) facts.push(`It stays out of the table: ${reason}.`);
+    if (reason) facts.push(`It cannot be an example: ${reason}.`);
     byId("bout-facts").textContent = facts.join(" ");
 
     const choice = byId("label");

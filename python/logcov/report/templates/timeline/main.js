@@ -71,7 +71,9 @@ document.onkeydown = (event) => {
 byId("editor").addEventListener("focusin", () => player.video.paused || player.holdTo(current));
 
 const picker = byId("recording");
-picker.append(...review.recordings.map(({ index, name }) => new Option(`#${index + 1} ${name}`)));
+for (const { index, name, crop, actor } of review.recordings) {
+  picker.append(new Option([`#${index + 1}`, name, crop && `[${crop}]`, actor].filter(Boolean).join(" ")));
+}
 picker.onchange = () => cue(review.recordings[picker.selectedIndex].bouts[0]);
 
 offerTables(review);

@@ -12,6 +12,10 @@ class Review {
       recording.duration = recording.bouts.at(-1).end - recording.start;
     }
     this.bouts = recordings.flatMap((recording) => recording.bouts);
+    this.restore();
+  }
+
+  restore() {
     for (const [index, label] of this.stored()) this.assign(this.bouts[index], label);
   }
 
@@ -34,12 +38,14 @@ class Review {
 
   /** Give `bout` a label, or with null return it to the model's. */
   relabel(bout, label) {
+    if (!this.unsaved) this.restore(); // The page may be open in another tab too.
     this.assign(bout, label);
     const edits = this.bouts.flatMap((each, index) => (each.reviewed ? [[index, each.label]] : []));
     try {
       localStorage.setItem(this.key, JSON.stringify(edits));
     } catch {
       // Storage is off, so a reload would lose the corrections.
+      this.unsaved = true;
       window.onbeforeunload = (event) => event.preventDefault();
     }
   }

@@ -1,6 +1,6 @@
 // The table that `logcov train` and `logcov add` read.
 
-const COLUMNS = ["video", "label", "start", "end", "crop", "fps", "status"];
+const COLUMNS = ["video", "label", "start", "end", "crop", "fps", "actor", "status", "left_out"];
 
 /** Why training would refuse `bout`, or null. */
 function obstacle(review, bout) {
@@ -11,17 +11,18 @@ function obstacle(review, bout) {
   return null;
 }
 
-/** A quoted cell that no spreadsheet runs as a formula. The rule is that of `cells.protect`. */
+/** A quoted cell that no spreadsheet runs as a formula. The rule is that of `text.protect`. */
 function cell(value) {
   const text = String(value ?? "");
   const inert = /^(['\s]*[=+\-@]|'*[\t\r])/.test(text) ? `'${text}` : text;
   return `"${inert.replaceAll('"', '""')}"`;
 }
 
-function download(bouts, name) {
+function download(review, bouts, name) {
   const rows = bouts.map((bout) => {
-    const { path, crop, fps } = bout.recording;
-    const row = { ...bout, video: path, crop, fps, status: status(bout) };
+    const { path, name, crop, fps, actor } = bout.recording;
+    const row = { ...bout, video: path ?? name, crop, fps, actor, status: status(bout) };
+    row.left_out = obstacle(review, bout);
     return COLUMNS.map((column) => cell(row[column]));
   });
   // Excel needs the byte-order mark to read UTF-8.
@@ -31,15 +32,17 @@ function download(bouts, name) {
 }
 
 function offerTables(review) {
-  const usable = review.bouts.filter((bout) => !obstacle(review, bout));
-  const reviewed = usable.filter((bout) => bout.reviewed);
+  // Whatever the user labelled is in both tables, even if nothing can be learnt from it.
+  const all = review.bouts.filter((bout) => bout.reviewed || !obstacle(review, bout));
+  const reviewed = all.filter((bout) => bout.reviewed);
   const offer = (id, textContent, bouts, name) => Object.assign(byId(id), {
     textContent,
     disabled: !bouts.length,
-    onclick: () => download(bouts, name),
+    onclick: () => download(review, bouts, name),
   });
-  offer("download-all", `Download all ${usable.length}`, usable, "bouts.csv");
+  offer("download-all", `Download all ${all.length}`, all, "bouts.csv");
   offer("download-reviewed", `Only ${reviewed.length} reviewed`, reviewed, "reviewed-bouts.csv");
-  const leftOut = review.bouts.length - usable.length;
-  byId("left-out").textContent = leftOut ? `Bouts that cannot be examples stay out: ${leftOut}.` : "";
+  const leftOut = review.bouts.length - all.length;
+  byId("left-out").textContent =
+    leftOut ? `Unreviewed bouts that cannot be examples stay out: ${leftOut}.` : "";
 }

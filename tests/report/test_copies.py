@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 
 from logcov import Clip
-from logcov.report.pictures import viewable
-from logcov.report.webm import write_webm
+from logcov.report.copies import small_copy
+from logcov.video.writing import encode
 
 
 def copied(clip, kind, max_rate=30):
-    write_webm(file := io.BytesIO(), viewable(clip, kind, 10_000), max_rate)
+    span = 0, len(clip.source) / clip.fps
+    encode(file := io.BytesIO(), "webm", small_copy(clip, kind, span, 10_000, max_rate))
     file.seek(0)
     with av.open(file) as container:
         return list(container.decode())
@@ -19,7 +20,8 @@ def copied(clip, kind, max_rate=30):
 @pytest.mark.parametrize("size", [(1, 1), (33, 7)])
 def test_masks_of_zeros_and_ones_become_black_and_white(size):
     masks = np.ones((2, *size), np.uint8) * np.uint8([0, 1])[:, None, None]
-    levels = [frame.to_ndarray(format="rgb24").mean() for frame in copied(Clip(masks), "masks")]
+    frames = copied(Clip(masks, fps=25), "masks")
+    levels = [frame.to_ndarray(format="rgb24").mean() for frame in frames]
     assert levels[:2] == pytest.approx([0, 255], abs=4)
 
 

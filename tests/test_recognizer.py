@@ -172,6 +172,13 @@ def test_segments_that_go_against_a_keyword_are_refused(recognizer, message):
         recognizer.fit(sources=described, labels=ACTIONS)
 
 
+def test_the_thesis_takes_the_defaults_longer_segments_only_if_asked():
+    described = Recognizer().describe(NEW)
+    with pytest.raises(LogcovError, match=r"the thesis does not use .* 0.48 s"):
+        Recognizer.thesis().fit(described, ACTIONS)
+    assert Recognizer.thesis(segment=0.48).fit(described, ACTIONS).score(NEW, ACTIONS) == 1
+
+
 def test_no_keyword_is_ignored_after_training():
     model = Recognizer(crop=(0, 0, 90, 72)).fit(NEW, ACTIONS)
     with pytest.raises(LogcovError, match="described in the whole view"):

@@ -22,7 +22,7 @@ def add(model: ModelFile, data: Data, running: Running, output: NewModel = None)
 
     with in_turn(output or model):
         old = model_file.load(model, running.n_jobs)
-        found = data.read(output or model)
+        found = data.read(output or model, also=[model.resolve().parent])
         labels = as_known("label", found.labels, old.classes)
         groups = found.groups and as_known("group", found.groups, (e.group for e in old.examples))
         with running.describing() as how:

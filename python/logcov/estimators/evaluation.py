@@ -166,9 +166,9 @@ def evaluate(
 
 
 def _test(model: Model, fold: Fold, clip: Source, example: Example, n_jobs: int | None) -> Outcome:
-    prediction, nearest = model.predict(example.segments, n_jobs), None
+    prediction, nearest = model.label(example.segments, n_jobs), None
     if prediction.label not in (NO_MOTION, example.label):
-        of_class = [other.label == prediction.label for other in model.examples]
+        of_class = model.judge.training.clip_classes == model.classes.index(prediction.label)
         distances = np.where(of_class, model.judge.distances(example.segments, n_jobs), np.inf)
         nearest = fold.training[int(distances.argmin())]
     correct = prediction.segment_labels.count(example.label)

@@ -1,8 +1,10 @@
 """What `add` and `remove` do to a model's clips. No old video is read."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
@@ -69,10 +71,11 @@ def without(
 ) -> list[Example]:
     """Return the clips that none of `sources` stands for. Each must stand for some."""
     index = defaultdict[str | None, list[Example]](list)
-    for example in examples:
+    for example in sorted(examples, key=_start):
         for key in {example.recording, example.source, *_clues(example)}:
             index[key].append(example)
     videos: dict[object, list[Example]] = {}
+    unsure = not all(is_fingerprint(example.recording) for example in examples)
     gone, failures = set[Example](), list[LogcovError | None]()
     for source in sources:
         cause = "not among the model's training clips"
@@ -83,8 +86,11 @@ def without(
         else:
             name, clip = source_name(source), as_clip(source)
             if (whole := clip.file or id(clip.source)) not in videos:
-                videos[whole] = _of_video(clip, index)
-            found = _within(videos[whole], clip) or _described_alike(clip, index, describe)
+                videos[whole] = sorted(_of_video(clip, index), key=_start)
+            found = _within(videos[whole], clip)
+            if unsure and not found:
+                with suppress(LogcovError):
+                    found = index[stand_in(describe(clip))]
             if index[clip.file] and not videos[whole]:
                 cause += ". It learnt another video of that name: to remove that, rename this one"
         gone.update(found)
@@ -108,24 +114,21 @@ def _of_video(clip: Clip, index: dict[str | None, list[Example]]) -> list[Exampl
     return [e for e in same if e.segments.file == clip.file or e.is_lost]
 
 
-def _described_alike(
-    clip: Clip, index: dict[str | None, list[Example]], describe: Callable[[Clip], Segments]
-) -> list[Example]:
-    try:
-        return [e for e in index[stand_in(describe(clip))] if not is_fingerprint(e.recording)]
-    except LogcovError:
-        return []
-
-
 def _within(examples: Sequence[Example], clip: Clip) -> list[Example]:
-    # A clip's first frame may come a little after its start, and its last may outlast its end.
+    """Return those of one video's clips, sorted by `_start`, that lie within `clip`."""
     start, end = (clip.start or 0) - _ROUNDING, (clip.end or math.inf) + _ROUNDING
+    first, stop = (bisect_left(examples, time, key=_start) for time in (start, end))
     return [
         e
-        for e in examples
-        if max(e.start or 0, e.span[0]) >= start and min(e.end or math.inf, e.span[1]) <= end
-        if _same_subject(e.segments, clip.crop or e.crop, clip)
+        for e in examples[first:stop]
+        if min(e.end or math.inf, e.span[1]) <= end
+        and _same_subject(e.segments, clip.crop or e.crop, clip)
     ]
+
+
+def _start(example: Example) -> float:
+    """The time as given and the first frame's may differ by a frame, and either may be typed."""
+    return max(example.start or 0, example.span[0])
 
 
 def _same_subject(ours: Segments, region: Crop | None, theirs: Segments | Clip) -> bool:

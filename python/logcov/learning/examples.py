@@ -22,7 +22,7 @@ from logcov.segments.cache import Memory
 from logcov.segments.describer import TooShortError
 from logcov.segments.descriptor import Descriptor
 from logcov.segments.segments import Segments
-from logcov.segments.settings import Settings
+from logcov.segments.settings import THESIS_LENGTH, Settings
 
 Label: TypeAlias = str | int | float
 
@@ -232,6 +232,12 @@ def _descriptor_problems(settings: Settings, descriptor: Descriptor) -> list[str
         return [
             f"the thesis does not use {descriptor.features} features. Give it the sources or its "
             f'own `describe`, or ask for them with features="{descriptor.features}"'
+        ]
+    is_default = descriptor.length == descriptor.lead.length != THESIS_LENGTH
+    if settings.thesis and settings.segment is None and is_default:
+        return [
+            f"the thesis does not use {descriptor}. Give it the sources or its own `describe`, "
+            "or ask for that length with `segment`"
         ]
     if settings.kind not in ("auto", descriptor.kind):
         return [f"the segments were read as {descriptor.kind}, but kind is {settings.kind}"]

@@ -127,7 +127,11 @@ class Model:
         return cast(Segments, results[0])
 
     def predict(self, source: Source, n_jobs: int | None = None) -> Prediction:
-        assessment = self.judge.assess(self.segments(source, n_jobs), n_jobs)
+        return self.label(self.segments(source, n_jobs), n_jobs)
+
+    def label(self, segments: Segments, n_jobs: int | None = None) -> Prediction:
+        """Name the action in segments that this model described."""
+        assessment = self.judge.assess(segments, n_jobs)
         code, probabilities = self.judge.verdict(assessment)
         best = zip(assessment.scores.argmax(axis=1), assessment.still, strict=True)
         labels = [NO_MOTION if still else self.classes[each] for each, still in best]
@@ -141,7 +145,7 @@ class Model:
         for i in np.argsort(distances, kind="stable")[:NEIGHBOURS].tolist():
             e, distance = self.examples[i], float(distances[i])
             neighbours.append(Neighbour(e.source, e.start, e.end, e.label, e.group, i, distance))
-        prediction = self.predict(segments, n_jobs)
+        prediction = self.label(segments, n_jobs)
         return Explanation(**vars(prediction), segments=segments, neighbours=neighbours)
 
     def check_data(self) -> list[str]:

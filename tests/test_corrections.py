@@ -114,6 +114,14 @@ def test_a_moved_project_still_knows_its_videos_present_or_not(paths, tmp_path, 
     assert load(moved / "model").remove(["elsewhere.npy"]).classes_.tolist() == ["jump", "walk"]
 
 
+def test_a_review_pages_table_is_read_from_the_models_folder(paths, run, tmp_path, monkeypatch):
+    trained(paths).save("model")
+    monkeypatch.chdir(tmp_path)
+    Path("marks.csv").write_text("video,label,start,end,status\nclip2.npy,run,1,2,corrected\n")
+    assert "'run' replaces 'walk'" in run("add", "project/model", "marks.csv").err
+    assert "Nothing is new" in run("add", "project/model", "marks.csv").out
+
+
 def test_no_home_folder_is_named_from_outside_it(paths, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path / "project"))
     monkeypatch.setenv("USERPROFILE", str(tmp_path / "project"))

@@ -52,6 +52,14 @@ def test_every_block_is_stored_under_its_name(tmp_path, monkeypatch):
         np.testing.assert_equal(example.segments.blocks, given.blocks)
 
 
+def test_named_twins_are_checked_and_stored(tmp_path):
+    with pytest.raises(LogcovError, match="twins names 'wlak'"):
+        Recognizer(twins=[("jump", "wlak")]).fit(NEW, ACTIONS)
+    Recognizer(twins=[("jump", "walk")]).fit(NEW, ACTIONS).save(tmp_path / "model")
+    model = load(tmp_path / "model").add([labelled()[0][0]], ["jump"])
+    assert model.model_.judge.scorer.twins == [("jump", "walk")]
+
+
 def test_a_saved_crop_is_refused_on_a_view_of_another_size(tmp_path):
     Recognizer(crop=(0, 0, 90, 72)).fit(NEW, ACTIONS).save(tmp_path / "model")
     with pytest.raises(LogcovError, match="chosen for 96x72"):

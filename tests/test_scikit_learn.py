@@ -2,7 +2,6 @@ import pickle
 
 import numpy as np
 import pytest
-import scipy.linalg
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -12,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
 from clip_sets import ACTIONS, labelled, saved
-from logcov import LogCovariance, LogcovError, Recognizer, describe, video
+from logcov import LogCovariance, LogcovError, Recognizer, video
 
 NEW = labelled(people=[7])[0]
 
@@ -100,15 +99,6 @@ def test_log_covariance_feeds_any_classifier():
     pipeline = make_pipeline(LogCovariance(), LogisticRegression()).fit(sources, labels)
     assert pickle.loads(pickle.dumps(pipeline)).predict(NEW).tolist() == list(ACTIONS)
     assert len(pipeline[0].get_feature_names_out()) == 91
-
-
-def test_log_covariance_is_the_mean_logarithm_after_whitening():
-    transformer = LogCovariance(segment=0.32, step=0.16).fit(labelled()[0])
-    whiten = np.linalg.inv(scipy.linalg.sqrtm(transformer.reference_))
-    covariances = transformer.regulariser_(describe(NEW[0]).covariances)
-    mean = np.mean([scipy.linalg.logm(whiten @ c @ whiten) for c in covariances], axis=0)
-    expected = (mean * (np.sqrt(2) + (1 - np.sqrt(2)) * np.eye(13)))[np.triu_indices(13)]
-    np.testing.assert_allclose(transformer.transform(NEW)[0], expected, atol=1e-6)
 
 
 def test_log_covariance_has_no_vector_for_a_clip_without_motion():

@@ -1,6 +1,8 @@
 """Models that a release saved keep opening, predict as they did, and can be corrected."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,12 +67,14 @@ def test_a_format_1_model_finds_its_moved_videos_and_forgets_its_makers_home(tmp
     paths = saved(tmp_path, labelled(people=[0])[0])
     header, arrays = opened((SAMPLES / "v1-thesis.logcov").read_bytes())
     for record, path in zip(header["clips"], paths, strict=True):
-        record |= {"source": path.name, "file": home + path.name, "recording": home + path.name}
-    header["clips"][2]["source"] = header["clips"][2]["file"]
+        record |= {"file": home + path.name, "recording": home + path.name}
+    header["clips"][2] |= dict.fromkeys(["source", "file", "recording"], f"{home}gone.npy")
     (tmp_path / "model").write_bytes(sealed(header, arrays, version=1))
-    load(tmp_path / "model").save(tmp_path / "model")
-    assert b"alice" not in (tmp_path / "model").read_bytes()
+    (tmp_path / "far" / "away").mkdir(parents=True)
+    for path in (shutil.copy(tmp_path / "model", tmp_path / "far" / "away"), tmp_path / "model"):
+        load(path).save(path)
+        assert b"alice" not in Path(path).read_bytes()
     model = load(tmp_path / "model")
     with pytest.warns(UserWarning, match="'hop' replaces 'jump'"):
         model.add([Clip(paths[0], 0.1)], ["hop"])
-    assert model.remove([paths[2]]).classes_.tolist() == ["hop", ACTIONS[1]]
+    assert model.remove([tmp_path / "gone.npy"]).classes_.tolist() == ["hop", ACTIONS[1]]

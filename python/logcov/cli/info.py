@@ -59,7 +59,8 @@ def _facts(model: "Model") -> dict[str, Any]:
         "settings": vars(model.settings) | {"background": model.settings.background is not None},
         "descriptor": vars(model.descriptor)
         | {"features": model.descriptor.features, "version": model.descriptor.version},
-        "choices": model.judge.choices(model.classes),
+        "choices": model.judge.scorer.choices(),
+        "twins": model.judge.scorer.twins,
         "clips": [
             {name: getattr(e, name) for name in columns}
             | {"actor": e.segments.actor, "fps": e.segments.fps, "segments": len(e.segments)}

@@ -30,5 +30,5 @@ def save_and_summarise(model: "Model", path: Path) -> None:
 
 def show_method(model: "Model") -> None:
     show(f"It reads {model.descriptor.kind}, by {model.descriptor}.")
-    for choice in model.judge.choices(model.classes):
+    for choice in model.judge.scorer.choices():
         show(choice)

@@ -169,7 +169,7 @@ def _test(model: Model, fold: Fold, clip: Source, example: Example, n_jobs: int 
     prediction, nearest = model.label(example.segments, n_jobs), None
     if prediction.label not in (NO_MOTION, example.label):
         of_class = model.judge.training.clip_classes == model.classes.index(prediction.label)
-        distances = np.where(of_class, model.judge.distances(example.segments, n_jobs), np.inf)
-        nearest = fold.training[int(distances.argmin())]
+        distances = model.judge.scorer.clip_distances(example.segments, n_jobs)
+        nearest = fold.training[int(np.where(of_class, distances, np.inf).argmin())]
     correct = prediction.segment_labels.count(example.label)
     return Outcome(clip, example, prediction.label, prediction.confidence, nearest, correct)

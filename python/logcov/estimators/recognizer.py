@@ -3,7 +3,7 @@
 import logging
 import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from os import PathLike
 from typing import Any, ClassVar, Self, cast
@@ -58,6 +58,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         crop: Crop | None = None,
         background: str | PathLike[str] | NDArray[Any] | None = None,
         kind: str = "auto",
+        twins: str | Sequence[tuple[Label, Label]] = "auto",
         preset: str = "default",
         skip_short: bool = False,
         n_jobs: int | None = None,
@@ -73,6 +74,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.crop = crop
         self.background = background
         self.kind = kind
+        self.twins = twins
         self.preset = preset
         self.skip_short = skip_short
         self.n_jobs = n_jobs
@@ -200,7 +202,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = self._model()
         described = model.describe_each(sources, self.n_jobs, self.memory)
         raise_failures(described)
-        return [model.predict(each, self.n_jobs) for each in cast(list[Segments], described)]
+        return [model.label(each, self.n_jobs) for each in cast(list[Segments], described)]
 
 
 def load(path: str | PathLike[str], n_jobs: int | None = None) -> Recognizer:

@@ -15,6 +15,7 @@ from logcov.base.labels import RESERVED
 from logcov.base.threads import Progress
 from logcov.base.times import Span
 from logcov.features.table import chosen
+from logcov.geometry.checks import MAX_CLASSES
 from logcov.learning.fingerprints import KnownSegments, identified
 from logcov.learning.overlaps import shared_view
 from logcov.segments.batch import Item, Source, describe_each, listed, survey
@@ -26,9 +27,8 @@ from logcov.segments.settings import THESIS_LENGTH, Settings
 
 Label: TypeAlias = str | int | float
 
-# Judgements: far past what people label by hand, and within what a model's file holds.
+# A judgement: far past what people label by hand, and within what a model's file holds.
 MAX_CLIPS = 200_000
-MAX_CLASSES = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ def gather(
     problems = label_problems(labels) + _group_problems(groups)
     if not problems:
         check_limits([example.label for example in old] + labels)
-        problems = [] if old else class_problems(labels)
+        problems = [] if old else class_problems(labels) + settings.twin_problems(labels)
     settings, descriptor = settings.loaded(), old[0].segments.descriptor if old else None
     items, descriptor = survey(sources, settings, descriptor, n_jobs, memory)
     if not old:

@@ -15,7 +15,8 @@ from logcov.learning import corrections
 from logcov.learning.checkup import check_data
 from logcov.learning.examples import Example, Label, class_problems, cropped, gather, group_codes
 from logcov.learning.explanation import Explanation, Neighbour, Prediction
-from logcov.learning.judge import Judge, learn
+from logcov.learning.judge import Judge
+from logcov.learning.training import Training
 from logcov.segments.batch import Source, describe_each, listed
 from logcov.segments.cache import Memory
 from logcov.segments.descriptor import Descriptor
@@ -30,7 +31,7 @@ NEIGHBOURS = 5
 class Model:
     """Labelled clips and the judge that was learnt from them. Sources go in, and labels come out.
 
-    The judge knows only numbers. `Recognizer` adds scikit-learn's conventions.
+    `Recognizer` adds scikit-learn's conventions.
     """
 
     settings: Settings
@@ -80,7 +81,8 @@ class Model:
         code = {label: index for index, label in enumerate(classes)}
         codes = np.array([code[label] for label in labels], np.intp)
         clips = [example.segments for example in examples]
-        judge = learn(clips, codes, group_codes(examples), settings, tuning=tuning, n_jobs=n_jobs)
+        training = Training.of(clips, codes, group_codes(examples), classes)
+        judge = Judge(training, settings, tuning, n_jobs)
         return cls(settings, clips[0].descriptor, tuple(examples), classes, judge)
 
     def added(
@@ -141,7 +143,8 @@ class Model:
 
     def explain(self, source: Source, n_jobs: int | None = None) -> Explanation:
         segments, neighbours = self.segments(source, n_jobs), []
-        distances = self.judge.distances(segments, n_jobs) if len(segments) else np.empty(0)
+        scorer = self.judge.scorer
+        distances = scorer.clip_distances(segments, n_jobs) if len(segments) else np.empty(0)
         for i in np.argsort(distances, kind="stable")[:NEIGHBOURS].tolist():
             e, distance = self.examples[i], float(distances[i])
             neighbours.append(Neighbour(e.source, e.start, e.end, e.label, e.group, i, distance))
@@ -150,7 +153,7 @@ class Model:
 
     def check_data(self) -> list[str]:
         """Return sentences on confused or scarce classes, and on doubtful or repeated clips."""
-        return check_data(self.judge, [example.name for example in self.examples], self.classes)
+        return check_data(self.judge, [example.name for example in self.examples])
 
     def _retrained(self, examples: Sequence[Example], n_jobs: int | None) -> "Model":
         model = self.from_examples(examples, self.settings, n_jobs=n_jobs)

@@ -14,7 +14,7 @@ from logcov.base.container import Container
 from logcov.base.errors import LogcovError
 from logcov.base.files import name_from
 from logcov.features.blocks import Block
-from logcov.geometry.matching import Regulariser
+from logcov.geometry.regulariser import Regulariser
 from logcov.learning.examples import Example, check_limits, is_label, label_problems
 from logcov.learning.fingerprints import KnownSegments
 from logcov.learning.model import Model
@@ -132,7 +132,7 @@ def _block(arrays: Arrays, name: str, n: int, d: int) -> Block:
     FORMAT.require(seen.any() and not block.counts[~seen].any(), "numbers")
     FORMAT.require(not block.covariances[~seen].any(), "numbers")
     FORMAT.require(0 <= block.changes.min() <= block.changes.max() <= 1, "numbers")
-    Regulariser(n_jobs=1).fit(block.covariances)(block.covariances)  # It refuses non-covariances.
+    Regulariser(block.covariances, 1)(block.covariances, 1)  # It refuses non-covariances.
     return block
 
 

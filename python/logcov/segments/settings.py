@@ -1,7 +1,7 @@
 """What a user can choose, checked once."""
 
 from collections.abc import Iterable
-from dataclasses import InitVar, dataclass, replace
+from dataclasses import dataclass, replace
 from numbers import Real
 from os import PathLike
 from typing import Any
@@ -46,12 +46,12 @@ class Settings:
     crop: Crop | None = None
     background: "str | PathLike[str] | NDArray[Any] | None" = None
     kind: str = "auto"
-    twins: InitVar[Any] = "auto"
+    twins: Any = "auto"
     """Either "auto", "none", or the pairs of classes that are each other's mirror images."""
     crop_views: tuple[tuple[int, int], ...] = ()
     """The sizes of the views that `crop` was chosen for. Training sets it."""
 
-    def __post_init__(self, twins: Any) -> None:
+    def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
             value = getattr(self, name)
             if not isinstance(value, str) or value not in choices:
@@ -64,7 +64,7 @@ class Settings:
             "segment": _seconds("segment", self.segment),
             "step": _seconds("step", self.step),
             "crop": as_crop(self.crop),
-            "twins": _twins(twins),
+            "twins": _twins(self.twins),
         }
         vars(self).update(plain)
         if not isinstance(self.background, str | PathLike | np.ndarray | None):

@@ -18,7 +18,8 @@ _WIDE = 1 / 4  # integers that span this share of 16 bits are taken as they are
 _WIDE_FLOATS = 1 / 8  # and floats that span this much
 
 # When it is replaced. Judgements: a newcomer leaves the curve alone, and new light does not.
-_SAMPLE_SIDE = 32
+_SAMPLE_SIDE, _REFIT_SIDE = 32, 256
+_SETTLED = 1  # grey levels a frame
 _NEW_LIGHT = 8  # grey levels by which most of the view has changed
 _CRAMPED, _CRAMPED_SHARE, _CROWDED_SHARE = 8, 0.05, 0.25  # levels beyond the linear part
 _LOST, _LOST_SHARE = 600, 0.02  # the logarithm is flat this far beyond it
@@ -89,6 +90,9 @@ class _Exposure:
         span = ranked[-1 - ranked.size // 20] - ranked[ranked.size // 20]
         return bool(span * self.curve.gain < _FLAT) and self._is_relit(sample)
 
+    def is_shifted(self, sample: NDArray[np.float64]) -> bool:
+        return bool(abs(np.median(sample - self.sample)) * self.curve.gain > _SETTLED)
+
     def _is_relit(self, sample: NDArray[np.float64]) -> bool:
         changed = np.abs(sample - self.sample) > _NEW_LIGHT / self.curve.gain
         return bool(np.count_nonzero(changed) > sample.size / 2)
@@ -105,6 +109,7 @@ class Levels:
     def __init__(self) -> None:
         self._now: _Exposure | None = None
         self._former: _Exposure | None = None
+        self._settling = False
 
     def __call__(self, values: NDArray[Any], any_range: bool = False) -> Pixels:
         """Without `any_range`, floats must be from 0 to 1 and integers from 0 to 65535."""
@@ -121,18 +126,21 @@ class Levels:
 
     def _curve_for(self, values: NDArray[Any], sample: NDArray[np.float64]) -> _Curve:
         now, former = self._now, self._former
-        overflows = now is None or now.overflows(sample)
-        if now and not overflows and not now.is_flat(sample):
+        # While the light goes on changing, small steps at each frame disturb less than large ones.
+        following, self._settling = self._settling and now and now.is_shifted(sample), False
+        needed = now is None or following or now.overflows(sample)
+        if now and not needed and not now.is_flat(sample):
             return now.curve
         if values.min() == values.max():  # A blank frame says nothing about those to come.
             return now.curve if now else _fitted(values)
+        step = 1 + max(values.shape) // _REFIT_SIDE if now else 1
         if former and not former.overflows(sample) and not former.is_flat(sample):
             curve = former.curve  # The light is back, or one frame was odd.
         else:
-            curve = _fitted(values)
-        if now and not overflows and curve.gain < 2 * now.curve.gain:
-            curve = now.curve  # Too little is gained for the jump in brightness.
-        elif now:
+            curve, self._settling = _fitted(values[::step, ::step]), now is not None
+        if now and not needed and curve.gain < 2 * now.curve.gain:
+            curve, self._settling = now.curve, False  # Too little is gained for the jump.
+        elif not following:
             self._former = now
         self._now = _Exposure(curve, sample)
         return curve

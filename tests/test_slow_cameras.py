@@ -6,7 +6,8 @@ import pytest
 
 import logcov
 from footage import encode
-from logcov import Clip, _core, demo
+from logcov import Clip, _core, demo, video
+from logcov.features.flow import sights
 
 WALK = np.ascontiguousarray(demo.draw_clip("walk", 1)[..., 1])
 WAVE = np.ascontiguousarray(demo.draw_clip("wave-left", 1)[..., 1])
@@ -127,6 +128,30 @@ def test_a_time_lapse_with_jitter_has_no_still_moment(features, frames, interval
 def test_slower_footage_is_refused_with_the_cause(features):
     with pytest.raises(logcov.LogcovError, match=r"5\.0 s apart.*fps"):
         logcov.describe(Clip(SOURCES[features][::7], fps=0.2), features)
+
+
+def test_the_preview_shows_the_frames_that_are_described():
+    clip = Clip(WALK[:42:7].repeat(10, axis=0), start=0.4)
+    seen = list(sights(video.read(clip, "grey"), extended=True))
+    assert [sight.time for sight in seen] == pytest.approx([0.4, 0.8, 1.2, 1.6, 2])
+    assert [sight.selected.any() for sight in seen] == [True] * 4 + [False]
+
+
+def test_masks_made_from_lossy_repeats_are_not_stops(tmp_path):
+    path = encode(tmp_path / "a.mp4", WALK[:49:7].repeat(20, axis=0), options={"crf": "26"})
+    segments = logcov.describe(path, "silhouette")
+    assert len(segments) > 30 and segments.changes.all()
+
+
+@pytest.mark.parametrize("width", [20, 64, 75])
+@pytest.mark.parametrize("features", SOURCES)
+def test_repeats_are_found_at_the_right_edge_on_every_path(vector_path, features, width):
+    frames = np.zeros((5, 100, width), "u1")
+    for number, frame in enumerate(frames):
+        frame[10 * number :][:40, -10:] = 200
+    slow = described(features, frames, np.arange(5) * 0.4)
+    found = described(features, frames.repeat([10, 10, 10, 10, 1], axis=0), np.arange(41) / 25)
+    assert len(slow[0]) and np.array_equal(found[4], slow[4])
 
 
 def test_a_light_that_is_switched_on_is_no_motion():

@@ -1,3 +1,6 @@
+#include <deque>
+#include <optional>
+
 #include "common.hpp"
 #include "describer.hpp"
 #include "logcov/features/flow_describer.hpp"
@@ -20,8 +23,11 @@ py::tuple seen(const py::array_t<std::uint8_t>& pixels, const Array<double>& tim
   const flow::Motion motion = [&] {
     const py::gil_scoped_release released;
     const float ticks = static_cast<float>(interval) / kMicrosecondsPerTick;
-    return flow::find_motion(flow::prepare(frames[0].image, method),
-                             flow::prepare(frames[1].image, method), ticks, method);
+    const flow::Pyramid from = flow::prepare(frames[0].image, method);
+    const flow::Pyramid to = flow::prepare(frames[1].image, method);
+    flow::Motion found = flow::find_motion(from, to, ticks, method);
+    const bool lost = extended && interval >= kSlowInterval && found.pixels.size() <= kTooFewPixels;
+    return lost ? flow::find_leap(from, to, ticks) : found;
   }();
 
   const py::ssize_t height = pixels.shape(1), width = pixels.shape(2);
@@ -43,16 +49,39 @@ py::tuple seen(const py::array_t<std::uint8_t>& pixels, const Array<double>& tim
   return py::make_tuple(selected, velocity);
 }
 
-/// Returns, for each frame, whether the describer would use it.
-Array<bool> picks(flow::FramePicker& picker, const py::array_t<std::uint8_t>& pixels,
-                  const Array<double>& times) {
-  const std::vector<Frame> frames = to_frames(pixels, times);
-  Array<bool> picked(times.size());
-  std::transform(frames.begin(), frames.end(), picked.mutable_data(), [&](const Frame& frame) {
-    return picker.picks(frame.image, to_microseconds(frame.time));
-  });
-  return picked;
-}
+/// Gives the frames that the describer would use, as (time, pixels).
+class FrameChooser {
+ public:
+  py::list push(const py::array_t<std::uint8_t>& pixels, const Array<double>& times) {
+    RepeatRemover repeats = repeats_;
+    const std::vector<Shot> shots = repeats.push(to_frames(pixels, times));
+    repeats_ = std::move(repeats);
+    if (!origin_ && times.size() > 0) origin_ = to_microseconds(times.at(0));
+    waiting_.insert(waiting_.end(), times.data(), times.data() + times.size());
+    return picked(shots);
+  }
+  py::list close() { return picked(repeats_.close()); }
+
+ private:
+  py::list picked(const std::vector<Shot>& shots) {
+    py::list found;
+    for (const Shot& shot : shots) {
+      const ImageView& image = shot.image;
+      if (!picker_.picks(image, shot.time)) continue;
+      const py::array_t<std::uint8_t> copy({py::ssize_t{image.height}, py::ssize_t{image.width}},
+                                           {py::ssize_t{image.stride}, py::ssize_t{1}},
+                                           image.pixels);
+      while (to_microseconds(waiting_.front()) - *origin_ < shot.time) waiting_.pop_front();
+      found.append(py::make_tuple(waiting_.front(), copy));
+    }
+    return found;
+  }
+
+  RepeatRemover repeats_{RepeatRemover::Content::kFootage};
+  flow::FramePicker picker_;
+  std::optional<std::int64_t> origin_;
+  std::deque<double> waiting_;  ///< The times as they were given: a shot's is rounded.
+};
 
 }  // namespace
 
@@ -63,9 +92,10 @@ void bind_flow(py::module_ module) {
              return new Guarded(FlowDescriber({length, step}, method_of(extended)));
            }),
            "length"_a, "step"_a, "extended"_a);
-  py::class_<flow::FramePicker>(module, "FramePicker")
+  py::class_<FrameChooser>(module, "FrameChooser")
       .def(py::init())
-      .def("picks", &picks, "pixels"_a, "times"_a);
+      .def("push", &FrameChooser::push, "pixels"_a, "times"_a)
+      .def("close", &FrameChooser::close);
   module.def("seen", &seen, "pixels"_a, "times"_a, "extended"_a);
 }
 

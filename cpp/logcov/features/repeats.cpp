@@ -11,12 +11,14 @@ namespace logcov {
 namespace {
 
 // These are judgements, checked in two ways: footage and masks that were repeated and then
-// compressed lose their repeats, and the Weizmann, KTH and laboratory videos lose no frame.
+// compressed lose their repeats, and videos from a camera at full rate lose no frame.
 
 /// Real motion does not rise or fall by this factor from one frame to the next.
 constexpr double kJump = 20;
 /// Nor is a picture held if it drifts by more than this share of the jump that ends it.
-constexpr double kMostDrift = 1. / 8;
+constexpr double kMostDrift = 1. / 4;
+/// A mask has no faint changes, so an encoder disturbs its repeats far less.
+constexpr double kMaskJump = 100;
 /// In microseconds.
 constexpr std::int64_t kLongestHold = 10'000'000;
 /// The share of the pace that outlasts each picture.
@@ -171,7 +173,7 @@ bool RepeatRemover::fools_picker(const ImageView& next) {
 
 bool RepeatRemover::is_quiet(const ImageView& rows, double change) const {
   if (change < least_change()) return true;
-  if (content_ == Content::kMasks) return kJump * change < jump_;
+  if (content_ == Content::kMasks) return kMaskJump * change < jump_;
   // The first picture has no jump to be measured against. And after a cut or a flash, an actor's
   // ordinary motion is small too.
   return (jump_ == 0 || kJump * change < jump_) &&

@@ -2,6 +2,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Floats = NDArray[np.float64]
+_Shot = tuple[float, NDArray[np.uint8]]
 _Segments = tuple[NDArray[np.int64], _Floats, _Floats, _Floats, _Floats]
 
 LONGEST_GAP: float
@@ -12,8 +13,9 @@ class Describer:
     def close(self, end: float) -> _Segments: ...
     def settled(self) -> int: ...
 
-class FramePicker:
-    def picks(self, pixels: NDArray[np.uint8], times: _Floats) -> NDArray[np.bool_]: ...
+class FrameChooser:
+    def push(self, pixels: NDArray[np.uint8], times: _Floats) -> list[_Shot]: ...
+    def close(self) -> list[_Shot]: ...
 
 def seen(
     pixels: NDArray[np.uint8], times: _Floats, extended: bool

@@ -1,6 +1,7 @@
 """The thesis's 12 features of the optical flow. docs/method.md defines them."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,19 +12,21 @@ from logcov.video.frames import Frames, Pixels
 
 def sights(blocks: Iterable[Frames], extended: bool = False) -> Iterator[Sight]:
     """Yield the selected pixels and their flow, for each frame that the describer uses."""
-    picker, end = _core.flow.FramePicker(), 0.0
-    last: tuple[float, Pixels] | None = None
+    for (time, picture), (later, following) in pairwise(_chosen(blocks)):
+        pair, times = np.stack([picture, following]), np.array([0, later - time])
+        yield Sight(time, later, *_core.flow.seen(pair, times, extended))
+
+
+def _chosen(blocks: Iterable[Frames]) -> Iterator[tuple[float, Pixels]]:
+    """Yield the frames that the describer uses, and the last once more, at the video's end."""
+    chooser, end = _core.flow.FrameChooser(), 0.0
+    last: list[tuple[float, Pixels]] = []
     for block in blocks:
-        end = block.end
-        for index in np.flatnonzero(picker.picks(block.pixels, block.times)):
-            now, picture = float(block.times[index]), block.pixels[index]
-            if last is not None:
-                pair, times = np.stack([last[1], picture]), np.array([0, now - last[0]])
-                yield Sight(last[0], now, *_core.flow.seen(pair, times, extended))
-            last = now, picture
-    if last is not None:  # It has no later frame to move towards.
-        shape = last[1].shape
-        yield Sight(last[0], end, np.zeros(shape, bool), np.zeros((*shape, 2), np.float32))
+        shots, end = chooser.push(block.pixels, block.times), block.end
+        last = shots[-1:] or last
+        yield from shots
+    shots = chooser.close()
+    yield from shots + [(end, picture) for _, picture in shots[-1:] or last]
 
 
 FLOW = FeatureSet(

@@ -124,8 +124,10 @@ def test_one_spoilt_frame_costs_only_the_frames_that_need_it(tmp_path, name, cod
     clean = encode(tmp_path / name, FRAMES, codec, pix_fmt, options=options)
     alone = codec in ("mjpeg", "png", "ffv1")
     for lost, back in [(0, 22), (21, 43), (40, 64), (74, 75)]:
-        # In HEVC and VP9, any bytes after the header decode to some picture.
-        path = spoil(clean, tmp_path / f"b-{name}", lost, codec in ("libx265", "libvpx-vp9"))
+        # In these, wrong bytes after the header may well decode to some picture.
+        path = spoil(
+            clean, tmp_path / f"b-{name}", lost, codec in ("libx265", "libvpx-vp9", "libsvtav1")
+        )
         assert_goes_on(path, clean, lost, lost + 1 if alone else back)
 
 

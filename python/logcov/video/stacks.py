@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-import cv2
 import numpy as np
-import tifffile
 from numpy.typing import NDArray
 
 from logcov.base.errors import LogcovError
@@ -101,6 +99,8 @@ class StackReader:
 
 class _Stack:
     def __init__(self, path: Path) -> None:
+        import tifffile  # late, for start-up time
+
         try:
             self._tiff = tiff = tifffile.TiffFile(path)
             self._first = first = tiff.pages.first
@@ -181,6 +181,8 @@ class _Stack:
         return Picture(np.ascontiguousarray(values), any_range=True)
 
     def _by_opencv(self, index: int) -> NDArray[Any]:
+        import cv2  # late, for start-up time
+
         if index not in self._batch:
             count = 1 + _BATCH_BYTES // self._first.nbytes
             _, pages = cv2.imreadmulti(str(self._path), index, count, flags=cv2.IMREAD_UNCHANGED)

@@ -73,9 +73,10 @@ def test_one_dark_frame_leaves_no_trace():
     assert np.array_equal(whole(broken)[0][11:], whole(steady)[0][11:])
 
 
-def test_a_fade_in_is_followed_smoothly_once_it_outgrows_the_first_curve():
-    pixels = whole(SENSORS["12 bits"](MISHAPS["fade-in"]))[0]
-    assert np.abs(np.diff(pixels[8:, 55:].astype(int), axis=0)).mean(axis=(1, 2)).max() < 3
+def test_a_fade_in_is_followed_smoothly():
+    fading = FRAMES[0] * np.linspace(0.1, 1, 40)[:, None, None] + DARK
+    steps = np.abs(np.diff(whole(SENSORS["12 bits"](fading))[0].astype(int), axis=0))
+    assert steps[5:].mean(axis=(1, 2)).max() < 2  # The first frames still fit the first curve.
 
 
 def test_a_lamp_that_lights_a_small_part_of_the_view():

@@ -13,7 +13,7 @@ class BoutChain:
     """The one path for files and live streams. How the pieces are cut changes no bout."""
 
     def __init__(self, model: Model, min_bout: float | None, n_jobs: int | None) -> None:
-        self._model, self._min_bout, self._n_jobs = model, checked_min_bout(min_bout), n_jobs
+        self.model, self._min_bout, self._n_jobs = model, checked_min_bout(min_bout), n_jobs
         self._finder: BoutFinder | None = None
         self._accounted: float | None = None
         """Where the time ends that earlier takes have covered with bouts."""
@@ -26,7 +26,7 @@ class BoutChain:
         for segments, (start, end), settled, closes in pieces:
             if self._accounted is None:
                 self._accounted = segments.span[0]
-            finder = self._finder or BoutFinder(self._model, start, self._min_bout, self._n_jobs)
+            finder = self._finder or BoutFinder(self.model, start, self._min_bout, self._n_jobs)
             self._finder = finder
             found = finder.push(segments, settled) + (finder.close(end) if closes else [])
             if finder.begun:  # Too few frames to describe are as good as none.

@@ -49,7 +49,7 @@ def timeline(
         )[0]
     chain, whole = BoutChain(model, min_bout, n_jobs), model.segments(source, n_jobs)
     bouts = chain.push(_pieces(whole)) + chain.lost(*whole.span)
-    return Timeline(whole.source, bouts, crop=whole.region, actor=whole.actor)
+    return Timeline(whole.source, bouts, None, whole.region, whole.actor, whole.fps, model.classes)
 
 
 def timelines(
@@ -123,8 +123,8 @@ class _Lane:
         return self._timeline(self.bouts, self.describer.frames / seen)
 
     def _timeline(self, bouts: list[Bout], fps: float | None) -> Timeline:
-        clip = self.describer.clip
-        return Timeline(source_name(clip), bouts, fps, clip.crop, clip.actor, clip.fps)
+        clip, classes = self.describer.clip, self.chain.model.classes
+        return Timeline(source_name(clip), bouts, fps, clip.crop, clip.actor, clip.fps, classes)
 
 
 def _pieces(segments: Segments) -> Iterator[Piece]:

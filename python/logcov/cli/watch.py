@@ -50,8 +50,9 @@ def watch(
     """
     from logcov.base.boxes import parse_crop
     from logcov.base.errors import LogcovError
+    from logcov.bouts.timeline import Timeline
     from logcov.bouts.watching import watch as bouts_of
-    from logcov.formats.outputs import bout_row
+    from logcov.formats import bout_rows
     from logcov.learning import model_file
     from logcov.video.live import Feed
 
@@ -64,7 +65,8 @@ def watch(
     handlers = [signal.signal(ending, lambda *_: feed.stop()) for ending in endings]
     try:
         for bout in bouts_of(model, feed, min_bout, region, n_jobs):
-            show_json(bout_row(feed.name, bout), indent=None)
+            (row,) = bout_rows([Timeline(feed.name, [bout], crop=region or model.settings.crop)])
+            show_json(row, indent=None)
     finally:
         for ending, handler in zip(endings, handlers, strict=True):
             signal.signal(ending, handler)

@@ -50,8 +50,6 @@ class FeatureSet:
     """Whether it describes masks, which must then be made from footage, or grey frames."""
     working_pixels: int
     """Larger footage is shrunk by a whole factor to at most this many pixels."""
-    longest_interval: float
-    """Seconds. Frames further apart are a break in the video."""
     lookahead: int
     """The frames after its end that a segment needs."""
     length: int

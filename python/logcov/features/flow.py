@@ -37,7 +37,6 @@ FLOW = FeatureSet(
     sights=sights,
     of_masks=False,
     working_pixels=110_000,  # A judgement: 352 by 288 stays whole, and 720p shrinks by three.
-    longest_interval=_core.flow.LONGEST_GAP,
     lookahead=2,  # It, ut and vt are forward differences.
     length=8,  # The thesis's 0.32 s.
     negated=(0, 4, 6, 9),

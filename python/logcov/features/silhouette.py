@@ -21,7 +21,6 @@ SILHOUETTE = FeatureSet(
     sights=_sights,
     of_masks=True,
     working_pixels=80_000,  # A judgement: 320 by 240 stays whole. Given masks are never shrunk.
-    longest_interval=_core.flow.LONGEST_GAP,
     lookahead=0,
     length=12,  # Chosen on the Weizmann masks: a shape says less about motion than the flow does.
     # East with west, north-east with north-west, south-west with south-east. The describer has

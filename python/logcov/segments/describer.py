@@ -14,7 +14,7 @@ from logcov.base.threads import thread_count
 from logcov.base.times import TICKS_PER_SECOND, Span
 from logcov.features.blocks import BlockDescriber
 from logcov.segments.descriptor import Descriptor
-from logcov.segments.pauses import LONGEST_HOLD, Pauses
+from logcov.segments.pauses import LONGEST_HOLD, LONGEST_INTERVAL, Pauses
 from logcov.segments.segments import Segments, join
 from logcov.segments.settings import Settings
 from logcov.video.blocks import Gap
@@ -129,7 +129,7 @@ class Describer:
         """
         duration = self.now - self.span[0]
         interval = duration / max(self.frames, 1)
-        if interval > self.descriptor.lead.longest_interval and self.frames > 1:
+        if interval > LONGEST_INTERVAL and self.frames > 1:
             raise LogcovError(
                 f"its frames are {interval:.1f} s apart, and logcov needs one every 2 s. "
                 "Give a time-lapse a higher --fps (fps)"
@@ -183,6 +183,7 @@ class Describer:
             clip.crop,
             clip.actor,
             self._view,
+            clip.fps,
         )
         settled = take.start + take.blocks.settled / TICKS_PER_SECOND
         return Piece(segments, (take.start, take.end), settled, closes)

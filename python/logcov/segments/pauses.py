@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from logcov import _core
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.video.blocks import Gap
 from logcov.video.frames import SAME_TIME, Frames, Pixels
 
-LONGEST_INTERVAL = 2.0
+LONGEST_INTERVAL: float = _core.flow.LONGEST_GAP
 """Seconds between frames beyond which there is a pause. The core bridges anything shorter."""
+_PAUSE = LONGEST_INTERVAL + SAME_TIME
 LONGEST_HOLD = 30.0
 """A file may hold one frame this long, as screen recorders do. A judgement."""
 # The thesis's setting has the same two numbers for a pixel that changes, and for too few of them.
@@ -29,17 +31,21 @@ class Pauses:
     def split(self, block: Frames) -> Iterator[Frames | Gap]:
         pixels, times, first = block.pixels, block.times, 0
         earlier = self._recent
-        self._recent = [*earlier, *zip(times[-2:].tolist(), pixels[-2:], strict=True)][-2:]
-        intervals = times - np.concatenate([[earlier[-1][0] if earlier else times[0]], times[:-1]])
-        for index in (intervals > LONGEST_INTERVAL + SAME_TIME).nonzero()[0].tolist():
-            before = [*earlier, *zip(times[:index].tolist(), pixels[:index], strict=True)][-2:]
-            if intervals[index] <= self._longest_hold and self._goes_on(before, pixels[index]):
+        stamps = times.tolist()
+        self._recent = [*earlier, *((stamps[i], pixels[i]) for i in range(len(stamps))[-2:])][-2:]
+        previous = earlier[-1][0] if earlier else stamps[0]
+        for index, time in enumerate(stamps):
+            pause, previous = time - previous, time
+            if pause <= _PAUSE:
+                continue
+            before = [*earlier, *zip(stamps[:index], pixels[:index], strict=True)][-2:]
+            if pause <= self._longest_hold and self._goes_on(before, pixels[index]):
                 continue
             shown = before[-1][0] - before[0][0] or 1 / TICKS_PER_SECOND
             end = before[-1][0] + min(shown, LONGEST_INTERVAL / 2)
             if index > first:
                 yield Frames(pixels[first:index], times[first:index], end)
-            yield Gap(end, float(times[index]), "it has no frames there")
+            yield Gap(end, time, "it has no frames there")
             first = index
         yield Frames(pixels[first:], times[first:], block.end) if first else block
 

@@ -38,6 +38,8 @@ class Segments:
     actor: str | None = None
     view: tuple[int, int] | None = None
     """The width and height of the source's whole view, if they are known."""
+    fps: float | None = None
+    """The frame rate that the user gave, on which the times rest."""
     takes: tuple[Span, ...] | None = None
     """The unbroken stretches of `span` that could be seen. None is all of it."""
 

@@ -34,6 +34,12 @@ def test_format_1_predicts_as_it_did(name, saved_again, tmp_path):
     np.testing.assert_allclose(probabilities, then["probabilities"], atol=tolerance)
 
 
+def test_format_2_predicts_and_knows_its_clips_by_their_fingerprints():
+    model = load(SAMPLES / "v2-default.logcov", n_jobs=1)
+    assert model.predict(labelled(people=[7])[0]).tolist() == list(ACTIONS)
+    assert len(model.remove([Clip(clip("walk", 0), end=2)]).model_.examples) == 5
+
+
 @pytest.mark.parametrize("name", ["v1-default", "v1-thesis-flow"])
 def test_the_stored_flow_is_what_its_version_computes_today(name):
     model = load(SAMPLES / f"{name}.logcov").model_

@@ -90,6 +90,12 @@ def test_regions_and_rates_decide_what_is_covered(paths, crop, correction, expec
     assert marks(model) == expected
 
 
+@pytest.mark.filterwarnings("ignore:.*replaces")
+def test_segments_keep_the_rate_that_they_were_given(paths):
+    correction = describe(Clip(paths[2], 1, fps=50), segment=0.48)
+    assert marks(trained(paths).add([correction], ["run"])) == [("walk", 0, 2), ("run", 1, 2)]
+
+
 def test_neighbours_and_other_actors_are_left_alone(paths):
     model = trained([*paths[:2], Clip(paths[2], 0, 2.04, actor="male")])
     model.add([Clip(paths[2], 2, actor="male"), Clip(paths[2], actor="female")], ["run", "run"])

@@ -33,8 +33,6 @@ class KnownSegments(Segments):
 
     recording: str
     """What the stretches of one video share: its fingerprint, or a stand-in for that."""
-    fps: float | None = None
-    """The frame rate that the user gave."""
 
 
 def fingerprint(clip: Clip) -> str | None:
@@ -76,11 +74,11 @@ def identified(
     rows = list(zip(keys, clips, described, strict=True))
     videos = {key: clip for key, clip, each in rows if not isinstance(each, KnownSegments)}
     hashes = on_threads(lambda clip, *_: fingerprint(clip), list(videos.values()), n_jobs)
-    found, known = dict(zip(videos, hashes, strict=True)), []
-    for key, clip, each in rows:
-        given: dict[str, Any] = {"recording": found.get(key) or stand_in(each), "fps": clip.fps}
-        known.append(KnownSegments(**given | vars(each)))
-    return known
+    found = dict(zip(videos, hashes, strict=True))
+    return [
+        KnownSegments(**{"recording": found.get(key) or stand_in(each), **vars(each)})
+        for key, _, each in rows
+    ]
 
 
 def _content(clip: Clip) -> Iterator[Any]:

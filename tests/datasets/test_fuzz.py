@@ -14,6 +14,8 @@ from logcov import LogcovError
 from logcov.base.text import printable
 from logcov.datasets import read_dataset, read_table
 
+pytestmark = pytest.mark.filterwarnings("ignore::logcov.video.AssumedRateWarning")
+
 SEEDS = [
     b'video,label,group,start,end,crop,fps\na.npy,x,p,0.5,1,"0,0,8,8",25\na.npy,y,q,0:01,2,,25\n',
     b"Title\n\nVideo;Label;start_frame;end_frame;start\n.\\a.npy;1;0;20;0,0\na.npy;01;20;40;\n",

@@ -93,6 +93,11 @@ def test_all_problems_of_a_table_are_listed_in_order(folder):
         assert line.startswith(f"  row {number}: ") and cause in line
 
 
+def test_too_many_classes_are_refused_before_any_video_is_opened(folder):
+    with pytest.raises(LogcovError, match=r"clips\.csv: 10,001 classes are past"):
+        read(folder, "video,label\n" + "".join(f"{n}.mp4,{n}\n" for n in range(10_001)))
+
+
 def test_neighbours_and_other_regions_do_not_overlap(folder):
     table = "video,label,start,end,crop\na.npy,x,0,2.04,\na.npy,y,2,4,\na.npy,z,1,3,0 0 8 8\n"
     assert [clip.crop for clip in read(folder, table).clips] == [None, None, (0, 0, 8, 8)]

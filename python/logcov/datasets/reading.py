@@ -20,6 +20,7 @@ from logcov.datasets.locating import locate, settled, slashed
 from logcov.datasets.unmarked import SHORTEST, unmarked_stretches
 from logcov.formats.annotation import Annotation, Contents
 from logcov.formats.findings import Findings
+from logcov.learning.examples import check_limits
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ def read_dataset(
     checks.check_training(learnt, unmarked, findings)
     if not learnt and not findings.problems:
         findings.problem(0, "has no clips")
+    try:
+        check_limits([mark.label for mark in learnt])
+    except LogcovError as error:  # at once, and not after opening every video
+        raise LogcovError(f"{findings.source}: {error}") from None
 
     files = locate(contents, folder, findings, [] if root else list(map(Path, also)))
     names = {mark.video for mark in contents.annotations if mark.video}

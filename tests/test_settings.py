@@ -23,6 +23,11 @@ from logcov import LogcovError, Settings
         ({"crop": (0, 0, 0, 10)}, "a crop is four whole numbers"),
         ({"crop": (0.5, 0, 10, 10)}, "a crop is four whole numbers"),
         ({"crop": "0,0,"}, "a crop is four whole numbers"),
+        ({"twins": "a,b"}, "twins must be auto, none, or pairs"),
+        ({"twins": None}, "twins must be"),
+        ({"twins": [("a", "b"), ("c",)]}, "twins must be"),
+        ({"twins": [("a", "a")]}, "only one twin"),
+        ({"twins": [("a", "b"), ("b", "c")]}, "only one twin"),
         ({"background": 3}, "background must be a picture"),
         ({"background": "scene.png", "features": "flow"}, "are for silhouettes"),
         ({"background": "scene.png", "kind": "masks"}, "is for footage"),
@@ -62,3 +67,13 @@ def test_the_default_step_leaves_no_gap_between_short_segments():
 def test_numpy_values_become_plain():
     settings = Settings(epsilon=np.float32(0.5), crop=np.array([1, 2, 3, 4]), centre=np.True_)
     assert repr((settings.epsilon, settings.crop, settings.centre)) == "(0.5, (1, 2, 3, 4), True)"
+
+
+@pytest.mark.parametrize("given", [[["a", 2]], ("a", 2), np.array([["a", "2"]])])
+def test_twins_are_pairs_of_text(given):
+    assert Settings(twins=given).twins == (("a", "2"),)
+
+
+def test_a_misspelt_twin_is_named():
+    problems = Settings(twins=[("a", 2), ("lift", "c")]).twin_problems(["a", 2, "left", "c"])
+    assert problems == ["twins names 'lift', but no clip has that label"]

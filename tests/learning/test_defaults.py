@@ -34,8 +34,7 @@ def trained(features):
 def test_sides_and_the_direction_of_time_stay_apart(features):
     clips, labels, _ = examples(features, people=(4, 5))
     assert list(trained(features).predict(clips)) == labels
-    model = trained(features).model_
-    assert "wave-left and wave-right" in model.judge.choices(model.classes)[1]
+    assert trained(features).model_.judge.scorer.twins == [("wave-left", "wave-right")]
 
 
 @BOTH
@@ -54,17 +53,26 @@ def test_two_directions_can_be_two_classes(features):
     ]
 
 
-@pytest.mark.parametrize(
-    ("features", "error"), [("silhouette", 1e-9), ("flow", 0.25), ("motion", 0.2)]
-)
-def test_the_table_of_symmetries_is_what_a_mirror_does(features, error):
-    frames = demo.draw_clip("walk", 1, masks=features == "silhouette")
+@pytest.mark.parametrize("features", ["silhouette", "flow", "motion"])
+def test_the_table_of_symmetries_is_what_a_mirror_does(features):
+    """The flow is only nearly symmetric, so the table must beat every table with one sign wrong."""
+    frames = [demo.draw_clip(a, 1, masks=features == "silhouette") for a in ("walk", "wave-left")]
     plain, mirrored = (
-        logcov.describe(clip, features).covariances.mean(axis=0)
-        for clip in (frames, frames[:, :, ::-1])
+        np.concatenate(
+            [logcov.describe(clip[:, :, ::side], features).covariances for clip in frames]
+        )
+        for side in (1, -1)
     )
-    mirror, spread = feature_set(features, 1).mirror(), np.sqrt(np.diag(mirrored))
-    assert np.abs((mirror @ plain @ mirror.T - mirrored) / np.outer(spread, spread)).max() < error
+    spreads = np.sqrt(np.einsum("nii->ni", mirrored))
+
+    def errors(mirror):
+        differences = (mirror @ plain @ mirror.T - mirrored) / spreads[:, None] / spreads[..., None]
+        return np.abs(differences).mean(axis=(0, 1))
+
+    mirror = feature_set(features, 1).mirror()
+    assert errors(mirror).max() < (1e-9 if features == "silhouette" else 0.05)
+    for feature, signs in enumerate(1 - 2 * np.eye(len(mirror))):
+        assert errors(mirror)[feature] < 0.6 * errors(mirror * signs)[feature], feature
 
 
 @pytest.mark.parametrize("excess", ["many clips", "one long clip"])
@@ -77,6 +85,10 @@ def test_a_large_class_does_not_swallow_the_others(excess):
     )
     held, truth, _ = examples("silhouette", people=(4, 5))
     assert list(model.predict(held)) == truth
+    # The labels alone would be right with no balance at all, so the scores are compared too.
+    judge = model.model_.judge
+    shares = judge.training.weights @ judge.assess(judge.training.segments).scores
+    np.testing.assert_allclose(shares, 0, atol=0.002)
 
 
 @BOTH
@@ -92,7 +104,9 @@ def test_confidence_is_low_when_the_labels_mean_nothing(classifier):
     model = logcov.Recognizer(classifier=classifier).fit(clips[:14], ["a", "b"] * 7)
     assert model.predict_proba(clips[14:]).max(axis=1).mean() < 0.7
     sure = logcov.Recognizer(classifier=classifier).fit(*examples("silhouette", ("walk", "jump")))
-    assert sure.predict_proba([described("walk", 4, "silhouette")]).max() > 0.75
+    jump, walk = sure.predict_proba([described("walk", 4, "silhouette")])[0]
+    # Six clips were held out, and all were right: Laplace's rule gives 7 in 8, not certainty.
+    assert (jump, walk) == pytest.approx((1 / 8, 7 / 8), abs=0.05)
 
 
 def test_a_segment_scores_the_same_alone_as_in_a_batch():
@@ -124,7 +138,10 @@ def test_the_check_names_classes_that_get_confused():
     clips, labels, people = examples("silhouette", ("walk", "jump"), range(1, 7))
     labels = [f"walk{p % 2}" if a == "walk" else a for a, p in zip(labels, people, strict=True)]
     lines = logcov.Recognizer().fit(clips, labels, people).model_.check_data()
-    assert any(line.startswith("Confused: walk") for line in lines)
+    assert sorted(line.split(" in ")[0] for line in lines if line.startswith("Confused")) == [
+        "Confused: walk0 is taken for walk1",
+        "Confused: walk1 is taken for walk0",
+    ]
     assert not any("jump" in line for line in lines)
 
 
@@ -142,7 +159,9 @@ def test_copies_are_named_and_leave_known_actions_known(features, step):
 
 def test_half_a_clip_is_not_called_held_out():
     model = logcov.Recognizer().fit(*examples("silhouette", ("walk", "jump"), [1])).model_
-    assert all(line.startswith("Too few") for line in model.check_data())
+    assert model.check_data() == [
+        f"Too few examples: {label} has 1. Give it 3 or more." for label in ("jump", "walk")
+    ]
 
 
 @BOTH

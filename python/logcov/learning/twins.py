@@ -105,10 +105,9 @@ class _Classes:
         )
         build = BUILD_PLAIN_A_NOISE * noise * np.where(self._people == self._people[a], 0.5, 1)
         on_the_spot = np.maximum(ON_THE_SPOT_SPREAD * spread + exact, opposed * build * plain)
+        usual, most = TRAVELLING_SPREAD * spread, WELL_SHOWN_PLAIN * plain
         shown = np.minimum(counts[a], counts) >= WELL_SHOWN
-        travelling = np.maximum(
-            TRAVELLING_SPREAD * spread, np.where(shown, WELL_SHOWN_PLAIN * plain, exact)
-        )
+        travelling = np.where(shown, np.maximum(usual, most), np.clip(usual, exact, most))
         limits = np.where(self._travels[a] | self._travels, travelling, on_the_spot)
         return np.asarray(np.minimum(limits, (MOST_PLAIN + MOST_PLAIN_A_NOISE * noise) * plain))
 

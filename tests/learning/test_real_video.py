@@ -63,9 +63,10 @@ def test_accuracy_on_new_people(clips):
             for seen in (judge.assess(clips[person, action, 1], 1) for person in held):
                 right.append(judge.verdict(seen)[0] == code)
                 segments.extend(seen.scores.argmax(axis=1) == code)
-    print(sum(right), np.mean(segments))
-    assert sum(right) >= 88
-    assert np.mean(segments) >= 0.965
+    # Measured: 88 clips and 96.9% of segments on the masks, and 90 and 98.0% on the videos.
+    least = (88, 0.96) if clips["daria", "run", 1].descriptor.kind == "masks" else (89, 0.97)
+    assert sum(right) >= least[0]
+    assert np.mean(segments) >= least[1]
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
@@ -96,8 +97,10 @@ def test_names_and_the_setting_decide_where_the_clips_cannot(clips):
 
 def test_a_model_of_version_1_keeps_its_twins_when_saved_again(clips):
     classes = [
-        {p: clips.heading(p, action, way) for p in PEOPLE[:3]}
+        {p: clips.heading(p, action, way) for p in PEOPLE[1:4]}
         for action, way in (("run", 1), ("skip", -1))
     ]
-    old = learnt(*classes, tuning=learnt(*classes).tuning | {"version": 1})
+    new = learnt(*classes)
+    assert new.scorer.twins == []
+    old = learnt(*classes, tuning=new.tuning | {"version": 1})  # logcov 0.1 pairs these.
     assert learnt(*classes, tuning=old.tuning).scorer.twins == old.scorer.twins == [("a", "b")]

@@ -30,7 +30,7 @@ class _MatrixClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         matrices = as_matrices(X)
         classes, codes = _encode(y, len(matrices))
         shrinkage = Shrinkage(matrices, self.n_jobs)
-        self._learn(shrinkage(matrices, self.n_jobs), codes)
+        self._learn(shrinkage.repaired_training, codes)
         self._shrinkage = shrinkage
         self.classes_, self.n_features_in_ = classes, matrices.shape[1]
         return self

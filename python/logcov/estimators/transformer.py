@@ -59,8 +59,6 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if not clips:
             raise LogcovError("there are no clips to learn from")
         self.embedding_ = Embedding(join(clips), form="whitened", n_jobs=self.n_jobs)
-        chart: Any = self.embedding_._charts[descriptor.features]  # Old names.
-        self.reference_, self.regulariser_ = chart._reference, chart._regularise
         self.settings_, self.descriptor_ = settings.pinned(clips), descriptor
         self.kind_ = descriptor.kind
         return self._vectors(clips)

@@ -5,7 +5,7 @@ make those accidents the largest part of every distance.
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from logcov.geometry.checks import Floats, as_matrices
 from logcov.geometry.regulariser import Regulariser
@@ -26,45 +26,49 @@ class Shrinkage:
 
     def __init__(self, training: Floats, n_jobs: int | None = None) -> None:
         self._regulariser = Regulariser(training, n_jobs)
-        mean = training.mean(axis=0) / self._regulariser.units
-        rounding = _rounding(training).min()
+        regular = self._regulariser(training, n_jobs)
+        mean, rounding = training.mean(axis=0) / self._regulariser.units, _rounding(training).min()
         self._rank = max(1, np.linalg.matrix_rank(mean, rtol=rounding, hermitian=True))
-        wholeness = 1 - self._lacking(training)
-        if wholeness.sum() < ENOUGH_FOR_A_MEAN:
+        lacking = self._lacking(training, regular)
+        if (1 - lacking).sum() < ENOUGH_FOR_A_MEAN:
             mean = np.diag(np.diag(mean))
-        elif wholeness.max() < 1:  # Its shape is mostly noise, so only its directions are kept.
+        elif lacking.all():  # The mean's shape is mostly noise, so only its directions are kept.
             mean = mean @ np.linalg.pinv(mean, rounding, hermitian=True)
             mean = (mean + mean.T) / 2
         self._typical, self._inverse = mean, np.linalg.pinv(mean, rounding, hermitian=True)
+        self.repaired_training = self._repaired(training, regular, lacking, n_jobs)
 
     def __call__(self, covariances: ArrayLike, n_jobs: int | None = None) -> Floats:
         matrices = as_matrices(covariances)
-        regular, units = self._regulariser(matrices, n_jobs), self._regulariser.units
-        lacking = self._lacking(matrices)
-        shares, standard = lacking[lacking > 0, None, None], matrices[lacking > 0] / units
+        regular = self._regulariser(matrices, n_jobs)
+        return self._repaired(matrices, regular, self._lacking(matrices, regular), n_jobs)
+
+    def _lacking(self, matrices: Floats, regular: Floats) -> Floats:
+        """Return the share of the training set's directions that each matrix lacks."""
+        rounding, lacking = _rounding(matrices), np.zeros(len(matrices))
+        # The floor touches the diagonal of every singular matrix, unless rounding hides that.
+        touched = (np.diagonal(regular, 0, 1, 2) != np.diagonal(matrices, 0, 1, 2)).any(axis=1)
+        rows = touched | (rounding == SINGLE_ROUNDING)
+        if rows.any():
+            standard = matrices[rows] / self._regulariser.units
+            ranks = np.linalg.matrix_rank(standard, rtol=rounding[rows], hermitian=True)
+            lacking[rows] = np.maximum(1 - ranks / self._rank, 0)
+        return lacking
+
+    def _repaired(
+        self, given: Floats, regular: Floats, lacking: Floats, n_jobs: int | None
+    ) -> Floats:
+        rows, units = lacking > 0, self._regulariser.units
+        shares, standard = lacking[rows, None, None], given[rows] / units
         sizes = (standard * self._inverse).sum(axis=(1, 2), keepdims=True) / self._rank
         mixed = (1 - shares) * standard + shares * sizes * self._typical
-        regular[lacking > 0] = self._regulariser(mixed * units, n_jobs)
+        regular[rows] = self._regulariser(mixed * units, n_jobs)
         return regular
 
-    def _lacking(self, matrices: Floats) -> Floats:
-        standard, rounding = matrices / self._regulariser.units, _rounding(matrices)
-        if _all_above(standard, rounding * np.trace(standard, axis1=1, axis2=2)):
-            return np.zeros(len(matrices))
-        ranks = np.linalg.matrix_rank(standard, rtol=rounding, hermitian=True)
-        return np.asarray(np.maximum(1 - ranks / self._rank, 0))
 
-
-def _rounding(matrices: Floats) -> NDArray[np.float64]:
+def _rounding(matrices: Floats) -> Floats:
+    # Two rows are quick to look at. The diagonal would mistake every correlation matrix.
+    entries = matrices[:, :2]
     with np.errstate(over="ignore"):
-        single = (matrices.astype(np.float32) == matrices).all(axis=(1, 2))
+        single = (entries.astype(np.float32) == entries).all(axis=(1, 2))
     return np.where(single, SINGLE_ROUNDING, DOUBLE_ROUNDING)
-
-
-def _all_above(matrices: Floats, floors: Floats) -> bool:
-    """Whether every eigenvalue is above its matrix's floor. It is far quicker than finding them."""
-    try:
-        np.linalg.cholesky(matrices - floors[:, None, None] * np.eye(matrices.shape[1]))
-    except np.linalg.LinAlgError:
-        return False
-    return True

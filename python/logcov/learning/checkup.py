@@ -13,9 +13,9 @@ SURE = 0.7
 """A held-out clip that is given to another class this confidently may have the wrong label."""
 
 
-def check_data(judge: Judge, names: Sequence[str], old: Sequence[object] = ()) -> list[str]:
+def check_data(judge: Judge, names: Sequence[str]) -> list[str]:
     """Return sentences on what looks wrong. `names` are the clips'."""
-    validation, labels = judge.validation, old or judge.training.labels
+    validation, labels = judge.validation, judge.training.labels
     truth = judge.training.clip_classes[validation.clips]
     right = int((validation.support.argmax(axis=1) == truth).sum())
     summary = f"Held out in turn, {right} of {len(truth)} training clips are recognised."

@@ -104,12 +104,6 @@ class Judge:
         """Return the calibrated probabilities for a clip's pooled scores."""
         return np.exp(log_probabilities(support, self.calibration.clip_sharpness))
 
-    def distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:  # Old name.
-        return self.scorer.clip_distances(segments, n_jobs)
-
-    def choices(self, labels: Any) -> list[str]:  # Old name.
-        return self.scorer.choices(labels if isinstance(self.training.labels, range) else None)
-
     @cached_property
     def validation(self) -> Validation:
         scores, novelty = self.scorer.held_out(self._n_jobs)
@@ -141,11 +135,6 @@ class Judge:
     def _pool(self, scores: Floats, counts: Floats) -> Floats:
         support, weights = self.scorer.ballots(scores, counts)
         return np.asarray(np.average(support, axis=0, weights=weights))
-
-
-def learn(clips: Any, classes: Codes, groups: Codes, settings: Settings, **how: Any) -> Judge:
-    """Old name."""
-    return Judge(Training.of(clips, classes, groups, range(classes.max() + 1)), settings, **how)
 
 
 def _stillness_threshold(training: Training) -> float:

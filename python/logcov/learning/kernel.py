@@ -8,7 +8,6 @@ part that it negates. The second is zero unless two classes are twins.
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -101,10 +100,9 @@ class KernelScorer:
         """Return each segment's support for the classes, and its weight in the mean support."""
         return scores, np.sqrt(np.maximum(counts, 1))  # Where little moves, little is said.
 
-    def choices(self, old: Any = None) -> list[str]:
+    def choices(self) -> list[str]:
         """Return sentences on the classifier, and on what it chose from the training clips."""
-        pairs = [(old[a], old[b]) for a, b in self.twins] if old else self.twins  # Old name.
-        twins = [f"{a} and {b}" for a, b in pairs]
+        twins = [f"{a} and {b}" for a, b in self.twins]
         but = f", except that these are each other's: {'; '.join(twins)}" if twins else ""
         return [
             "Segments are scored by kernel regression on their log-covariances.",

@@ -65,7 +65,7 @@ class ThesisScorer:
         votes = np.eye(scores.shape[1])[scores.argmax(axis=1)]
         return votes + 1e-7 * relative, np.ones(len(scores))
 
-    def choices(self, old: object = None) -> list[str]:
+    def choices(self) -> list[str]:
         if self._coder is not None:
             return ["Segments are labelled by sparse linear approximation."]
         return [f"Segments are labelled by their nearest neighbour, with metric {self._metric}."]

@@ -151,11 +151,31 @@ def test_add_and_remove_equal_training_afresh_without_the_old_videos(ok):
     assert Path("m").read_bytes() == Path("full").read_bytes()
 
 
+def test_twins_are_named_or_forbidden(ok, run):
+    def twins(*options):
+        assert run("train", "t.csv", "-o", "m", *options).status == 0
+        return [sorted(pair) for pair in ok("info m --json")["twins"]]
+
+    write_table("t.csv", [(name, f'"{action}, fast"', seed) for name, action, seed in CLIPS])
+    assert twins("--twins", '"jump, fast", "walk, fast"') == [["jump, fast", "walk, fast"]]
+    assert twins("--twins", "none") == []
+    assert "'hop', but no clip" in run("evaluate", "clips.csv", "--twins", "hop,walk").err
+    assert "pairs of labels" in run("evaluate", "clips.csv", "--twins", "walk").err
+
+
+def test_results_name_clips_from_the_working_folder(ok):
+    predictions = ok("evaluate clips.csv --json")["predictions"]
+    assert [each["source"] for each in predictions] == [name for name, *_ in CLIPS]
+    ok("train clips.csv -o m")
+    (result,) = ok("predict m walk.npy --explain --json")
+    assert result["neighbours"][0]["source"].startswith("clips/walk/")
+
+
 def test_add_speaks_the_models_labels(ok, run):
     names, labels = [name for name, *_ in CLIPS[:6]], [1, 1, 1, 2, 2, 2]
     logcov.Recognizer().fit(names, labels).save("numbers")
-    write_table("t.csv", [(names[0], 1), ("walk.npy", 3)], "video,label")
-    assert "overlaps what the model has as 1" in ok("add numbers t.csv").err
+    write_table("t.csv", [(names[0], 2), ("walk.npy", 3)], "video,label")
+    assert "2 replaces 1" in ok("add numbers t.csv").err
     assert model_file.load("numbers").classes == (1, 2, 3)
     ok("train clips -o m")
     write_table("t.csv", [("walk.npy", "Walk")], "video,label")

@@ -72,6 +72,13 @@ def test_summaries(run):
     assert seconds == pytest.approx([5, EDGES[-1] - 5])
 
 
+def test_a_class_that_never_occurs_has_its_zeros(run):
+    np.save("still.npy", recording()[:1].repeat(50, axis=0))
+    rows = json.loads(run("timeline", "model", "still.npy", "--bin", 1, "--json").out)
+    for label in trained().classes:
+        assert [row["seconds"] for row in rows if row["label"] == label] == [0, 0]
+
+
 def test_crop_scores_one_of_two_views(run):
     np.save("two.npy", np.concatenate([recording()[::-1], recording()], axis=2))
     result = run("timeline", "model", "two.npy", "--crop", "160,0,160,120")

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -95,6 +96,15 @@ def test_few_or_equal_clips_still_lie_on_the_map(vectors):
     points = flattened(vectors)
     assert points.shape == (len(vectors), 2)
     assert (np.abs(points - 0.5) < 0.5001).all()
+
+
+def test_the_page_names_no_home_folder(evaluation, tmp_path, monkeypatch):
+    home = Path(evaluation.outcomes[0].example.source).parent
+    monkeypatch.setenv("HOME", str(home))
+    noted = replace(evaluation, notes=[f"{home / 'a.mp4'} is a copy"])
+    report.write_evaluation(noted, tmp_path / "page.html")
+    text = (tmp_path / "page.html").read_text()
+    assert "~/a.mp4 is a copy" in text and "walk0.npy" in text and f"{home.name}/" not in text
 
 
 def test_clips_with_no_pictures_say_so(evaluation, visit, tmp_path):

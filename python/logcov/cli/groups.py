@@ -29,7 +29,7 @@ def _parse_twins(given: list[str] | None) -> str | list[list[str]] | None:
     """Each pair is a row of CSV, so that a label with a comma can be quoted."""
     if not given or given in (["auto"], ["none"]):
         return given[0] if given else None
-    return [[label.strip() for label in pair] for pair in csv.reader(given)]
+    return [[label.strip() for label in pair] for pair in csv.reader(given, skipinitialspace=True)]
 
 
 @dataclass(frozen=True)

@@ -119,6 +119,7 @@ TEST(flow_describer_takes_noise_of_any_size) {
           CHECK(segment.covariance.allFinite() && segment.count > kTooFewPixels);
         }
       }
+      describer.close(0.2);
       CHECK(describer.settled() >= 1);
     }
   }

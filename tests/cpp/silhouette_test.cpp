@@ -61,8 +61,16 @@ Covariance walk(const Masks& masks, int start, int length) {
   return sums;
 }
 
+/// Masks that start unchanging wait, in case they are a slow camera's repeats, until `close`.
+std::vector<Segment> describe_all(const Masks& masks, SegmentGrid grid) {
+  SilhouetteDescriber describer(grid);
+  std::vector<Segment> segments = describer.push(masks.play());
+  for (Segment& segment : describer.close(masks.frames / 25.0)) segments.push_back(segment);
+  return segments;
+}
+
 void check_against_walk(const Masks& masks, SegmentGrid grid) {
-  const std::vector<Segment> segments = SilhouetteDescriber(grid).push(masks.play());
+  const std::vector<Segment> segments = describe_all(masks, grid);
   CHECK(int(segments.size()) == (masks.frames - grid.length) / grid.step + 1);
   for (std::size_t k = 0; k < segments.size(); ++k) {
     const Covariance expected = walk(masks, k * grid.step, grid.length);
@@ -98,8 +106,7 @@ TEST(silhouette_sums_do_not_overflow_in_the_largest_frames) {
   check_against_walk(speckled(2, kMaxFrameSide, 1, 90), {2, 1});
 
   // In one long bar, x and dW are uniform, and dE is their mirror image.
-  const Segment bar =
-      SilhouetteDescriber({2, 1}).push(speckled(2, 1, kMaxFrameSide, 100).play())[0];
+  const Segment bar = describe_all(speckled(2, 1, kMaxFrameSide, 100), {2, 1}).at(0);
   const double variance = (std::pow(kMaxFrameSide, 2) - 1) / 12 / (bar.count - 1);
   CHECK_NEAR(bar.covariance(4, 0), variance, 1e-9);
   CHECK_NEAR(bar.covariance(4, 3), -variance, 1e-9);

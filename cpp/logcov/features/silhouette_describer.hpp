@@ -21,6 +21,7 @@ class SilhouetteDescriber {
   explicit SilhouetteDescriber(SegmentGrid grid, bool centre = false);
 
   /// Returns the segments that these masks complete. If it throws, it has taken none of them.
+  /// Masks that may be a slow camera's repeats wait for a later call: see RepeatRemover.
   std::vector<Segment> push(const std::vector<Frame>& frames, const Execution& execution = {});
   /// Returns the remaining segments of a video that ends at `end` seconds.
   std::vector<Segment> close(double end);

@@ -45,7 +45,7 @@ class _Curve:
         return (_FINE if self.soft else _FINE_HARD)(steps.astype(np.uint16))
 
     def offsets(self, values: NDArray[Any]) -> NDArray[np.float64]:
-        return (values - np.float64(self.centre)) * self.gain
+        return np.asarray((values - np.float64(self.centre)) * self.gain)
 
     def overflow(self, sample: NDArray[Any]) -> NDArray[np.float64]:
         """Return the shares of the sample that are cramped, and that are lost."""

@@ -50,6 +50,12 @@ __all__ = [
 
 _SUBMODULES = ("_core", "sparse", "spd")
 _HOMES = {
+    "actors.track_files": ("read_tracks",),
+    "actors.tracking": ("track",),
+    "actors.tracks": ("Tracks",),
+    "bouts.summary": ("summarise",),
+    "datasets.timelines": ("read_timelines",),
+    "discovery.index": ("Index",),
     "estimators.classifiers": ("NearestClassifier", "SparseClassifier"),
     "base.clip": ("Clip",),
     "geometry.covariance": ("Covariance",),

@@ -6,6 +6,7 @@ A command imports what it needs inside its function, so that `--help` loads no h
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.util import find_spec
 
 import typer
 
@@ -26,6 +27,11 @@ COMMANDS = [
     "preview",
     "describe",
     "info",
+]
+COMMANDS += [
+    name
+    for name in ("track", "label", "discover", "search", "summary", "convert")
+    if find_spec(f"logcov.cli.{name}")
 ]
 
 ABOUT = """Show it a few labelled clips, and it names the actions in new video.

@@ -3,7 +3,7 @@
 from logcov.cli.console import show
 from logcov.cli.groups import Data, Running, grouped
 from logcov.cli.options import ModelFile, NewModel
-from logcov.cli.summary import in_turn, save_and_summarise
+from logcov.cli.saving import in_turn, save_and_summarise
 
 
 @grouped

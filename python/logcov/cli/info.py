@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from logcov.cli.console import show, show_json, show_table
 from logcov.cli.options import Json
-from logcov.cli.summary import show_method
+from logcov.cli.saving import show_method
 
 if TYPE_CHECKING:
     from logcov.learning.model import Model
@@ -42,13 +42,15 @@ def info(
 
 
 def _show_installation(json: bool) -> None:
-    from logcov import __version__, _core
+    from importlib.metadata import version
+
+    from logcov import _core
 
     path, available = _core.active_path(), _core.available_paths()
     if json:
-        show_json({"version": __version__, "vector_path": path, "available_paths": available})
+        show_json({"version": version("logcov"), "vector_path": path, "available_paths": available})
     else:
-        show(f"logcov {__version__}")
+        show(f"logcov {version('logcov')}")
         show(f"Vector path: {path}")
 
 

@@ -7,7 +7,7 @@ from typer import Option
 from logcov.base.clip import Clip
 from logcov.base.files import refuse_overwriting
 from logcov.cli.options import Jobs, ModelFile, NewModel, Sources
-from logcov.cli.summary import in_turn, save_and_summarise
+from logcov.cli.saving import in_turn, save_and_summarise
 
 
 def remove(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from logcov.cli.groups import Classifying, Data, Describing, Running, grouped
-from logcov.cli.summary import save_and_summarise
+from logcov.cli.saving import save_and_summarise
 
 
 @grouped

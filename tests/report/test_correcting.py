@@ -127,6 +127,19 @@ def test_a_project_moves_and_its_page_names_no_home(
     assert run("add", moved / "models/m.logcov", table).status == 0
 
 
+@pytest.mark.parametrize(("fps", "kept"), [(None, [0, 4]), (50, [0, 2])])
+def test_an_unchecked_guess_never_replaces_a_taught_label(
+    model, recording, visit, tmp_path, fps, kept
+):
+    taught = model.added([Clip(recording, 2 if fps else 1, 3 if fps else 4, fps)], ["walk"], None)
+    bouts = [Bout(0, 2, "walk", 1), Bout(2, 4, "jump", 1), Bout(4, 6, "jump", 1)]
+    report.write_timelines([(recording, Timeline("", bouts))], taught, tmp_path / "p.html")
+    page = visit(tmp_path / "p.html")
+    assert [row.start for row in read_table(download(page, "Download all", tmp_path))] == kept
+    name_label(page, 2 if fps else 1, "jump")
+    assert len(read_table(download(page, "Download all", tmp_path))) == 3
+
+
 def test_labels_stay_text_in_the_page_and_the_table(model, recording, visit, tmp_path):
     renamed = [replace(e, label=AWKWARD[n % 3]) for n, e in enumerate(model.examples)]
     bouts = [Bout(n, n + 1, AWKWARD[n % 3], 0.5) for n in range(len(AWKWARD))]

@@ -20,12 +20,16 @@ from logcov.base.threads import give_up_if, on_threads
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.bouts.timeline import Timeline
 from logcov.formats import name_from
+from logcov.learning.corrections import SAME_REGION, SHARED_FRAME
+from logcov.learning.fingerprints import fingerprint
 from logcov.learning.model import Model
+from logcov.learning.overlaps import shared_view, simultaneous
 from logcov.report import palette
 from logcov.report.copies import small_copy
 from logcov.report.pages import data_address, render, write_page
 from logcov.segments.descriptor import Kind
-from logcov.video.frames import Pixels
+from logcov.video.frames import DEFAULT_FPS, Pixels
+from logcov.video.sources import opened
 from logcov.video.writing import encode
 
 # Judgements. More video than this goes into a folder beside the page, which then opens at once.
@@ -168,6 +172,24 @@ def _described(index: int, recording: _Recording, model: Model, folder: Path) ->
         "crop": clip.crop,
         "fps": clip.fps,
         "actor": timeline.actor,
+        "disputed": _disputed(recording, model),
         "shortest": model.descriptor.shortest(frame) + frame - 1e-6,  # A stretch can lose a frame.
         "bouts": [[b.start, b.end, str(b.label), b.confidence] for b in timeline.bouts],
     }
+
+
+def _disputed(recording: _Recording, model: Model) -> list[int]:
+    """Return the places of the bouts that, given to `add`, would replace another label."""
+    clip, timeline, content = recording.clip, recording.timeline, fingerprint(recording.clip)
+    taught = [
+        example
+        for example in model.examples
+        if (example.recording == content or (clip.file and example.segments.file == clip.file))
+        and shared_view(example.crop, clip.crop, example.segments.view) >= SAME_REGION
+    ]
+    with opened(clip) as reader:
+        own = reader.own_fps or DEFAULT_FPS
+    speeds = [(example.segments.fps or own) / (clip.fps or own) for example in taught]
+    marks = [("", e.span[0] * k, e.span[1] * k) for e, k in zip(taught, speeds, strict=True)]
+    pairs = simultaneous([("", b.start, b.end) for b in timeline.bouts], marks, SHARED_FRAME)
+    return sorted({i for i, j in pairs if timeline.bouts[i].label != taught[j].label})

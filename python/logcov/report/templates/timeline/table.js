@@ -2,12 +2,15 @@
 
 const COLUMNS = ["video", "label", "start", "end", "crop", "fps", "actor", "status", "left_out"];
 
-/** Why training would refuse `bout`, or null. */
+/** Why `bout` must not be learnt, or null. */
 function obstacle(review, bout) {
   if (bout.recording.path === null) return "its recording is not a file";
   if (review.reserved.has(bout.label)) return "its label is not a class";
   if (review.blank.includes(bout.predicted)) return "it has no motion to learn from";
   if (bout.end - bout.start < bout.recording.shortest) return "it is too short to describe";
+  if (!bout.reviewed && bout.recording.disputed.includes(bout.index)) {
+    return "the model was taught another label here, which only you may replace";
+  }
   return null;
 }
 

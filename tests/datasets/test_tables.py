@@ -8,9 +8,9 @@ import pytest
 from openpyxl import Workbook
 
 from logcov import LogcovError
+from logcov.base import sheets, workbooks
 from logcov.base.text import protect
 from logcov.datasets import read_table
-from logcov.formats import sheets, workbooks
 
 CLEAN = "video,label,start,end\nday 1/a.mp4,hüpfen,1.5,62.25\nb.mp4,01,0,3723.125\n"
 ROWS = [("day 1/a.mp4", "hüpfen", 1.5, 62.25), ("b.mp4", "01", 0, 3723.125)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from logcov.formats import values
+from logcov.base import values
 from logcov.formats.annotation import Annotation, Contents
 from logcov.formats.findings import Findings
 from logcov.video import frame_files, is_clip

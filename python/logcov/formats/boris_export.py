@@ -9,10 +9,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import inf
 
+from logcov.base import values
 from logcov.base.boxes import parse_crop
 from logcov.base.errors import LogcovError
 from logcov.base.text import restore
-from logcov.formats import values
 from logcov.formats.annotation import Annotation, Contents
 from logcov.formats.document import Document, plain
 from logcov.formats.findings import Findings

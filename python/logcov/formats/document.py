@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from logcov.base import sheets
 from logcov.base.errors import LogcovError
-from logcov.formats import sheets
-from logcov.formats.sheets import Record
-from logcov.formats.workbooks import workbook_sheets
+from logcov.base.sheets import Record
+from logcov.base.workbooks import workbook_sheets
 
 TITLE_ROWS = 50  # a judgement: BORIS's longest preamble is about 20 rows and its variables
 

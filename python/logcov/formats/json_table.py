@@ -7,9 +7,10 @@ from pathlib import Path
 
 import msgspec
 
+from logcov.base import sheets
 from logcov.base.errors import LogcovError
 from logcov.bouts.timeline import Timeline
-from logcov.formats import sheets, table
+from logcov.formats import table
 from logcov.formats.annotation import Contents
 from logcov.formats.columns import is_header
 from logcov.formats.document import Document, Sheet

@@ -10,8 +10,8 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
+from logcov.base import sheets, values
 from logcov.base.errors import LogcovError
-from logcov.formats import sheets, values
 from logcov.formats.annotation import Annotation, Contents
 from logcov.formats.document import Document
 from logcov.formats.findings import Findings

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from logcov.base import values
 from logcov.base.boxes import parse_crop
+from logcov.base.sheets import Record
 from logcov.base.text import protect, restore
 from logcov.bouts.timeline import Timeline
-from logcov.formats import values
 from logcov.formats.annotation import Annotation, Contents, Origin
 from logcov.formats.columns import Column, find_columns, is_header, unread
 from logcov.formats.document import Document, Sheet
 from logcov.formats.findings import Findings
 from logcov.formats.results import COLUMNS, bout_rows
-from logcov.formats.sheets import Record
 
 T = TypeVar("T")
 

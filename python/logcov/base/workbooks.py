@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from logcov.base.errors import LogcovError
-from logcov.formats.sheets import MAX_BYTES, MAX_CELLS, MAX_ROWS, Record, too_many, within_limits
-from logcov.formats.values import HOURS_AND_MINUTES
+from logcov.base.sheets import MAX_BYTES, MAX_CELLS, MAX_ROWS, Record, too_many, within_limits
+from logcov.base.values import HOURS_AND_MINUTES
 
 MAX_ELEMENTS = 2_500_000  # a cell takes two or three, so this is about a million cells
 

@@ -1,5 +1,6 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -143,13 +144,13 @@ EVERY_CLASSIFIER = [*map(NearestClassifier, METRICS), SparseClassifier()]
 
 
 @pytest.mark.parametrize("estimator", EVERY_CLASSIFIER, ids=repr)
-@pytest.mark.parametrize("precision", [np.float64, np.float32])
+@pytest.mark.parametrize("precision", [np.float64, np.float32, partial(np.round, decimals=6)])
 @pytest.mark.parametrize(
     ("count", "mixer"), [(4, None), (12, None), (24, None), (12, AVERAGE_REFERENCE)]
 )
 def test_fewer_samples_than_channels(estimator, precision, count, mixer):
     C, labels = few_samples(count, mixer)
-    C = C.astype(precision)
+    C = precision(C)
     assert clone(estimator).fit(C[:40], labels[:40]).score(C[40:], labels[40:]) > 0.9
 
 

@@ -1,5 +1,7 @@
 """The defaults on the Weizmann people, who are held out whole, and the twins among them."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
@@ -83,6 +85,12 @@ def test_one_wave_with_each_arm_makes_two_classes(clips, other):
     judge = learnt({"daria": clips["daria", "wave1", 1]}, {other: clips[other, "wave1", -1]})
     for code, side in enumerate((1, -1)):
         assert codes(judge, [clips[p, "wave1", side] for p in PEOPLE[4:]]) == [code] * 5
+
+
+def test_two_peoples_waves_with_opposite_arms_are_twins(clips):
+    pairs = combinations(PEOPLE, 2)
+    judges = (learnt({p: clips[p, "wave1", 1]}, {q: clips[q, "wave1", -1]}) for p, q in pairs)
+    assert [judge.scorer.twins for judge in judges] == [[("a", "b")]] * 36
 
 
 def test_names_and_the_setting_decide_where_the_clips_cannot(clips):

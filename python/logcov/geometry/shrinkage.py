@@ -50,8 +50,10 @@ class Shrinkage:
         touched = (np.diagonal(regular, 0, 1, 2) != np.diagonal(matrices, 0, 1, 2)).any(axis=1)
         rows = touched | (rounding == SINGLE_ROUNDING)
         if rows.any():
-            standard = matrices[rows] / self._regulariser.units
-            ranks = np.linalg.matrix_rank(standard, rtol=rounding[rows], hermitian=True)
+            values = np.linalg.eigvalsh(matrices[rows] / self._regulariser.units)
+            # A negative eigenvalue shows how coarsely the matrix was rounded, as in a text file.
+            noise = np.maximum(rounding[rows] * values[:, -1], -10 * values[:, 0])
+            ranks = (values > noise[:, None]).sum(axis=1)
             lacking[rows] = np.maximum(1 - ranks / self._rank, 0)
         return lacking
 

@@ -22,12 +22,15 @@ AS_IN_VERSION_1 = "version 1"
 # Limits on the gap: the squared distance from one class's mean to the mirror image of the other's.
 # Each is a share of their PLAIN squared distance, or of the SPREAD within them. All were read off
 # draws of 1 to 5 Weizmann clips a class, as video and as masks: wave1, bend and walk against their
-# own mirror images, and seven false pairs. "Noise" is 1 / clips, summed over the two classes.
-MOST_PLAIN, MOST_PLAIN_A_NOISE, EXACT_PLAIN = 0.45, 0.1, 0.01
-ON_THE_SPOT_SPREAD, TRAVELLING_SPREAD = 0.5, 0.2
-BUILD_PLAIN_A_NOISE, OPPOSED = 0.24, 0.15
-"""A person's build moves a silhouette further than an action's spread. That is allowed for if the
-gap of the odd parts alone is under `OPPOSED` of their distance, and half if the people are one."""
+# own mirror images, and seven false pairs. A limit in two parts grows by the second for each unit
+# of "noise", which is 1 / clips, summed over the two classes.
+MOST_PLAIN, ON_THE_SPOT_SPREAD = (0.45, 0.12), (0.5, 0.08)
+EXACT_PLAIN, TRAVELLING_SPREAD = 0.01, 0.2
+BUILD_PLAIN, OPPOSED = (0.07, 0.25), 0.15
+"""A person's build moves a silhouette further than an action's spread does. That is allowed for
+if the gap of the odd parts alone is under `OPPOSED` of their distance."""
+SAME_PEOPLE = 0.25
+"""The share of the noise that is left when the same people show both classes. A judgement."""
 WELL_SHOWN, WELL_SHOWN_PLAIN = 4, 0.025
 """Four clips of each class part by direction by chance less than once in 100 times."""
 DOUBTFUL_PLAIN = 0.06
@@ -98,18 +101,21 @@ class _Classes:
 
     def limits(self, a: int, plain: Floats, spread: Floats) -> Floats:
         """Return the largest gap at which each class is the twin of class `a`."""
-        odd, counts = self._means.odd, self._counts
-        noise, exact = 1 / counts[a] + 1 / counts, EXACT_PLAIN * plain
-        opposed = np.square(odd + odd[a]).sum(axis=1) < OPPOSED * np.square(odd - odd[a]).sum(
-            axis=1
+        odd, counts, exact = self._means.odd, self._counts, EXACT_PLAIN * plain
+        noise = 1 / counts[a] + 1 / counts
+        noise[self._people == self._people[a]] *= SAME_PEOPLE
+        ceiling, within, build = (
+            least + more * noise for least, more in (MOST_PLAIN, ON_THE_SPOT_SPREAD, BUILD_PLAIN)
         )
-        build = BUILD_PLAIN_A_NOISE * noise * np.where(self._people == self._people[a], 0.5, 1)
-        on_the_spot = np.maximum(ON_THE_SPOT_SPREAD * spread + exact, opposed * build * plain)
+        together, apart = (np.square(odd + sign * odd[a]).sum(axis=1) for sign in (1, -1))
+        build[together >= OPPOSED * apart] = 0
+        on_the_spot = np.maximum(within * spread + exact, build * plain)
+
         usual, most = TRAVELLING_SPREAD * spread, WELL_SHOWN_PLAIN * plain
         shown = np.minimum(counts[a], counts) >= WELL_SHOWN
         travelling = np.where(shown, np.maximum(usual, most), np.clip(usual, exact, most))
         limits = np.where(self._travels[a] | self._travels, travelling, on_the_spot)
-        return np.asarray(np.minimum(limits, (MOST_PLAIN + MOST_PLAIN_A_NOISE * noise) * plain))
+        return np.asarray(np.minimum(limits, ceiling * plain))
 
     def _one_sided(self, a: int, b: int) -> bool:
         sides = self._clips.odd @ (self._means.odd[a] - self._means.odd[b]) > 0

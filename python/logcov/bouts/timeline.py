@@ -20,7 +20,9 @@ class Bout:
     start: float
     end: float
     label: Any
-    confidence: float
+    confidence: float | None = None
+    zone: str | None = None
+    """Where the actor was, if zones were given and it was in one."""
 
     @property
     def duration(self) -> float:
@@ -53,6 +55,10 @@ class Timeline:
     """The frame rate that the user gave, on which the times rest."""
     classes: tuple[Any, ...] = ()
     """The labels that the model could have given."""
+    length: float | None = None
+    """Where the recording ends, in seconds, if that is known. Else it ends with the last bout."""
+    tracks: str | None = None
+    """The file that says where the actor was."""
 
     def summary(self, every: float | None = None) -> list[Total]:
         """Return each label's total time and number of bouts, whole or in bins of `every` seconds.

@@ -1,16 +1,15 @@
 """Bouts, and the timeline that they make."""
 
-import math
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from logcov.base.clip import Crop
-from logcov.base.errors import LogcovError
 from logcov.base.labels import RESERVED
+from logcov.base.times import Span
+from logcov.bouts.tally import bin_edges, check_bin, tally
 
-SHORTEST_BIN = 0.1  # A judgement: shorter bins would hold a frame or two each.
+_SLACK = 0.002  # Tables round to the millisecond, and BORIS leaves one between its states.
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,10 @@ class Total:
 
 @dataclass(frozen=True)
 class Timeline:
-    """What happened in `source`, and when: bouts in order, without gaps."""
+    """What happened in `source`, and when: bouts in order of their starts.
+
+    Those of a model have no gaps. Those of a person's table may have gaps, and may overlap.
+    """
 
     source: str
     bouts: list[Bout]
@@ -57,8 +59,21 @@ class Timeline:
     """The labels that the model could have given."""
     length: float | None = None
     """Where the recording ends, in seconds, if that is known. Else it ends with the last bout."""
-    tracks: str | None = None
-    """The file that says where the actor was."""
+    tracks: Any = field(default=None, compare=False, repr=False)
+    """The Tracks, or their path, in which `actor` was followed."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether it is a model's, and so accounts for all of the time that was looked at."""
+        return any(bout.confidence is not None for bout in self.bouts) and all(
+            abs(after.start - before.end) <= _SLACK for before, after in pairwise(self.bouts)
+        )
+
+    @property
+    def span(self) -> Span:
+        """The time that was looked at. A person is taken to have watched from the start."""
+        last = max((bout.end for bout in self.bouts), default=0.0)
+        return (self.bouts[0].start, last) if self.complete else (0.0, self.length or last)
 
     def summary(self, every: float | None = None) -> list[Total]:
         """Return each label's total time and number of bouts, whole or in bins of `every` seconds.
@@ -69,36 +84,17 @@ class Timeline:
         check_bin(every)
         if not self.bouts:
             return []
-        first, last = self.bouts[0].start, max(bout.end for bout in self.bouts)
-        origin, width = (first, last - first) if every is None else (0.0, every)
-
-        def bins(start: float, end: float) -> range:
-            # Rounding keeps a boundary at 0.3 s out of the bin that ends at 3 * 0.1 s.
-            opening = math.floor(round((start - origin) / width, 6))
-            return range(opening, max(opening + 1, math.ceil(round((end - origin) / width, 6))))
-
-        def within(k: int, start: float, end: float) -> tuple[float, float]:
-            return max(start, origin + k * width), min(end, origin + (k + 1) * width)
-
-        seconds: dict[tuple[int, Any], float] = defaultdict(float)
-        for bout in self.bouts:
-            for k in bins(bout.start, bout.end):
-                start, end = within(k, bout.start, bout.end)
-                seconds[k, bout.label] += end - start
-        begun = Counter((bins(bout.start, bout.end)[0], bout.label) for bout in self.bouts)
+        edges = bin_edges(self.span, every)
+        tallies = tally(self.bouts, edges)
         labels = dict.fromkeys([*self.classes, *(bout.label for bout in self.bouts), *RESERVED])
-        totals = []
-        for k, label in product(bins(first, last), labels):
-            start, end, time = (round(t, 6) for t in (*within(k, first, last), seconds[k, label]))
-            totals.append(Total(start, end, label, time, begun[k, label]))
+        totals = [
+            Total(start, end, label, tallies[k, label, None].seconds, tallies[k, label, None].bouts)
+            for k, (start, end) in enumerate(pairwise(edges))
+            for label in labels
+        ]
         return sorted(totals, key=lambda total: (total.start, -total.seconds))
 
     def _repr_html_(self) -> str:
         from logcov.report import timeline_html
 
         return timeline_html(self)
-
-
-def check_bin(seconds: float | None) -> None:
-    if seconds is not None and not SHORTEST_BIN <= seconds < math.inf:
-        raise LogcovError(f"a time bin must last {SHORTEST_BIN} s or more, not {seconds}")

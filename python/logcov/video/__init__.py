@@ -7,7 +7,7 @@ from logcov.video.frames import Frames, Mode
 from logcov.video.kinds import holds_masks
 from logcov.video.preparing import Preparer
 from logcov.video.reading import Probe, probe, read, read_picture, read_stretches
-from logcov.video.sources import AssumedRateWarning, is_clip, rates_for
+from logcov.video.sources import AssumedRateWarning, files_of, is_clip, join_chapters, rates_for
 from logcov.video.writing import write_video
 
 __all__ = [
@@ -18,9 +18,11 @@ __all__ = [
     "Preparer",
     "Probe",
     "as_clip",
+    "files_of",
     "frame_files",
     "holds_masks",
     "is_clip",
+    "join_chapters",
     "probe",
     "rates_for",
     "read",

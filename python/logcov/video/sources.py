@@ -12,11 +12,13 @@ import numpy as np
 
 from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError
+from logcov.base.files import StrPath
+from logcov.video import chapters
 from logcov.video.arrays import ArrayReader
 from logcov.video.clock import FASTEST_CREDIBLE_FPS
 from logcov.video.damage import DamagedVideoError
 from logcov.video.files import VideoReader
-from logcov.video.folders import PICTURE_SUFFIXES, FolderReader, folder_reader
+from logcov.video.folders import PICTURE_SUFFIXES, FolderReader, folder_reader, frame_files
 from logcov.video.frames import DEFAULT_FPS, Reader
 from logcov.video.stacks import StackReader, is_measurement, is_stack
 
@@ -97,6 +99,28 @@ def is_clip(path: Path) -> bool:
         return False
 
 
+def join_chapters(files: Sequence[StrPath], path: StrPath) -> Path:
+    """Make one recording of `files`, in this order, and return `path`, which is now a source.
+
+    No video is copied: `path` is a list of their names, and must end in `.chapters`.
+    """
+    path, parts = Path(path), [Path(file) for file in files]
+    if not chapters.is_list(path):
+        raise LogcovError(f"{path}: the name of a list of chapters must end in {chapters.SUFFIX}")
+    with naming(path):
+        if len({part.resolve() for part in parts}) < len(parts):
+            raise LogcovError("a chapter is given twice")
+        chapters.ChapterReader(parts, None, 1, _file_reader)
+    chapters.write_list(path, parts)
+    return path
+
+
+def files_of(path: Path) -> list[Path]:
+    """Return the files that hold a source's frames."""
+    parts = chapters.read_list(path) if chapters.is_list(path) else [path]
+    return [file for part in parts for file in (frame_files(part) if part.is_dir() else [part])]
+
+
 def local_path(source: object) -> Path:
     """Return the path of a folder, or of an ordinary file with something in it."""
     path = Path(source)  # type: ignore[arg-type]
@@ -117,14 +141,19 @@ def local_path(source: object) -> Path:
 def _reader(clip: Clip, threads: int) -> Reader:
     if isinstance(clip.source, np.ndarray):
         return ArrayReader(clip.source, clip.fps)
-    path = local_path(clip.source)
-    if path.is_dir():
-        return folder_reader(path, clip.fps)
+    if chapters.is_list(path := local_path(clip.source)):
+        return chapters.ChapterReader(chapters.read_list(path), clip.fps, threads, _file_reader)
+    return _file_reader(path, clip.fps, threads)
+
+
+def _file_reader(path: Path, fps: float | None, threads: int) -> Reader:
+    if local_path(path).is_dir():
+        return folder_reader(path, fps)
     if path.suffix.lower() == ".npy":
-        return ArrayReader(path, clip.fps)
+        return ArrayReader(path, fps)
     if is_stack(path) or is_measurement(path):
-        return StackReader([path], clip.fps)
-    return VideoReader(path, clip.fps, threads)
+        return StackReader([path], fps)
+    return VideoReader(path, fps, threads)
 
 
 def _has_clock(clip: Clip) -> bool | None:

@@ -84,12 +84,17 @@ class Judge:
         for first in range(0, count, BLOCK):
             rows = slice(first, first + BLOCK)
             scores[rows], novelty[rows] = self.scorer.score(segments[rows], n_jobs)
+        return self.assessment(scores, novelty, segments.changes, segments.counts)
+
+    def assessment(
+        self, scores: Floats, novelty: Floats, changes: Floats, counts: Floats
+    ) -> Assessment:
         return Assessment(
             scores,
             log_probabilities(scores, self.calibration.segment_sharpness),
             novelty / self.calibration.unknown_above,
-            segments.changes < self._still_below,
-            segments.counts,
+            changes < self._still_below,
+            counts,
         )
 
     def verdict(self, assessment: Assessment) -> tuple[int | None, Floats]:

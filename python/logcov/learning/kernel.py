@@ -22,6 +22,8 @@ from logcov.segments.segments import Segments
 MOST_SEGMENTS = 8000
 LANDMARKS, LANDMARKS_A_CLASS, MOST_LANDMARKS = 600, 8, 2000
 """Judgements, which bound the time and the memory that training takes."""
+QUICK_LANDMARKS = 250
+"""For an index's vectors, which are learnt from between two key presses. A judgement."""
 WIDTH = 4.0
 """The squared distance at which the kernel falls to 1/e, over the training set's variance.
 Chosen on the sets of docs/accuracy.md, where a narrower one confused KTH's scarce classes."""
@@ -45,12 +47,14 @@ class KernelScorer:
         self._folds = folds[self.rows]
         sample = training.subset(self.rows)
         self._classes, self._weights = sample.classes, sample.weights
-        self._embed = Embedding(sample.segments, sample.weights, n_jobs=n_jobs)
-        self._vectors = self._embed(sample.segments, n_jobs)
+        if sample.vectors is None:
+            self._embed = Embedding(sample.segments, sample.weights, n_jobs=n_jobs)
+        self._vectors = sample.vectors or self._embed(sample.segments, n_jobs)
         self._clips = self._vectors.clip_means(sample.owners)
         self._clip_classes = sample.clip_classes
 
-        count = np.clip(LANDMARKS_A_CLASS * sample.class_count, LANDMARKS, MOST_LANDMARKS)
+        least = QUICK_LANDMARKS if sample.vectors else LANDMARKS
+        count = np.clip(LANDMARKS_A_CLASS * sample.class_count, least, MOST_LANDMARKS)
         by_class = np.argsort(self._classes, kind="stable")
         self._landmark_rows = by_class[evenly(self._weights[by_class], count)]
         self._landmarks = self._vectors[self._landmark_rows]
@@ -71,9 +75,14 @@ class KernelScorer:
 
     def score(self, segments: Segments, n_jobs: int | None) -> tuple[Floats, Floats]:
         """Return each class's score, where higher is better, and each segment's novelty."""
-        squares = self._squared_distances(self._embed(segments, n_jobs), _rowwise_product)
+        return self.score_vectors(self._embed(segments, n_jobs), _rowwise_product)
+
+    def score_vectors(
+        self, vectors: Vectors, product: Callable[..., Floats] = np.matmul
+    ) -> tuple[Floats, Floats]:
+        squares = self._squared_distances(vectors, product)
         parts = zip(self._kernels(squares), self._coefficients, strict=True)
-        scores = np.sum([_rowwise_product(kernel, weights) for kernel, weights in parts], axis=0)
+        scores = np.sum([product(kernel, weights) for kernel, weights in parts], axis=0)
         return scores, self._novelty(scores, np.sqrt(squares.min(axis=(0, 2))), LEAST_MISFIT)
 
     def held_out(self, n_jobs: int | None) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.embedding.embedding import evenly
+from logcov.embedding.embedding import Vectors, evenly
 from logcov.geometry.checks import Floats
 from logcov.segments.segments import Segments, join
 
@@ -26,6 +26,8 @@ class Training:
     clip_groups: Codes
     labels: Sequence[object]
     """Each class's name."""
+    vectors: Vectors | None = None
+    """The segments as an index has embedded them. What is learnt then scores only such vectors."""
 
     @classmethod
     def of(
@@ -67,4 +69,7 @@ class Training:
         )
 
     def subset(self, rows: Codes) -> "Training":
-        return replace(self, segments=self.segments[rows], owners=self.owners[rows])
+        vectors = self.vectors and self.vectors[rows]
+        return replace(
+            self, segments=self.segments[rows], owners=self.owners[rows], vectors=vectors
+        )

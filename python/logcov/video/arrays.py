@@ -66,6 +66,9 @@ class ArrayReader:
             for index, frame in enumerate(block, first):
                 yield index / self._fps, Picture(frame)
 
+    def frame_times(self) -> NDArray[np.float64]:
+        return np.arange(self._count) / self._fps
+
     def borrow(
         self, mode: Mode, start: float = 0.0, end: float = math.inf, region: tuple[slice, ...] = ()
     ) -> Iterator[Frames]:

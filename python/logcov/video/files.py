@@ -67,6 +67,10 @@ class VideoReader:
         else:
             self.end = clock.end(last, self._packet)
 
+    def frame_times(self) -> Values:
+        times = self._clock.frame_times()
+        return np.array([time for time, _ in self.pictures(0)]) if times is None else times
+
     def close(self) -> None:
         self._resources.close()
 

@@ -13,7 +13,7 @@ from logcov.video.damage import DamagedVideoError
 from logcov.video.files import VideoReader
 from logcov.video.frames import DEFAULT_FPS, Loss, Picture
 from logcov.video.numbering import frame_numbers, in_order, named_times
-from logcov.video.spacing import even_bursts, places
+from logcov.video.spacing import Values, even_bursts, places
 from logcov.video.stacks import TIFF_SUFFIXES, StackReader, is_measurement, is_stack
 
 PICTURE_SUFFIXES = TIFF_SUFFIXES | {
@@ -103,6 +103,9 @@ class FolderReader:
         for index in range(max(bisect_right(self._times, start) - 1, 0), len(self._files)):
             picture = self.first if index == self._first_index else _load(self._files[index])
             yield self._times[index], picture
+
+    def frame_times(self) -> Values:
+        return np.array(self._times)
 
     def close(self) -> None:
         """Nothing stays open between frames."""

@@ -72,6 +72,9 @@ class Reader(Protocol):
     def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
         """Yield the frames with their times, beginning no later than the first from `start`."""
 
+    def frame_times(self) -> NDArray[np.float64]:
+        """Return the time of each frame, spoilt or not, decoding none if that can be avoided."""
+
     def close(self) -> None: ...
 
 

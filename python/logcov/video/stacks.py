@@ -77,6 +77,9 @@ class StackReader:
             raise DamagedVideoError("none of its pages can be decoded", 0.0)
         self.first = first
 
+    def frame_times(self) -> NDArray[np.float64]:
+        return np.arange(round(self.end * self._fps)) / self._fps
+
     def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
         wanted, before = int(min(start, self.end) * self._fps), 0
         for path, count, cut in self._parts:

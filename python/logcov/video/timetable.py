@@ -62,6 +62,19 @@ class FileClock(Clock):
             return (len(self._ticks) - 1) / self._seconds(int(self._ticks[-1]))
         return self._stated_fps
 
+    def frame_times(self) -> Values | None:
+        """Return the times that `tick` would give to all the frames, if their stamps tell."""
+        if not self.stamped or len(self._ticks) < 2:
+            return None
+        if self._counts:
+            return np.arange(len(self._ticks)) / self.fps
+        reordered = self._by_decoding_time and self._stream.codec_context.reorder_depth
+        if reordered and np.ptp(np.diff(self._ticks)):
+            return None
+        if self._may_burst:
+            self._notice(np.diff(self._ticks).min(initial=np.inf))
+        return self._ticks * self._seconds(1) if self._even is None else self._even
+
     def look_ahead(self, frame: VideoFrame, following: VideoFrame) -> None:
         """Notice a burst before its first frame is timed."""
         if self._may_burst and frame.pts is not None and following.pts is not None:

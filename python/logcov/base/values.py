@@ -50,6 +50,17 @@ def maybe_thousands(times: list[str], doubtful: str) -> set[str]:
     return {t for t in grouped if used >= {".", ","} or t[-4] in set(doubtful) - decimal}
 
 
+def number(text: str) -> float:
+    """Read a number with a decimal point or comma."""
+    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    try:
+        return _decimal(text)
+    except ValueError:
+        raise LogcovError(f"{text!r} is not a number") from None
+
+
 def frame_number(text: str, column: str) -> int:
     if whole := re.fullmatch(r"([0-9]{1,12})(?:[.,]00?)?", text):
         return int(whole[1])
@@ -73,6 +84,11 @@ def confidence(text: str) -> float | None:
 def name(text: str) -> str:
     """A label, actor or group. macOS spells the accents in file names in a form of its own."""
     return unicodedata.normalize("NFC", restore(text))
+
+
+def heading(text: str) -> str:
+    """`Start_Frame`, `StartFrame` and `START (FRAME)` are all "startframe"."""
+    return re.sub(r"[\W_]", "", text.casefold())
 
 
 def _decimal(text: str) -> float:

@@ -9,12 +9,12 @@ from typing import TypeAlias
 
 from logcov.base.errors import LogcovError
 
-# Judgements: far above any table marked by hand, and still read in seconds.
+# Judgements: room for a million bouts, twice over.
 MAX_BYTES = 64 * 2**20
-MAX_ROWS = 200_000  # not counting empty ones
-MAX_CELLS = 10_000_000
+MAX_ROWS = 2_000_000  # not counting empty ones
+MAX_CELLS = 20_000_000
 MAX_LINE = 100_000  # characters
-_SHEET_ROWS = 2**20  # all that a spreadsheet can hold, empty or not
+_ALL_ROWS = 2**21  # empty or not
 
 Record: TypeAlias = tuple[int, list[str]]
 """The number and the cells of a row that is not empty."""
@@ -34,7 +34,7 @@ def read_bytes(path: Path) -> bytes:
 def text_lines(data: bytes) -> list[str]:
     """Decode UTF-8, UTF-16 or UTF-32. Other bytes matter only if a cell that is read has them."""
     text = data.decode(json.detect_encoding(data), errors="replace")
-    if max(text.count("\n"), text.count("\r")) > _SHEET_ROWS:
+    if max(text.count("\n"), text.count("\r")) > _ALL_ROWS:
         raise too_many(MAX_ROWS, "rows")
     lines = io.StringIO(text, newline=None).readlines()
     if max(map(len, lines), default=0) > MAX_LINE:
@@ -74,7 +74,7 @@ def within_limits(rows: Iterable[list[str]]) -> Iterator[Record]:
             raise too_many(MAX_CELLS, "cells")
         trimmed = [cell.strip().strip("\ufeff\u200b") for cell in cells]
         filled += any(trimmed)
-        if filled > MAX_ROWS or number > _SHEET_ROWS:
+        if filled > MAX_ROWS or number > _ALL_ROWS:
             raise too_many(MAX_ROWS, "rows")
         if any(trimmed):
             yield number, trimmed

@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from logcov.base.errors import LogcovError
-from logcov.base.sheets import MAX_BYTES, MAX_CELLS, MAX_ROWS, Record, too_many, within_limits
+from logcov.base.sheets import MAX_CELLS, Record, too_many, within_limits
 from logcov.base.values import HOURS_AND_MINUTES
 
+# Judgements: lower than for text, since a workbook is far slower to read.
+MAX_BYTES = 64 * 2**20  # once it is unpacked
+MAX_ROWS = 200_000
 MAX_ELEMENTS = 2_500_000  # a cell takes two or three, so this is about a million cells
 
 

@@ -1,0 +1,161 @@
+#include "logcov/actors/assignment.hpp"
+
+namespace logcov::actors {
+namespace {
+
+// The costs are judgements, in units of a move by about one body length. A missing actor costs
+// more than any leap, so it is found again wherever there is a body to spare.
+constexpr float kMissing = 4, kLongestLeap = 3;
+constexpr float kUnexplained = 2.5f;  // For an actor's worth of area that nobody accounts for.
+constexpr float kHidden = 1.5f;       // For an actor's worth of area that is not to be seen.
+constexpr float kBarred = 1e6f;
+// Judgements: how much smaller or larger than usual an actor may look, nearby and after a leap.
+constexpr float kLeastNear = 0.1f, kLeastFar = 0.35f, kMost = 4;
+// A judgement: a body this much larger than its actors has room for one who was missing.
+constexpr float kRoom = 0.6f;
+
+struct Option {
+  int body;
+  float cost;
+  bool near;  // The actor was just here, so it may be hidden behind another.
+};
+
+std::vector<Option> options_of(const Actor& actor, const std::vector<Body>& bodies) {
+  std::vector<Option> options{{kNowhere, kMissing, true}};
+  const float length = actor.length();
+  for (int b = 0; b < static_cast<int>(bodies.size()); ++b) {
+    const Body& body = bodies[b];
+    float distance = (body.centre - actor.centre).norm();
+    bool near = false;
+    if (actor.met && distance < length + body.box.right - body.box.left + body.box.bottom -
+                                    body.box.top) {
+      // In a body that is larger than itself, an actor need not be at the centre.
+      const float nearest = body.distance(actor.centre);
+      const float own = std::min(actor.area / body.area, 1.0f);
+      distance = nearest + own * own * (distance - nearest);
+      near = actor.present() && nearest < length / 2;
+    }
+    const bool likely = body.strength >= kStrong && body.area >= kLeastFar * actor.area;
+    if (near ? body.area < kLeastNear * actor.area : !likely) continue;
+    // It rises ever more slowly, so that even among long leaps the shorter is chosen.
+    const float moved = std::log1p(2 * distance / length);
+    const float cost = actor.met ? kLongestLeap * moved / (2 + moved) : kLongestLeap * 0.7f;
+    options.push_back({b, cost + (actor.present() ? 0 : 0.5f), near});
+  }
+  return options;
+}
+
+class Search {
+ public:
+  Search(const std::vector<Actor>& actors, const std::vector<Body>& bodies)
+      : actors_(actors), bodies_(bodies), loads_(bodies.size()) {
+    for (const Actor& actor : actors) {
+      options_.push_back(options_of(actor, bodies));
+      unit_ += actor.area / actors.size();
+      total_ += actor.area;
+    }
+    for (const auto& options : options_) chosen_.push_back(&options[0]);
+  }
+
+  /// Starts each actor in the nearest body, then moves one or two at a time while that helps.
+  std::vector<int> run() {
+    const int count = static_cast<int>(actors_.size());
+    for (int a = 0; a < count; ++a) {
+      for (const Option& option : options_[a]) {
+        if (option.near && option.cost < chosen_[a]->cost) move(a, &option);
+      }
+    }
+    for (int round = 0; round < 4 * count && improve(); ++round) continue;
+    std::vector<int> homes;
+    for (const Option* option : chosen_) homes.push_back(option->body);
+    return homes;
+  }
+
+ private:
+  struct Load {
+    double area = 0;
+    int actors = 0, newcomers = 0;
+  };
+
+  float cost_of(int b) const {
+    const Load& load = loads_[b];
+    const Body& body = bodies_[b];
+    const auto area = static_cast<float>(load.area);
+    if (load.actors == 0) {
+      return kUnexplained * std::min(body.area / unit_, 1.0f) * std::min(body.strength, 1.0f);
+    }
+    const float each = area / load.actors, spare = (body.area - area) / each;
+    if (body.area > std::max(kMost * area, 1.5f * total_)) return kBarred;  // A hand, or a shadow.
+    if (load.newcomers && load.actors > 1 && spare < kRoom - 1) return kBarred;
+    return spare > 0 ? kUnexplained * std::min(spare, 1.0f + spare / 8) : -kHidden * spare;
+  }
+
+  /// Returns the change in the total cost.
+  double move(int a, const Option* to) {
+    double change = to->cost - chosen_[a]->cost;
+    for (const auto& [option, sign] : {std::pair{chosen_[a], -1}, std::pair{to, 1}}) {
+      if (option->body == kNowhere) continue;
+      change -= cost_of(option->body);
+      Load& load = loads_[option->body];
+      load.area += sign * actors_[a].area;
+      load.actors += sign;
+      load.newcomers += option->near ? 0 : sign;
+      change += cost_of(option->body);
+    }
+    chosen_[a] = to;
+    return change;
+  }
+
+  bool improve() {
+    constexpr double kGain = -1e-3;
+    bool improved = false;
+    for (int a = 0; a < static_cast<int>(actors_.size()); ++a) {
+      for (const Option& option : options_[a]) {
+        const Option* before = chosen_[a];
+        if (&option == before) continue;
+        const double change = move(a, &option);
+        if (change < kGain || displace(a, *before, kGain - change)) {
+          improved = true;
+        } else {
+          move(a, before);
+        }
+      }
+    }
+    return improved;
+  }
+
+  /// Moves another actor out of the body that `a` has entered, if that costs less than `limit`.
+  bool displace(int a, const Option& left, double limit) {
+    const int body = chosen_[a]->body;
+    // Two actors who are each where they were expected gain nothing by leaping.
+    if (body == kNowhere || (left.body != kNowhere && !chosen_[a]->near && left.near &&
+                             loads_[left.body].actors == 0 && chosen_[a]->cost > 1.5f)) {
+      return false;
+    }
+    for (int other = 0; other < static_cast<int>(actors_.size()); ++other) {
+      const Option* before = chosen_[other];
+      if (other == a || before->body != body) continue;
+      for (const Option& option : options_[other]) {
+        if (&option == before) continue;
+        if (move(other, &option) < limit) return true;
+        move(other, before);
+      }
+    }
+    return false;
+  }
+
+  const std::vector<Actor>& actors_;
+  const std::vector<Body>& bodies_;
+  std::vector<std::vector<Option>> options_;
+  std::vector<const Option*> chosen_;
+  std::vector<Load> loads_;
+  float unit_ = 0, total_ = 0;
+};
+
+}  // namespace
+
+std::vector<int> assign(const std::vector<Actor>& actors, const std::vector<Body>& bodies) {
+  return Search(actors, bodies).run();
+}
+
+}  // namespace logcov::actors

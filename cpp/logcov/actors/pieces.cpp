@@ -1,0 +1,163 @@
+#include "logcov/actors/pieces.hpp"
+
+#include <cmath>
+#include <cstring>
+
+namespace logcov::actors {
+namespace {
+
+// A judgement: a ghost's outline is clearly weaker in the frame than in the scene.
+constexpr float kGhostEdge = 0.6f;
+// A judgement: the gap that a body may have, over the root of its larger piece's area. It is about
+// the length of a neck.
+constexpr float kGap = 0.4f;
+// A judgement: fainter pieces, as a share of the contrast, join a body only by touching it.
+constexpr float kFaint = 0.3f;
+
+/// Disjoint sets, each named by its first member.
+struct Sets {
+  std::vector<int> parents;
+
+  int add() { return parents.emplace_back(static_cast<int>(parents.size())); }
+  int find(int i) {
+    while (parents[i] != i) i = parents[i] = parents[parents[i]];
+    return i;
+  }
+  void join(int a, int b) {
+    a = find(a), b = find(b);
+    parents[std::max(a, b)] = std::min(a, b);
+  }
+};
+
+void add_runs(const std::uint8_t* signs, int width, int y, std::vector<Run>& runs) {
+  for (int x = 0; x < width;) {
+    std::uint64_t eight = 1;
+    if (x + 8 <= width) std::memcpy(&eight, signs + x, 8);
+    if (!eight) {
+      x += 8;
+    } else if (const int left = x++; signs[left]) {
+      while (x < width && signs[x] == signs[left]) ++x;
+      runs.push_back({y, left, x});
+    }
+  }
+}
+
+/// Sets the peak, and compares the steps across the outline in the frame and in the scene.
+void examine(const Comparison& view, Piece& piece) {
+  int in_frame = 0, in_scene = 0, outline = 0, bare = 0;
+  const auto cross = [&](int inside, int step, bool in_view) {
+    if (!in_view || view.signs[inside + step] == view.signs[inside]) return;
+    ++outline;
+    const int outside = inside + 2 * step;
+    if (view.signs[inside + step] || view.signs[outside]) return;
+    ++bare;
+    in_frame += std::abs(view.frame[inside] - view.frame[outside]);
+    in_scene += std::abs(view.scene[inside] - view.scene[outside]);
+  };
+  for (const Run& run : piece.runs) {
+    const int row = run.y * view.width;
+    cross(row + run.left, -1, run.left >= 2);
+    cross(row + run.right - 1, 1, run.right + 2 <= view.width);
+    for (int i = row + run.left; i < row + run.right; ++i) {
+      piece.peak = std::max(piece.peak, std::abs(view.frame[i] - view.scene[i]));
+      cross(i, -view.width, run.y >= 2);
+      cross(i, view.width, run.y + 2 < view.height);
+    }
+  }
+  // A mark on the floor that an actor covers has no bare outline.
+  piece.ghost = 3 * bare > outline && in_frame < kGhostEdge * in_scene;
+}
+
+}  // namespace
+
+std::vector<Piece> find_pieces(const Comparison& view, int least_area) {
+  std::vector<Run> runs;
+  Sets sets;
+  const auto sign = [&](const Run& run) { return view.signs[run.y * view.width + run.left]; };
+  for (int y = 0, above = 0; y < view.height; ++y) {
+    const int first = static_cast<int>(runs.size());
+    add_runs(view.signs + y * view.width, view.width, y, runs);
+    for (int i = first; i < static_cast<int>(runs.size()); ++i) {
+      sets.add();
+      while (above < first && runs[above].right < runs[i].left) ++above;
+      for (int j = above; j < first && runs[j].left <= runs[i].right; ++j) {
+        if (sign(runs[j]) == sign(runs[i])) sets.join(i, j);
+      }
+    }
+    above = first;
+  }
+  std::vector<int> areas(runs.size()), places(runs.size());
+  const int count = static_cast<int>(runs.size());
+  for (int i = 0; i < count; ++i) areas[sets.find(i)] += runs[i].right - runs[i].left;
+  std::vector<Piece> pieces;
+  for (int i = 0; i < count; ++i) {
+    const int root = sets.find(i);
+    if (areas[root] < least_area) continue;
+    if (root == i) places[i] = static_cast<int>(pieces.size()), pieces.emplace_back();
+    Piece& piece = pieces[places[root]];
+    piece.runs.push_back(runs[i]);
+    piece.box.add({runs[i].left, runs[i].y, runs[i].right, runs[i].y + 1});
+    piece.area = areas[root];
+  }
+  for (Piece& piece : pieces) examine(view, piece);
+  return pieces;
+}
+
+bool are_near(const Piece& a, const Piece& b, int gap) {
+  if (a.box.left > b.box.right + gap || b.box.left > a.box.right + gap) return false;
+  if (a.box.top > b.box.bottom + gap || b.box.top > a.box.bottom + gap) return false;
+  auto first = b.runs.begin();
+  for (const Run& run : a.runs) {
+    while (first != b.runs.end() && first->y < run.y - gap - 1) ++first;
+    for (auto other = first; other != b.runs.end() && other->y <= run.y + gap + 1; ++other) {
+      const int across = std::max({other->left - run.right, run.left - other->right, 0});
+      const int down = std::max(std::abs(other->y - run.y) - 1, 0);
+      if (across * across + down * down <= gap * gap) return true;
+    }
+  }
+  return false;
+}
+
+std::vector<Body> find_bodies(const std::vector<Piece>& pieces, float contrast) {
+  const int count = static_cast<int>(pieces.size());
+  Sets sets;
+  for (int i = 0; i < count; ++i) {
+    sets.add();
+    for (int j = 0; j < i && !pieces[i].ghost; ++j) {
+      const float root = std::sqrt(static_cast<float>(std::max(pieces[i].area, pieces[j].area)));
+      const bool faint = std::min(pieces[i].peak, pieces[j].peak) < kFaint * contrast;
+      const int gap = faint ? 1 : static_cast<int>(kGap * root + 0.5f);
+      if (!pieces[j].ghost && are_near(pieces[i], pieces[j], gap)) sets.join(i, j);
+    }
+  }
+  std::vector<Body> bodies;
+  std::vector<int> places(count);
+  for (int i = 0; i < count; ++i) {
+    if (pieces[i].ghost) continue;
+    if (sets.find(i) == i) places[i] = static_cast<int>(bodies.size()), bodies.emplace_back();
+    Body& body = bodies[places[sets.find(i)]];
+    body.pieces.push_back(&pieces[i]);
+    body.box.add(pieces[i].box);
+    body.area += pieces[i].area;
+    body.strength = std::max(body.strength, pieces[i].peak / contrast);
+    for (const Run& run : pieces[i].runs) {
+      body.centre += (run.right - run.left) * Point((run.left + run.right) / 2.0f, run.y + 0.5f);
+    }
+  }
+  for (Body& body : bodies) body.centre /= body.area;
+  return bodies;
+}
+
+float Body::distance(const Point& point) const {
+  float least = INFINITY;
+  for (const Piece* piece : pieces) {
+    for (const Run& run : piece->runs) {
+      const float across = std::max({run.left - point.x(), point.x() - run.right, 0.0f});
+      const float down = run.y + 0.5f - point.y();
+      least = std::min(least, across * across + down * down);
+    }
+  }
+  return std::sqrt(least);
+}
+
+}  // namespace logcov::actors

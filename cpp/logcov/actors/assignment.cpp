@@ -27,8 +27,8 @@ std::vector<Option> options_of(const Actor& actor, const std::vector<Body>& bodi
     const Body& body = bodies[b];
     float distance = (body.centre - actor.centre).norm();
     bool near = false;
-    if (actor.met && distance < length + body.box.right - body.box.left + body.box.bottom -
-                                    body.box.top) {
+    if (actor.met &&
+        distance < length + body.box.right - body.box.left + body.box.bottom - body.box.top) {
       // In a body that is larger than itself, an actor need not be at the centre.
       const float nearest = body.distance(actor.centre);
       const float own = std::min(actor.area / body.area, 1.0f);

@@ -94,7 +94,8 @@ std::vector<Place> Follower::follow(const Frame& frame) {
 
   const Comparison view = scene_.comparison();
   const float smallest = *std::min_element(cast_.areas.begin(), cast_.areas.end());
-  const std::vector<Piece> pieces = find_pieces(view, std::max(2, static_cast<int>(kSpeck * smallest)));
+  const std::vector<Piece> pieces =
+      find_pieces(view, std::max(2, static_cast<int>(kSpeck * smallest)));
   const std::vector<Body> bodies = find_bodies(pieces, view.contrast);
   const std::vector<int> homes = assign(actors_, bodies);
 
@@ -158,9 +159,11 @@ void Follower::see(const Body& body, const std::vector<int>& tenants, float seco
       continue;
     }
     const Box& box = last_boxes_[tenants[i]] = seen.box;
-    const bool cut = box.left == 0 || box.top == 0 || box.right == view.width || box.bottom == view.height;
+    const bool cut =
+        box.left == 0 || box.top == 0 || box.right == view.width || box.bottom == view.height;
     const bool plausible = seen.area > actor.area / 2 && seen.area < actor.area * 1.5f;
-    const bool complete = std::all_of(actors_.begin(), actors_.end(), [](auto& each) { return each.present(); });
+    const bool complete =
+        std::all_of(actors_.begin(), actors_.end(), [](auto& each) { return each.present(); });
     remember(actor, seen, !seen.touching && !cut && (plausible || complete), seconds);
     actor.state = seen.touching ? State::kDoubtful : State::kSeen;
     actor.unseen = 0;
@@ -176,7 +179,8 @@ void Follower::miss(Actor& actor, bool) const {
   const Box& box = last_boxes_[&actor - actors_.data()];
   const Point half = Point(box.right - box.left, box.bottom - box.top) / 2;
   const Point low = actor.centre - half, high = actor.centre + half;
-  const bool at_edge = std::min<float>(box.left, low.x()) <= 1 || std::min<float>(box.top, low.y()) <= 1 ||
+  const bool at_edge = std::min<float>(box.left, low.x()) <= 1 ||
+                       std::min<float>(box.top, low.y()) <= 1 ||
                        std::max<float>(box.right, high.x()) >= view.width - 1 ||
                        std::max<float>(box.bottom, high.y()) >= view.height - 1;
   actor.state = at_edge ? State::kAway : State::kLost;
@@ -188,7 +192,9 @@ Place Follower::place_of(const Sighting& seen, const Actor& actor) const {
   const Point low(seen.box.left, seen.box.top), high(seen.box.right, seen.box.bottom);
   const Point slack = Point::Constant(2 * kOffCentre * std::sqrt(actor.area));
   const Point from = low.cwiseMin(2 * seen.centre - high + slack).cwiseMax(0) * cast_.factor;
-  const Point to = high.cwiseMax(2 * seen.centre - low - slack).cwiseMin(Point(view.width, view.height)) * cast_.factor;
+  const Point to =
+      high.cwiseMax(2 * seen.centre - low - slack).cwiseMin(Point(view.width, view.height)) *
+      cast_.factor;
   return {{from.x(), from.y(), to.x() - from.x(), to.y() - from.y()}, actor.state};
 }
 

@@ -129,7 +129,7 @@ void Scene::set_bounds() {
     std::copy_n(row, width, padded.begin() + 1);
     padded.front() = row[0], padded.back() = row[width - 1];
     const std::uint8_t *beside = padded.data(), *ignored = &ignored_[y * width];
-    std::uint8_t *__restrict lowest = &lowest_[y * width], *__restrict highest =
+    std::uint8_t* __restrict lowest = &lowest_[y * width], * __restrict highest =
                                                                &highest_[y * width];
     for (int x = 0; x < width; ++x) {
       const std::uint8_t a = above[x], b = below[x], c = beside[x], d = beside[x + 2], e = row[x];

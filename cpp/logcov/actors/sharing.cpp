@@ -26,7 +26,8 @@ std::vector<Pixel> pixels_of(const Body& body, const Comparison& view) {
     for (const Run& run : body.pieces[piece]->runs) {
       for (int x = run.left, i = run.y * view.width + x; x < run.right; ++x, ++i) {
         const float weight = std::min(std::abs(view.frame[i] - view.scene[i]) / view.contrast, 1.f);
-        pixels.push_back({{x + 0.5f, run.y + 0.5f}, weight, view.frame[i] * kShades / 256, piece, 0});
+        pixels.push_back(
+            {{x + 0.5f, run.y + 0.5f}, weight, view.frame[i] * kShades / 256, piece, 0});
       }
     }
   }
@@ -59,7 +60,9 @@ void measure(const std::vector<Pixel>& pixels, Sighting& sighting, Counts counts
 
 /// Returns the ellipse `known`, turned towards the long axis of `seen`.
 Eigen::Matrix2f turned(const Eigen::Matrix2f& known, const Eigen::Matrix2f& seen) {
-  const auto stretch = [](const Eigen::Matrix2f& m) { return Point((m(0, 0) - m(1, 1)) / 2, m(0, 1)); };
+  const auto stretch = [](const Eigen::Matrix2f& m) {
+    return Point((m(0, 0) - m(1, 1)) / 2, m(0, 1));
+  };
   const Point axis = (stretch(seen) + stretch(known) / 4).normalized() * stretch(known).norm();
   const float mean = known.trace() / 2;
   return (Eigen::Matrix2f() << mean + axis.x(), axis.y(), axis.y(), mean - axis.x()).finished();
@@ -72,7 +75,8 @@ void fit(std::vector<Pixel>& pixels, const std::vector<const Actor*>& actors,
   Eigen::ArrayXXf distances(count, pixels.size());
   Eigen::ArrayXXf oddness(count, kShades);
   for (int a = 0; a < count; ++a) {
-    for (int s = 0; s < kShades; ++s) oddness(a, s) = -2 * std::log(actors[a]->shades[s] + kAnyShade);
+    for (int s = 0; s < kShades; ++s)
+      oddness(a, s) = -2 * std::log(actors[a]->shades[s] + kAnyShade);
   }
   for (int round = 0; round < kRounds; ++round) {
     for (int a = 0; a < count; ++a) {
@@ -114,7 +118,8 @@ std::vector<bool> settle(std::vector<Pixel>& pixels, const Body& body,
     for (int a = 0; a < count; ++a) touching[a] = touching[a] || (owners[p] < 0 && in(a, p));
     for (int q = 0; q < p; ++q) {  // A light actor and a dark one are never in one piece.
       if (std::min(owners[p], owners[q]) < 0 || owners[p] == owners[q]) continue;
-      if (are_near(*body.pieces[p], *body.pieces[q], 0)) touching[owners[p]] = touching[owners[q]] = true;
+      if (are_near(*body.pieces[p], *body.pieces[q], 0))
+        touching[owners[p]] = touching[owners[q]] = true;
     }
   }
   for (Pixel& pixel : pixels) {
@@ -147,7 +152,8 @@ std::vector<Sighting> share(const Body& body, const std::vector<const Actor*>& a
     Sighting covered = sighting;
     measure(pixels, covered, [&](const Pixel& pixel) {
       const auto place = pixel.place.array();
-      return pixel.owner == a || ((place > reach.head<2>()).all() && (place < reach.tail<2>()).all());
+      return pixel.owner == a ||
+             ((place > reach.head<2>()).all() && (place < reach.tail<2>()).all());
     });
     sighting.box = covered.box;
     sighting.touching = true;

@@ -1,3 +1,4 @@
+from . import actors as actors
 from . import covariance as covariance
 from . import flow as flow
 from . import image as image

@@ -8,7 +8,7 @@ namespace {
 constexpr float kMissing = 4, kLongestLeap = 3;
 constexpr float kUnexplained = 2.5f;  // For an actor's worth of area that nobody accounts for.
 constexpr float kHidden = 1.5f;       // For an actor's worth of area that is not to be seen.
-constexpr float kBarred = 1e6f;
+constexpr float kBarred = 100;
 // Judgements: how much smaller or larger than usual an actor may look, nearby and after a leap.
 constexpr float kLeastNear = 0.1f, kLeastFar = 0.35f, kMost = 4;
 // A judgement: a body this much larger than its actors has room for one who was missing.
@@ -20,23 +20,24 @@ struct Option {
   bool near;  // The actor was just here, so it may be hidden behind another.
 };
 
-std::vector<Option> options_of(const Actor& actor, const std::vector<Body>& bodies) {
+std::vector<Option> options_of(const Actor& actor, const std::vector<Body>& bodies, float total) {
   std::vector<Option> options{{kNowhere, kMissing, true}};
   const float length = actor.length();
   for (int b = 0; b < static_cast<int>(bodies.size()); ++b) {
     const Body& body = bodies[b];
+    if (body.area > std::max(kMost * actor.looks.area, 1.5f * total)) continue;  // A hand.
     float distance = (body.centre - actor.centre).norm();
     bool near = false;
     if (actor.met &&
         distance < length + body.box.right - body.box.left + body.box.bottom - body.box.top) {
       // In a body that is larger than itself, an actor need not be at the centre.
       const float nearest = body.distance(actor.centre);
-      const float own = std::min(actor.area / body.area, 1.0f);
+      const float own = std::min(actor.looks.area / body.area, 1.0f);
       distance = nearest + own * own * (distance - nearest);
       near = actor.present() && nearest < length / 2;
     }
-    const bool likely = body.strength >= kStrong && body.area >= kLeastFar * actor.area;
-    if (near ? body.area < kLeastNear * actor.area : !likely) continue;
+    const bool likely = body.strength >= kStrong && body.area >= kLeastFar * actor.looks.area;
+    if (near ? body.area < kLeastNear * actor.looks.area : !likely) continue;
     // It rises ever more slowly, so that even among long leaps the shorter is chosen.
     const float moved = std::log1p(2 * distance / length);
     const float cost = actor.met ? kLongestLeap * moved / (2 + moved) : kLongestLeap * 0.7f;
@@ -49,11 +50,10 @@ class Search {
  public:
   Search(const std::vector<Actor>& actors, const std::vector<Body>& bodies)
       : actors_(actors), bodies_(bodies), loads_(bodies.size()) {
-    for (const Actor& actor : actors) {
-      options_.push_back(options_of(actor, bodies));
-      unit_ += actor.area / actors.size();
-      total_ += actor.area;
-    }
+    float total = 0;
+    for (const Actor& actor : actors) total += actor.looks.area;
+    unit_ = total / actors.size();
+    for (const Actor& actor : actors) options_.push_back(options_of(actor, bodies, total));
     for (const auto& options : options_) chosen_.push_back(&options[0]);
   }
 
@@ -85,7 +85,7 @@ class Search {
       return kUnexplained * std::min(body.area / unit_, 1.0f) * std::min(body.strength, 1.0f);
     }
     const float each = area / load.actors, spare = (body.area - area) / each;
-    if (body.area > std::max(kMost * area, 1.5f * total_)) return kBarred;  // A hand, or a shadow.
+
     if (load.newcomers && load.actors > 1 && spare < kRoom - 1) return kBarred;
     return spare > 0 ? kUnexplained * std::min(spare, 1.0f + spare / 8) : -kHidden * spare;
   }
@@ -97,7 +97,7 @@ class Search {
       if (option->body == kNowhere) continue;
       change -= cost_of(option->body);
       Load& load = loads_[option->body];
-      load.area += sign * actors_[a].area;
+      load.area += sign * actors_[a].looks.area;
       load.actors += sign;
       load.newcomers += option->near ? 0 : sign;
       change += cost_of(option->body);
@@ -149,7 +149,7 @@ class Search {
   std::vector<std::vector<Option>> options_;
   std::vector<const Option*> chosen_;
   std::vector<Load> loads_;
-  float unit_ = 0, total_ = 0;
+  float unit_ = 0;
 };
 
 }  // namespace

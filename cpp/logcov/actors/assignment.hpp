@@ -8,8 +8,8 @@ namespace logcov::actors {
 constexpr int kNowhere = -1;
 
 /// A body at least this strong may be taken for an actor who was not just there. A judgement: a
-/// shadow or a reflection is seldom half as strong as what casts it.
-constexpr float kStrong = 0.5f;
+/// shadow or a reflection is seldom this strong beside what casts it.
+constexpr float kStrong = 0.4f;
 
 /// Returns each actor's body, or kNowhere. The actors' centres are where they are expected.
 /// It weighs the distances against how well the actors' areas add up to those of their bodies.

@@ -2,9 +2,10 @@
 // Each frame is answered at once, and the answers do not depend on how the frames are blocked.
 #pragma once
 
+#include <array>
 #include <optional>
 
-#include "logcov/actors/actor.hpp"
+#include "logcov/actors/corrections.hpp"
 #include "logcov/actors/scene.hpp"
 
 namespace logcov::actors {
@@ -33,16 +34,17 @@ class Follower {
   double blind() const { return blind_; }
 
  private:
-  void see(const Body& body, const std::vector<int>& tenants, float seconds,
-           std::vector<Place>& places);
-  void miss(Actor& actor, bool empty_view) const;
-  Place place_of(const Sighting& sighting, const Actor& actor) const;
+  bool look(const ImageView& image);
+  void see(const Body& body, const std::vector<int>& tenants, float seconds);
+  void miss(Actor& actor) const;
+  Place place_of(const Actor& actor) const;
   void adapt(const std::vector<Body>& bodies, const std::vector<int>& homes, double time);
 
   Scene scene_;
   Cast cast_;
   std::vector<Actor> actors_;
-  std::vector<Box> last_boxes_;
+  Partings partings_;
+  Stray stray_;
   std::vector<std::uint8_t> shrunk_;
   std::optional<double> time_;
   double adapted_ = 0, blind_ = 0;

@@ -58,7 +58,8 @@ struct Body {
   float distance(const Point& point) const;
 };
 
-/// Returns the pieces of at least `least_area` pixels, from the top down.
+/// Returns the pieces of at least `least_area` pixels, from the top down, except those that
+/// a trembling of the scene explains.
 std::vector<Piece> find_pieces(const Comparison& view, int least_area);
 
 /// Groups the pieces that are not ghosts, where parts of an actor look like the scene.

@@ -8,12 +8,14 @@
 namespace logcov::actors {
 namespace {
 
-// Judgements. A quarter of the contrast keeps limbs and wings, and leaves out soft shadows. Noise
+// Judgements. A fifth of the contrast keeps limbs and wings, and leaves out soft shadows. Noise
 // passes four deviations in one pixel of 16,000. Compression alone moves a pixel by a few levels.
-constexpr float kShareOfContrast = 0.25f, kDeviations = 4, kLeastThreshold = 5;
+constexpr float kShareOfContrast = 0.2f, kDeviations = 4, kLeastThreshold = 5;
 // Judgements: the time constants, in seconds, of the bare scene and of a thing left in it.
 constexpr float kLightSeconds = 3, kStraySeconds = 30;
 constexpr int kMargin = 2;  // Pixels around a piece that hold its faint outline.
+// Judgements: the camera has moved if most of a dozen or more edges of so many levels have gone.
+constexpr float kLeastLandmark = 20;
 constexpr int kTilesEachWay = 12, kFewestLandmarks = 12;
 
 std::vector<std::uint8_t> packed(const ImageView& image) {
@@ -62,8 +64,10 @@ bool Scene::look(const ImageView& frame) {
     }
     changed += count;
   }
-  const auto moved = std::count_if(landmarks_.begin(), landmarks_.end(), [&](int i) {
-    return signs[i - 1] || signs[i] || signs[i + 1] || signs[i - width_] || signs[i + width_];
+  const auto moved = std::count_if(landmarks_.begin(), landmarks_.end(), [&](const auto& sides) {
+    const auto [dark, light] = sides;
+    const int now = levels[light] - levels[dark], then = picture_[light] - picture_[dark];
+    return 3 * now < then || now > 2 * then;
   });
   const bool too_dark = contrast_ * light_.gain < 2 * kLeastThreshold;
   return !too_dark && 2 * changed <= size && 2 * moved <= static_cast<int>(landmarks_.size());
@@ -148,16 +152,20 @@ void Scene::choose_landmarks() {
   for (int tile = 0; tile < kTilesEachWay * kTilesEachWay; ++tile) {
     const auto edge = [](int index, int side) { return 1 + index * (side - 2) / kTilesEachWay; };
     const int row = tile / kTilesEachWay, column = tile % kTilesEachWay;
-    int sharpest = static_cast<int>(2 * threshold_), place = 0;
-    for (int y = edge(row, height_); y < edge(row + 1, height_); ++y) {
+    int sharpest = static_cast<int>(std::max(kLeastLandmark, 2 * kDeviations * noise_));
+    std::pair<int, int> sides{};
+    for (int y = edge(row, height_); y < edge(row + 1, height_); y += 2) {
       const int end = y * width_ + edge(column + 1, width_);
       for (int i = y * width_ + edge(column, width_); i < end; ++i) {
-        const int step = std::max(std::abs(picture_[i + 1] - picture_[i - 1]),
-                                  std::abs(picture_[i + width_] - picture_[i - width_]));
-        if (step > sharpest && !ignored_[i]) sharpest = step, place = i;
+        for (const int step : {1, width_}) {
+          const int rise = picture_[i + step] - picture_[i - step];
+          if (std::abs(rise) <= sharpest || ignored_[i]) continue;
+          sharpest = std::abs(rise);
+          sides = rise > 0 ? std::pair{i - step, i + step} : std::pair{i + step, i - step};
+        }
       }
     }
-    if (place) landmarks_.push_back(place);
+    if (sides.first != sides.second) landmarks_.push_back(sides);
   }
   if (landmarks_.size() < kFewestLandmarks) landmarks_.clear();
 }

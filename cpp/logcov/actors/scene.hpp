@@ -36,7 +36,8 @@ class Scene {
   Light light_;
   std::vector<float> exact_, rates_;
   std::vector<std::uint8_t> picture_, ignored_, lowest_, highest_, frame_, signs_;
-  std::vector<int> landmarks_;
+  /// The pixels on either side of a sharp edge.
+  std::vector<std::pair<int, int>> landmarks_;
 };
 
 /// The least difference from the scene that counts.

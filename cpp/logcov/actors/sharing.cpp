@@ -5,8 +5,8 @@
 namespace logcov::actors {
 namespace {
 
-// A filled ellipse ends at a squared Mahalanobis distance of 4. Bodies are not quite ellipses.
-constexpr float kInside = 3;
+// A filled ellipse ends at this squared Mahalanobis distance.
+constexpr float kInside = 4;
 constexpr int kRounds = 5;
 // A judgement: an actor with less than this share of its area in a piece is not in that piece.
 constexpr float kToehold = 0.25f;
@@ -54,29 +54,49 @@ void measure(const std::vector<Pixel>& pixels, Sighting& sighting, Counts counts
   // A pixel is a square, whose own variance is a twelfth.
   found.spread = squares / mass - found.centre * found.centre.transpose() + found.spread / 12;
   found.centre += sighting.centre;
-  for (float& shade : found.shades) shade /= found.area;
+  found.shades /= found.area;
   sighting = found;
 }
 
-/// Returns the ellipse `known`, turned towards the long axis of `seen`.
-Eigen::Matrix2f turned(const Eigen::Matrix2f& known, const Eigen::Matrix2f& seen) {
+/// Puts each actor who was not in the body at the end of it that is furthest from the others.
+void seat(const std::vector<Pixel>& pixels, const Body& body, const std::vector<Actor*>& actors) {
+  std::vector<Actor*> seated, standing;
+  for (Actor* actor : actors) {
+    const bool here = actor->present() && body.distance(actor->centre) < actor->length();
+    (here ? seated : standing).push_back(actor);
+  }
+  for (Actor* actor : standing) {
+    float furthest = -1;
+    for (const Pixel& pixel : pixels) {
+      float room = seated.empty() ? (pixel.place - body.centre).norm() : INFINITY;
+      for (const Actor* other : seated) room = std::min(room, (pixel.place - other->centre).norm());
+      if (room > furthest) furthest = room, actor->centre = pixel.place;
+    }
+    actor->state = State::kLost;
+    seated.push_back(actor);
+  }
+}
+
+/// Returns the ellipse `known`, turned towards the long axis of `seen` as far as that is trusted.
+Eigen::Matrix2f turned(const Eigen::Matrix2f& known, const Eigen::Matrix2f& seen, float trust) {
   const auto stretch = [](const Eigen::Matrix2f& m) {
     return Point((m(0, 0) - m(1, 1)) / 2, m(0, 1));
   };
-  const Point axis = (stretch(seen) + stretch(known) / 4).normalized() * stretch(known).norm();
+  const Point axis =
+      (trust * stretch(seen) + stretch(known) / 4).normalized() * stretch(known).norm();
   const float mean = known.trace() / 2;
   return (Eigen::Matrix2f() << mean + axis.x(), axis.y(), axis.y(), mean - axis.x()).finished();
 }
 
 /// Gives each pixel to the likeliest actor, and moves each ellipse onto all that it may cover.
-void fit(std::vector<Pixel>& pixels, const std::vector<const Actor*>& actors,
+void fit(std::vector<Pixel>& pixels, const std::vector<Actor*>& actors,
          std::vector<Sighting>& sightings) {
   const int count = static_cast<int>(actors.size());
   Eigen::ArrayXXf distances(count, pixels.size());
   Eigen::ArrayXXf oddness(count, kShades);
   for (int a = 0; a < count; ++a) {
     for (int s = 0; s < kShades; ++s)
-      oddness(a, s) = -2 * std::log(actors[a]->shades[s] + kAnyShade);
+      oddness(a, s) = -2 * std::log(actors[a]->looks.shades[s] + kAnyShade);
   }
   for (int round = 0; round < kRounds; ++round) {
     for (int a = 0; a < count; ++a) {
@@ -98,14 +118,15 @@ void fit(std::vector<Pixel>& pixels, const std::vector<const Actor*>& actors,
         return true;
       });
       sightings[a].clear = clear / std::max(sightings[a].area, 1.0f);
-      sightings[a].spread = turned(actors[a]->spread, sightings[a].spread);
+      sightings[a].spread =
+          turned(actors[a]->spread, sightings[a].spread, std::pow(sightings[a].clear, 2.0f));
     }
   }
 }
 
 /// Hands over whole each piece that only one actor is in. Returns who touches another.
 std::vector<bool> settle(std::vector<Pixel>& pixels, const Body& body,
-                         const std::vector<const Actor*>& actors) {
+                         const std::vector<Actor*>& actors) {
   const int count = static_cast<int>(actors.size()), pieces = static_cast<int>(body.pieces.size());
   Eigen::ArrayXXf held = Eigen::ArrayXXf::Zero(count, pieces);
   for (const Pixel& pixel : pixels) ++held(pixel.owner, pixel.piece);
@@ -130,10 +151,11 @@ std::vector<bool> settle(std::vector<Pixel>& pixels, const Body& body,
 
 }  // namespace
 
-std::vector<Sighting> share(const Body& body, const std::vector<const Actor*>& actors,
+std::vector<Sighting> share(const Body& body, const std::vector<Actor*>& actors,
                             const Comparison& view) {
   std::vector<Pixel> pixels = pixels_of(body, view);
   const int count = static_cast<int>(actors.size());
+  if (count > 1) seat(pixels, body, actors);
   std::vector<Sighting> sightings(count);
   for (int a = 0; a < count; ++a) {
     sightings[a].centre = count == 1 ? body.centre : actors[a]->centre;

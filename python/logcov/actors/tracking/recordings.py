@@ -8,8 +8,9 @@ import numpy as np
 from logcov import video
 from logcov.actors.arenas import Arenas, arena_boxes
 from logcov.actors.tracking.sampling import sample
+from logcov.actors.tracking.stage import part_of
 from logcov.actors.tracking.survey import MovingCameraError, survey
-from logcov.actors.tracking.tracker import MAX_TOGETHER, Tracker, number_of, part_of
+from logcov.actors.tracking.tracker import MAX_TOGETHER, Tracker, number_of
 from logcov.actors.tracks import Tracks
 from logcov.actors.whereabouts import Doubt, Whereabouts
 from logcov.base.clip import Crop, Source, as_clip, as_crop, source_name

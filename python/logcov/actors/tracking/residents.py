@@ -4,7 +4,7 @@ They are told from the scene in space and not in time: as things that stand out 
 around them, and that either stir or look like the other actors.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -20,11 +20,12 @@ Mask = NDArray[np.bool_]
 
 _OFTEN = 0.3
 """A judgement: the share of the frames in which something differs at an actor's haunt."""
-_WHOLE = 0.7
-"""A judgement: what is this share of a travelling actor's area is a visitor, and not a limb."""
+_MARGIN = 0.1
+"""A judgement: cameras print their clocks within this share of the top or bottom of the view."""
 _LIKENESS = 2.0
 """A judgement: the factor within which a still actor has the area of those who move."""
-_WIDEST_MEDIAN = 127
+_MOST_HAUNTS = 32
+"""A bound on the work, in a view where much is stirring."""
 
 
 class Kind(NamedTuple):
@@ -35,48 +36,39 @@ class Kind(NamedTuple):
     area: float
 
 
-def settle_haunts(study: Study, looks: Sequence[Look], wanted: int | None) -> bool:
-    """Deal with each place where something keeps stirring. Return whether the study changed.
+def settle_haunts(study: Study, looks: Mapping[int, Look], wanted: int | None) -> bool:
+    """Deal with each place that keeps stirring while those who travel are seen elsewhere.
 
-    If enough actors travel, it is no actor and is ignored. Otherwise its body is painted out.
+    If they are enough, it is ignored. Otherwise what stands there is painted out of the scene.
+    `looks` has the number of each frame. Return whether the study has changed.
     """
-    changes = [cv2.absdiff(frame, study.median) > study.threshold for frame in study.frames]
-    chosen = actors_in(looks)
-    areas = np.concatenate([look.areas[own] for look, own in zip(looks, chosen, strict=True)])
-    reach = max(2, round(np.sqrt(np.median(areas)) / 2)) if len(areas) else 2
-    busy = np.zeros(study.scene.shape, np.uint8)
-    for change in changes:
-        busy += grown(change, reach)
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(
-        (busy >= max(2, _OFTEN * len(changes))).view(np.uint8)
-    )
-    changed = False
-    for label in np.argsort(-stats[1:count, 4])[: 4 * (wanted or 8)] + 1:
-        x, y, width, height, _ = stats[label].tolist()
-        side = max(width, height)
-        window = np.s_[
-            max(y - 2 * side, 0) : y + height + 2 * side, max(x - side, 0) : x + width + side
-        ]
-        haunt = labels[window] == label
-        inside, outside = _visitors(looks, chosen, window, haunt)
-        elsewhere, visited = (
-            np.array([len(own) for own in outside]),
-            np.array([len(own) > 0 for own in inside]),
+    frames, chosen = [study.frames[i] for i in looks], actors_in(list(looks.values()))
+    painted, changed = 0, False
+    for window, haunt, (top, width, height) in _haunts(study, frames):
+        elsewhere = np.array(
+            [
+                np.sum(~np.isin(own + 1, look.labels[window][haunt]))
+                for look, own in zip(looks.values(), chosen, strict=True)
+            ]
         )
-        if (
-            visited.any()
-            and not visited.all()
-            and _high(elsewhere[~visited]) > _high(elsewhere[visited])
-        ):
-            continue  # whoever is here is at other times seen elsewhere
-        if wanted and np.quantile(elsewhere, 0.25) >= wanted:
-            study.ignored[window] |= grown(haunt, reach)
-            changed = True
-        elif not _are_whole(inside, outside):
-            changed |= _paint_out_stirring(
-                study, window, haunt, [change[window] for change in changes], side
-            )
-    return changed
+        travellers = np.sort(elsewhere)[-2:][0]
+        changes = [
+            cv2.absdiff(frame[window], study.scene[window]) > study.threshold
+            for frame, seen in zip(frames, elsewhere, strict=True)
+            if seen >= travellers
+        ]
+        if not _stirs(changes, haunt):
+            continue
+        middle = (top + height / 2) / len(study.scene)
+        is_clock = min(middle, 1 - middle) < _MARGIN and height < 2 * _MARGIN * len(study.scene)
+        usual = np.median(elsewhere)
+        if usual >= wanted if wanted else usual and is_clock:
+            if np.mean(np.array(list(map(len, chosen))) > np.maximum(elsewhere, usual)) >= _OFTEN:
+                study.ignored[window] |= haunt  # only now, since it hides whoever passes
+                changed = True
+        elif painted < (wanted or _MOST_HAUNTS):
+            painted += _paint_out_stirring(study, window, haunt, changes, max(width, height))
+    return changed or painted > 0
 
 
 def paint_out_lookalikes(study: Study, kind: Kind, missing: int) -> bool:
@@ -99,28 +91,29 @@ def paint_out_lookalikes(study: Study, kind: Kind, missing: int) -> bool:
     return bool(clear)
 
 
-def _visitors(
-    looks: Sequence[Look],
-    chosen: Sequence[NDArray[np.intp]],
-    window: tuple[slice, slice],
-    haunt: Mask,
-) -> tuple[list[NDArray[np.float64]], list[NDArray[np.float64]]]:
-    """Return, for each look, the areas of the actors at the haunt and of those elsewhere."""
-    inside, outside = [], []
-    for look, own in zip(looks, chosen, strict=True):
-        here = np.isin(own + 1, look.labels[window][haunt])
-        inside.append(look.areas[own[here]])
-        outside.append(look.areas[own[~here]])
-    return inside, outside
+def _haunts(
+    study: Study, frames: Sequence[Pixels]
+) -> Iterator[tuple[tuple[slice, slice], Mask, tuple[int, int, int]]]:
+    """Yield the places that often change, busiest first, each as a window with room for a whole
+    body, a mask within that, and its top, width and height."""
+    busy = np.zeros(study.scene.shape, np.uint8)
+    for frame in frames:
+        busy += grown(cv2.absdiff(frame, study.scene) > study.threshold, 1)
+    often = busy >= max(2, _OFTEN * len(frames))
+    if not often.any():
+        return
+    largest = cv2.connectedComponentsWithStats(often.view(np.uint8))[2][1:, 4].max()
+    joined = grown(often, max(2, round(np.sqrt(largest) / 2)))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(joined.view(np.uint8))
+    for label in np.argsort(-np.bincount(labels[often], busy[often]))[:-1][:_MOST_HAUNTS]:
+        x, y, width, height, _ = stats[label].tolist()
+        room = 2 * max(width, height)
+        window = np.s_[max(y - room, 0) : y + height + room, max(x - room, 0) : x + width + room]
+        yield window, labels[window] == label, (y, width, height)
 
 
-def _high(counts: NDArray[np.intp]) -> int:
-    return int(np.sort(counts)[-1 - len(counts) // 10])
-
-
-def _are_whole(inside: list[NDArray[np.float64]], outside: list[NDArray[np.float64]]) -> bool:
-    here, there = [own.max(initial=0) for own in inside], np.concatenate(outside)
-    return len(there) >= len(here) and bool(np.median(here) >= _WHOLE * np.median(there))
+def _stirs(changes: Sequence[Mask], place: Mask) -> bool:
+    return bool(np.mean([np.count_nonzero(change & place) >= 3 for change in changes]) >= _OFTEN)
 
 
 def _paint_out_stirring(
@@ -132,8 +125,7 @@ def _paint_out_stirring(
     painted = False
     for body in _things(standing > study.threshold, haunt):
         rim = grown(body, 1)
-        stirs = np.mean([np.count_nonzero(change & rim) >= 3 for change in changes])
-        if stirs >= _OFTEN and standing[body].max() >= _core.actors.STRONG * study.contrast:
+        if standing[body].max() >= _core.actors.STRONG * study.contrast and _stirs(changes, rim):
             # Where a frame has shown the true floor, that is kept.
             unseen = cv2.absdiff(study.scene[window], picture) <= study.threshold
             np.copyto(study.scene[window], floor, where=rim & unseen)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from logcov import _core
 from logcov.actors.scene import median_picture
+from logcov.actors.tracking.lighting import Light, spots
 from logcov.video.frames import Pixels
 
 _LEAST_CONTRAST, _DEVIATIONS = 12.0, 8.0
@@ -17,6 +18,8 @@ _DEVIATION_PER_MEDIAN = 1.4826
 """The standard deviation of a normal variable over the median of its size."""
 _UNSTEADY_SHARE = 0.3
 """A judgement: actors change less of the view than this, and a moving camera changes more."""
+_STEADY_SHARE = 0.45
+"""Just under half of the frames, which one side of any single move of the camera has."""
 _SPECK = 3
 """Pixels. A judgement: a smaller piece is noise."""
 
@@ -39,26 +42,25 @@ class Study:
     def __init__(self, samples: Sequence[Pixels], factor: int) -> None:
         self.factor = factor
         frames = [_core.image.shrink(sample, factor, False) for sample in samples]
-        usual = median_picture(frames[:: -(-len(frames) // 7)])
-        self.frames = [relit(frame, usual) for frame in frames]
+        self.frames = _in_common(frames)
+        self.unsteady = not self.frames
+        """Whether the frames have no scene in common."""
+        self.frames = self.frames or frames
         self.median = median_picture(self.frames)
         if all(_is_mask(sample) for sample in samples):
-            self.frames, self.median = frames, np.full_like(usual, np.median(usual) // 128 * 255)
+            self.frames, self.unsteady = frames, False
+            self.median = np.full_like(self.median, np.median(self.median) // 128 * 255)
         self.scene = self.median.copy()
         self.ignored = np.zeros_like(self.scene)
         """Where something that is no actor keeps changing, such as a clock in the picture."""
 
         smooth = cv2.blur(self.median, (3, 3))
         changes = [cv2.absdiff(cv2.blur(frame, (3, 3)), smooth) for frame in self.frames]
-        spots = np.stack([_spots(frame).astype(float) for frame in self.frames])
-        self.noise = _deviation(spots - _spots(self.median))
-        floor = _deviation(np.stack([_spots(change) for change in changes]))
+        levels = np.stack([spots(frame).astype(float) for frame in self.frames])
+        self.noise = _deviation(levels - spots(self.median))
+        floor = _deviation(np.stack([spots(change) for change in changes]))
         self.contrast = _contrast([float(change.max()) for change in changes], floor)
         """By how many grey levels an actor differs from the scene, or 0 if nothing does."""
-        # Noise shrinks to a third in the mean of nine pixels. What a moving camera shows does not.
-        limit = _LEAST_CONTRAST / 2 + _grain(self.frames[len(frames) // 2])
-        shares = [np.mean(_spots(change) > limit) for change in changes]
-        self.unsteady = bool(np.median(shares) > _UNSTEADY_SHARE)
 
     @property
     def threshold(self) -> float:
@@ -88,38 +90,28 @@ class Study:
         return _core.actors.Scene(self.scene, self.ignored, self.contrast, self.noise)
 
 
-def relit(picture: Pixels, model: Pixels) -> Pixels:
-    """Return `picture` in the light of `model`: with an offset, and a gain that varies smoothly."""
-    ours, theirs = (_spots(image).astype(float) for image in (picture, model))
-    if np.mean(np.abs(ours - theirs) <= 2) > 0.9:
-        return picture
-    steps = _steps(picture)
-    y, x = ((np.arange(0, n, step) + 0.5) / n for n, step in zip(picture.shape, steps, strict=True))
-    terms = np.stack([np.ones_like(ours), *(ours / 128 * term for term in _bowl(y, x))], axis=-1)
-    terms, change = terms.reshape(ours.size, -1), (theirs - ours).ravel()
-    misfit = change - np.median(change)
-    for _ in range(6):  # Cauchy's weights pass over the actors.
-        weighted = terms.T / (1 + (misfit / (2 * np.median(np.abs(misfit)) + 1)) ** 2)
-        # A plain floor cannot tell a gain from an offset: the slight penalty settles it.
-        fit = np.linalg.solve(weighted @ terms + 0.01 * np.eye(len(weighted)), weighted @ change)
-        misfit = change - terms @ fit
-    coarse = (np.arange(32) + 0.5) / 32
-    gain = 1 + np.tensordot(fit[1:], _bowl(coarse, coarse), 1) / 128
-    lit = cv2.multiply(
-        picture, cv2.resize(gain.astype("f4"), picture.shape[::-1]), dtype=cv2.CV_32F
-    )
-    return np.asarray(cv2.addWeighted(lit, 1, lit, 0, fit[0], dtype=cv2.CV_8U), np.uint8)
+def _in_common(frames: list[Pixels]) -> list[Pixels]:
+    """Return, in one light, the frames that show the usual scene, or none if too few do.
+
+    If the camera was moved once, the scene before or after that is taken.
+    """
+    third = max(1, len(frames) // 3)
+    for part in (frames, frames[:third], frames[-third:]):
+        usual, kept = median_picture(part[:: -(-len(part) // 7)]), []
+        for frame in frames:
+            light = Light.between(usual, frame)
+            change = cv2.absdiff(cv2.blur(frame, (3, 3)), cv2.blur(light.applied(usual), (3, 3)))
+            # Noise shrinks to a third in the mean of nine pixels. A moved scene does not.
+            if np.mean(spots(change) > _LEAST_CONTRAST / 2 + _grain(frame)) <= _UNSTEADY_SHARE:
+                kept.append(light.undone(frame))
+        if len(kept) > _STEADY_SHARE * len(frames):
+            return kept
+    return []
 
 
 def grown(mask: NDArray[Any], radius: int) -> NDArray[np.bool_]:
     square = np.ones((2 * radius + 1, 2 * radius + 1), np.uint8)
     return cv2.dilate(mask.view(np.uint8), square).view(bool)
-
-
-def _bowl(y: NDArray[np.float64], x: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The terms of a quadratic surface, at these rows and columns from 0 to 1."""
-    v, u = np.meshgrid(2 * y - 1, 2 * x - 1, indexing="ij")
-    return np.stack([np.ones_like(u), u, v, u * v, u * u, v * v])
 
 
 def _contrast(peaks: list[float], noise: float) -> float:
@@ -132,24 +124,14 @@ def _contrast(peaks: list[float], noise: float) -> float:
 
 
 def _is_mask(frame: Pixels) -> bool:
-    return bool(np.isin(_spots(frame), (0, 255)).all()) and not cv2.inRange(frame, 1, 254).any()  # type: ignore[call-overload]
+    return bool(np.isin(spots(frame), (0, 255)).all()) and not cv2.inRange(frame, 1, 254).any()  # type: ignore[call-overload]
 
 
 def _grain(frame: Pixels) -> float:
     """The noise of one frame, from the differences along both diagonals of 2x2 squares."""
-    corners = [_spots(frame[y : y - 1 or None, x : x - 1 or None]) for y in (0, 1) for x in (0, 1)]
+    corners = [spots(frame[y : y - 1 or None, x : x - 1 or None]) for y in (0, 1) for x in (0, 1)]
     return _deviation(np.tensordot([0.5, -0.5, -0.5, 0.5], corners, 1))
 
 
 def _deviation(values: NDArray[Any]) -> float:
     return _DEVIATION_PER_MEDIAN * float(np.median(np.abs(values)))
-
-
-def _steps(image: Pixels) -> tuple[int, int]:
-    return max(1, image.shape[0] // 24), max(1, image.shape[1] // 24)
-
-
-def _spots(image: NDArray[Any]) -> NDArray[Any]:
-    """A grid of some 600 pixels."""
-    down, across = _steps(image)
-    return image[::down, ::across]

@@ -8,8 +8,9 @@ import numpy as np
 
 from logcov import _core
 from logcov.actors.tracking import census
+from logcov.actors.tracking.lighting import Light
 from logcov.actors.tracking.residents import Kind, paint_out_lookalikes, settle_haunts
-from logcov.actors.tracking.study import Look, Study, relit
+from logcov.actors.tracking.study import Look, Study
 from logcov.video.frames import Pixels
 
 _STUDIED_PIXELS, _CHEAP_PIXELS = 600_000, 60_000
@@ -17,8 +18,9 @@ _STUDIED_PIXELS, _CHEAP_PIXELS = 600_000, 60_000
 fewer than the other."""
 _LEAST_THICKNESS, _LEAST_AREA = 4, 40
 """Pixels that the smallest actor keeps. Judgements: thinner, it loses contrast and shape."""
-_FAINT = 0.4
-"""A judgement: an arena whose changes are under this share of the others' shows no actor moving."""
+_FAINT, _ALIKE = 0.4, 0.7
+"""Judgements, as shares of the usual arena's contrast: fainter changes show no actor moving, and
+an actor who only sways is taken to have at least the other."""
 
 
 class MovingCameraError(Exception):
@@ -41,12 +43,9 @@ class Plan:
 
     def follower(self, frame: Pixels) -> _core.actors.Follower:
         """Return a follower that starts in the light of this frame."""
-        lit = relit(self.scene, _core.image.shrink(frame, self.factor, False))
-        gain = (float(lit.std()) + 1) / (float(self.scene.std()) + 1)
-        if self.scene.mean() > 32:
-            gain = min(gain, 1) if abs(gain - 1) < 0.1 else float(lit.mean() / self.scene.mean())
-        contrast = float(np.clip(self.contrast * gain, 1, 255))
-        scene = _core.actors.Scene(lit, self.ignored, contrast, self.noise)
+        light = Light.between(self.scene, _core.image.shrink(frame, self.factor, False))
+        contrast = float(np.clip(self.contrast * light.gains.mean(), 1, 255))
+        scene = _core.actors.Scene(light.applied(self.scene), self.ignored, contrast, self.noise)
         return _core.actors.Follower(scene, self.factor, self.areas, self.arriving)
 
 
@@ -64,7 +63,8 @@ def survey(regions: Sequence[Sequence[Pixels]], wanted: int | None) -> list[Plan
         return [None] * len(regions)
     usual = float(np.median(contrasts))
     for study in studies:
-        study.contrast = study.contrast if study.contrast >= _FAINT * usual else usual
+        moves = study.contrast >= _FAINT * usual
+        study.contrast = max(study.contrast, _ALIKE * usual) if moves else usual
     casts = [_Cast(study, wanted) for study in studies]
     if 2 * sum(cast.unsteady for cast in casts) > len(casts):
         raise MovingCameraError
@@ -85,7 +85,7 @@ def _study(frames: Sequence[Pixels]) -> Study:
     if not study.contrast and factor > 2:
         study = Study(frames, factor // 2)
     for _ in range(2):
-        drowned = study.noise > 3 and study.threshold > study.contrast / 3
+        drowned = not study.unsteady and study.noise > 3 and study.threshold > study.contrast / 3
         if drowned and min(study.scene.shape) >= 32:
             study = Study(frames, 2 * study.factor)
     return study
@@ -98,13 +98,14 @@ class _Cast:
         self.study = study
         study.clear_ghosts()
         self.recount()
-        if not self.unsteady and settle_haunts(study, self._looks, wanted):
+        if not self.unsteady and settle_haunts(study, self._numbered, wanted):
             self.recount()
 
     def recount(self) -> None:
         looks = self.study.looks()
-        self._frames = [f for f, look in zip(self.study.frames, looks, strict=True) if look]
-        self._looks: list[Look] = [look for look in looks if look]
+        self._numbered = {i: look for i, look in enumerate(looks) if look}
+        self._frames = [self.study.frames[i] for i in self._numbered]
+        self._looks = list(self._numbered.values())
         self.unsteady = 2 * len(self._looks) <= len(looks)
         self._chosen = census.actors_in(self._looks)
         self._areas = [look.areas[own] for look, own in zip(self._looks, self._chosen, strict=True)]

@@ -1,28 +1,27 @@
 """Frames in, whereabouts out, with no delay."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from numbers import Integral
 
 import numpy as np
 
-from logcov import _core
 from logcov.actors.arenas import Arenas, arena_boxes
 from logcov.actors.tracking.sampling import Reservoir
+from logcov.actors.tracking.stage import Stage
 from logcov.actors.tracking.survey import MovingCameraError, Plan, survey
-from logcov.actors.whereabouts import AWAY, DOUBTFUL, Doubt, Whereabouts, note_doubts
+from logcov.actors.whereabouts import Doubt, Whereabouts, note_doubts
 from logcov.base.clip import Crop, as_crop
 from logcov.base.errors import LogcovError
 from logcov.video import Frames
-from logcov.video.frames import Pixels
+from logcov.video.frames import SAME_TIME, Pixels
 
 MAX_TOGETHER = 100
 """Actors in one view. A judgement: a larger crowd is in contact all the time."""
 
-# Judgements, in seconds. A scene that has been gone for this long is learnt again. That is first
-# tried after a few steps of a walk, and then ever more seldom.
-_BLIND_SECONDS, _FIRST_TRY, _RAREST_TRY = 2.0, 2.0, 30.0
-_CHECK_SECONDS = 0.2
+# Judgements, in seconds. A scene is first learnt from a stream after a few steps of a walk, and
+# then ever more seldom. Frames are sampled often meanwhile; otherwise blocks are seldom cut.
+_FIRST_TRY, _RAREST_TRY, _LONGEST_LESSON = 2.0, 30.0, 300.0
+_SAMPLE_SECONDS, _CHECK_SECONDS = 0.2, 1.0
 
 
 class Tracker:
@@ -41,13 +40,14 @@ class Tracker:
         self.region, self.arenas = region, dict(arenas)
         self.actors = list(arenas) or [str(i + 1) for i in range(number)]
         self._number = 1 if arenas else number
-        self._stages = [_Stage(box, region) for box in arenas.values() or [region]]
-        for stage, plan in zip(self._stages, plans or (), strict=False):
-            stage.plan, stage.settled = plan, plan is not None
+        boxes = list(arenas.values()) or [region]
+        self._stages = [
+            Stage(box, region, self._number, plan)
+            for box, plan in zip(boxes, plans or [None] * len(boxes), strict=True)
+        ]
         self._doubts: list[Doubt] = []
         self._lesson: _Lesson | None = None
         self._next_check = -np.inf
-        self._met, self._unsure = np.zeros((2, len(self.actors)), bool)
 
     @staticmethod
     def live(
@@ -84,47 +84,46 @@ class Tracker:
             for i, stage in enumerate(self._stages):
                 if stage.plan is not None:
                     own = part, slice(i * self._number, (i + 1) * self._number)
-                    seen.boxes[own], seen.states[own] = stage.follow(frames, part)
-            if self._number > 1:
-                self._note_returns(seen.states[part])
+                    found = stage.follow(frames.pixels[part], frames.times[part])
+                    seen.boxes[own], seen.states[own] = found
             first = part.stop
         if self._number > 1:
             note_doubts(self._doubts, self.actors, seen)
         return seen
 
-    def _note_returns(self, states: Pixels) -> None:
-        """After the scene has been learnt again, the names may have been dealt out differently."""
-        present = states < AWAY
-        for actor in np.flatnonzero(self._unsure & present.any(axis=0)):
-            states[present[:, actor].argmax(), actor], self._unsure[actor] = DOUBTFUL, False
-        self._met |= present.any(axis=0)
-
     def _check(self, frame: Pixels, time: float) -> None:
         """Learn the scene from the stream itself wherever it is unknown, or has changed."""
-        for stage in self._stages:
-            stage.settled &= stage.blind < _BLIND_SECONDS
-        pupils = [stage for stage in self._stages if not stage.settled]
-        self._next_check = time + (_CHECK_SECONDS if pupils else _BLIND_SECONDS) * 0.999
-        if not pupils:
+        wanted = any(stage.wants_plan(time) for stage in self._stages)
+        self._next_check = time + (_SAMPLE_SECONDS if wanted else _CHECK_SECONDS) - SAME_TIME
+        if not wanted:
             self._lesson = None
             return
-        lesson = self._lesson = self._lesson or _Lesson(time)
+        blind = all(stage.is_blind for stage in self._stages)
+        lesson = self._lesson
+        if lesson is None or blind > lesson.blind or time > lesson.start + _LONGEST_LESSON:
+            lesson = self._lesson = _Lesson(time, blind)
+        lesson.blind = blind
         lesson.reservoir.offer(time, lambda: frame)
-        if time < lesson.due:
+        if time < lesson.due - SAME_TIME:
             return
         lesson.due = time + min(time - lesson.start, _RAREST_TRY)
+        regions = [[each[s.part] for each in lesson.reservoir.frames] for s in self._stages]
         try:
-            regions = [
-                [each[stage.part] for each in lesson.reservoir.frames] for stage in self._stages
-            ]
             plans = survey(regions, self._number)
         except MovingCameraError:
             self._lesson = None
             return
         for stage, plan in zip(self._stages, plans, strict=True):
-            if plan is not None and not stage.settled:
-                stage.plan, stage.follower, stage.settled, stage.blind = plan, None, True, 0.0
-                self._unsure = self._met.copy()
+            if plan is not None and stage.wants_plan(time):
+                stage.offer(plan, time)
+
+
+class _Lesson:
+    """The frames from which a scene is being learnt."""
+
+    def __init__(self, start: float, blind: bool) -> None:
+        self.start, self.due, self.blind = start, start + _FIRST_TRY, blind
+        self.reservoir = Reservoir(_SAMPLE_SECONDS)
 
 
 def number_of(actors: object, arenas: Mapping[str, Crop]) -> int | None:
@@ -140,36 +139,3 @@ def number_of(actors: object, arenas: Mapping[str, Crop]) -> int | None:
     if not arenas and int(actors) > MAX_TOGETHER:
         raise LogcovError(f"{actors} actors are past the limit of {MAX_TOGETHER} in one view")
     return 1 if arenas else int(actors)
-
-
-def part_of(box: Crop, region: Crop) -> tuple[slice, slice]:
-    """Return the rows and columns of a region's frames that a box of the whole view covers."""
-    x, y = box[0] - region[0], box[1] - region[1]
-    return slice(y, y + box[3]), slice(x, x + box[2])
-
-
-class _Lesson:
-    """The frames from which a scene is being learnt."""
-
-    def __init__(self, start: float) -> None:
-        self.start, self.due = start, start + _FIRST_TRY * 0.999
-        self.reservoir = Reservoir(_CHECK_SECONDS * 0.999)
-
-
-class _Stage:
-    """An arena, or else the whole region."""
-
-    def __init__(self, box: Crop, region: Crop) -> None:
-        self.part, self._corner = part_of(box, region), np.array([*box[:2], 0, 0], np.float32)
-        self.plan: Plan | None = None
-        self.follower: _core.actors.Follower | None = None
-        self.settled, self.blind = False, 0.0
-
-    def follow(self, frames: Frames, part: slice) -> tuple[np.ndarray, Pixels]:
-        assert self.plan is not None
-        pixels = frames.pixels[part, *self.part]
-        if pixels.strides[2] != 1:
-            pixels = np.ascontiguousarray(pixels)
-        self.follower = self.follower or self.plan.follower(pixels[0])
-        boxes, states, self.blind = self.follower.push(pixels, frames.times[part])
-        return boxes + self._corner, states

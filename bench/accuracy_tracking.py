@@ -81,7 +81,9 @@ def spiders() -> list[Figure]:
         boxes = tracks.boxes(actor, (given[:, 0] - 1) / 60)
         offsets = given[:, 1:] - boxes[:, :2]
         share = ((offsets >= 0) & (offsets <= boxes[:, 2:])).all(axis=1).mean()
-        figures.append(Figure(f"The {size} spider: boxes that hold Tracktor's position", f"{share:.1%}"))
+        figures.append(
+            Figure(f"The {size} spider: boxes that hold Tracktor's position", f"{share:.1%}")
+        )
     return [Figure("Spiders: the number worked out", f"{len(tracks.actors)} (of 2)"), *figures]
 
 

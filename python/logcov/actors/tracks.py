@@ -61,6 +61,10 @@ class Tracks:
     def actors(self) -> list[str]:
         return list(self._tracks)
 
+    def times(self, actor: str) -> NDArray[np.float64]:
+        """Return the times of an actor's own samples."""
+        return self._track(actor).times
+
     def boxes(self, actor: str, times: ArrayLike) -> NDArray[np.float32]:
         """Return (len(times), 4) x, y, width and height, with NaN where the actor is absent."""
         return self.at(times, [actor]).boxes[:, 0]
@@ -70,11 +74,8 @@ class Tracks:
         names = self.actors if actors is None else actors
         seen = Whereabouts.lost(np.asarray(times, np.float64).ravel(), len(names))
         for i, name in enumerate(names):
-            if name not in self._tracks:
-                known = ", ".join(map(repr, self._tracks))
-                raise LogcovError(f"the tracks have no actor {name!r}, only {known}")
-            if len(self._tracks[name].times):
-                found = self._tracks[name].at(seen.times)
+            if len(self.times(name)):
+                found = self._track(name).at(seen.times)
                 seen.boxes[:, i], seen.headings[:, i], seen.states[:, i] = found
         return seen
 
@@ -98,6 +99,12 @@ class Tracks:
             table.writerow(column for column in COLUMNS if headed or column != "heading")
             for name, track in self._tracks.items():
                 table.writerows((protect(name), *row) for row in track.rows(headed))
+
+    def _track(self, actor: str) -> "_Track":
+        if actor not in self._tracks:
+            known = ", ".join(map(repr, self._tracks))
+            raise LogcovError(f"the tracks have no actor {actor!r}, only {known}")
+        return self._tracks[actor]
 
     def __repr__(self) -> str:
         return f"<Tracks of {', '.join(map(repr, self._tracks))}>"

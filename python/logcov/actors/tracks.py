@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -115,13 +115,8 @@ class _Track:
 
     def __init__(self, name: str, samples: Samples) -> None:
         times, boxes = np.asarray(samples.times, np.float64), np.asarray(samples.boxes, np.float32)
-        headings, states = (
-            np.broadcast_to(default, times.shape) if given is None else np.asarray(given, kind)
-            for given, default, kind in (
-                (samples.headings, np.float32(np.nan), np.float32),
-                (samples.states, np.uint8(SEEN), np.uint8),
-            )
-        )
+        headings = _column(samples.headings, np.float32(np.nan), times.shape)
+        states = _column(samples.states, np.uint8(SEEN), times.shape)
         if not isinstance(name, str) or not name:
             raise LogcovError(f"an actor is named by text, not {name!r}")
         if boxes.shape != (*times.shape, 4) or not headings.shape == states.shape == (times.size,):
@@ -167,3 +162,8 @@ class _Track:
             times, states = self.times[part].round(6).tolist(), self.states[part].tolist()
             for time, row, state in zip(times, cells, states, strict=True):
                 yield time, *row, names[state]
+
+
+def _column(given: ArrayLike | None, default: np.generic, shape: tuple[int, ...]) -> NDArray[Any]:
+    """A column that was not given takes no memory."""
+    return np.broadcast_to(default, shape) if given is None else np.asarray(given, default.dtype)

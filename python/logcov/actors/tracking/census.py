@@ -82,4 +82,4 @@ def _travel(looks: Sequence[Look], chosen: Sequence[NDArray[np.intp]]) -> bool:
         distances = np.linalg.norm(look.centres[own, None] - places, axis=2)
         new = (distances > 2 * np.sqrt(look.areas[own, None])).all(axis=1)
         places = np.concatenate([places, look.centres[own[new]]])
-    return len(places) >= 3 * np.median([len(own) for own in chosen]) + 1
+    return len(places) > 3 * float(np.median([len(own) for own in chosen]))

@@ -44,7 +44,7 @@ class Light(NamedTuple):
         return _scaled(picture, self.gains, self.offset)
 
     def undone(self, frame: Pixels) -> Pixels:
-        return _scaled(frame, 1 / self.gains, -self.offset / float(self.gains.mean()))
+        return _scaled(frame, np.reciprocal(self.gains), -self.offset / float(self.gains.mean()))
 
 
 def spots(image: NDArray[Any]) -> NDArray[Any]:

@@ -50,10 +50,8 @@ def track(
                 loose.append(tracker.push(block))
             else:
                 loose.append(Whereabouts.lost(np.array([block.start]), len(tracker.actors)))
-                _warn(
-                    clip,
-                    f"nothing can be seen from {block.start:.2f} s to {block.end:.2f} s: {block.cause}",
-                )
+                span = f"from {block.start:.2f} s to {block.end:.2f} s"
+                _warn(clip, f"nothing can be seen {span}: {block.cause}")
             if len(loose) == 256:  # small arrays cost more than their contents
                 parts, loose = [*parts, _joined(loose)], []
             if progress is not None:

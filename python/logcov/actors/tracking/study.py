@@ -124,7 +124,7 @@ def _contrast(peaks: list[float], noise: float) -> float:
 
 
 def _is_mask(frame: Pixels) -> bool:
-    return bool(np.isin(spots(frame), (0, 255)).all()) and not cv2.inRange(frame, 1, 254).any()  # type: ignore[call-overload]
+    return bool(np.isin(spots(frame), (0, 255)).all()) and not cv2.inRange(frame, 1, 254).any()
 
 
 def _grain(frame: Pixels) -> float:

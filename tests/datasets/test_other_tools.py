@@ -43,8 +43,9 @@ def test_boris_states_are_read_and_its_points_are_listed(read):
 
 def test_an_old_boris_export_needs_its_offset_stated(read):
     line = "day 1|a.mp4|60|25|rear|STATE|11.800|18.125"
-    with pytest.raises(LogcovError, match=r"before 8\.22\.17.*add a column 'Time offset"):
+    with pytest.raises(LogcovError, match=r"before 8\.22\.17.*--time-offset"):
         read(BORIS_7, line)
+    assert read(BORIS_7, line, time_offset=10) == [("a.mp4", "rear", 1.8, 8.125, None)]
     assert read(f"{BORIS_7}|Time offset (s)", f"{line}|10") == [("a.mp4", "rear", 1.8, 8.125, None)]
 
 
@@ -114,7 +115,7 @@ def test_boris_times_become_times_in_the_file(read, options, expected):
         ),
         ([BORIS_8, event(1, 9, offset="5")], "starts before its video"),
         ([BORIS_8, "d|Live observation|NA|0|NA|NA|s|x|STATE|1|2|1|NA"], "no media file"),
-        (["Behavior|Behavior type|Time|Media file name", "x|START|1|a.mp4"], "aggregated events"),
+        (["Behavior|Behavior type|Time|Media file name", "x|START|1|a.mp4"], "do not pair up"),
         (["a.mp4 1", "b.mp4 1 3 5"], "row 2: has several labels"),
         (["frames/a 163 1", "frames/b 12 163 3"], "row 2: has several labels or a frame offset"),
     ],

@@ -4,7 +4,7 @@ import csv
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -32,8 +32,62 @@ def _parse_twins(given: list[str] | None) -> str | list[list[str]] | None:
     return [[label.strip() for label in pair] for pair in csv.reader(given, skipinitialspace=True)]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How a table, or a file from BORIS, ELAN or Label Studio, is read."""
+
+    root: Annotated[
+        Path | None, _option("--root", "DIR", "Where a table's paths start. Default: its folder.")
+    ] = None
+    only_actors: Annotated[
+        list[str] | None,
+        _option("--only-actor", "NAME", "Read only this actor or subject. Repeatable."),
+    ] = None
+    only_labels: Annotated[
+        list[str] | None, _option("--only-label", "LABEL", "Read only this behaviour. Repeatable.")
+    ] = None
+    only_layers: Annotated[
+        list[str] | None,
+        _option(
+            "--only-layer",
+            "NAME",
+            "Read only this BORIS observation, ELAN tier or Label Studio annotator. Repeatable.",
+        ),
+    ] = None
+    modifiers: Annotated[
+        bool, _option("--modifiers", None, "Keep BORIS's modifiers, as in: groom (head).")
+    ] = False
+    point_length: Annotated[
+        float | None,
+        _option("--point-length", "SECONDS", "Let each BORIS point event last this long."),
+    ] = None
+    time_offset: Annotated[
+        float | None,
+        _option("--time-offset", "SECONDS", "The offset that a BORIS export does not state."),
+    ] = None
+    label_studio_fps: Annotated[
+        float | None,
+        _option(
+            "--label-studio-fps",
+            "RATE",
+            "The frameRate of the Label Studio project, not the video's.",
+        ),
+    ] = None
+
+    @property
+    def keywords(self) -> dict[str, Any]:
+        """For `read_timelines`, `read_table` and `read_dataset`."""
+        return {each.name: getattr(self, each.name) for each in fields(Reading)}
+
+
+GroupColumn = Annotated[
+    str | None,
+    _option("--group-column", "NAME", "The column or BORIS variable that holds the groups."),
+]
+
+
 @dataclass(frozen=True)
-class Data:
+class Data(Reading):
     data: Annotated[
         Path, Argument(metavar="DATA", help="A folder of class folders, or a table of clips.")
     ]
@@ -43,10 +97,17 @@ class Data:
     skip_short: Annotated[
         bool, _option("--skip-short", None, "List and leave out clips that are too short or still.")
     ] = False
-    root: Annotated[
-        Path | None, _option("--root", "DIR", "Where a table's paths start. Default: its folder.")
-    ] = None
     fps: Fps = None
+    tracks: Annotated[
+        Path | None, _option("--tracks", "FILE", "Where the actors of the table's one video are.")
+    ] = None
+    groups: Annotated[
+        str | None,
+        _option(
+            "--groups", "PATTERN", "Find each group in the file's name, as with 'mouse[0-9]+'."
+        ),
+    ] = None
+    group_column: GroupColumn = None
 
     def read(
         self, output: Path | None, *inputs: Path | None, also: Sequence[Path] = ()
@@ -60,9 +121,17 @@ class Data:
         refuse_overwriting([output], [None if self.data.is_dir() else self.data, *inputs])
         with progress("Checking"):
             dataset = read_dataset(
-                self.data, self.unmarked, root=self.root, also=also, fps=self.fps, note=say
+                self.data,
+                self.unmarked,
+                also=also,
+                fps=self.fps,
+                groups=self.groups,
+                tracks=self.tracks,
+                group_column=self.group_column,
+                note=say,
+                **self.keywords,
             )
-        refuse_overwriting([output], [clip.source for clip in dataset.clips])
+        refuse_overwriting([output], [x for c in dataset.clips for x in (c.source, c.tracks)])
         return dataset
 
     @property
@@ -152,7 +221,7 @@ class Running:
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer the fields of each parameter that is a dataclass, in place of the parameter."""
     own = inspect.signature(command).parameters
-    fields = {
+    members = {
         name: inspect.signature(own[name].annotation).parameters
         for name, parameter in own.items()
         if is_dataclass(parameter.annotation)
@@ -162,14 +231,14 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
     def run(**given: Any) -> None:
         built = {
             name: own[name].annotation(**{field: given.pop(field) for field in group})
-            for name, group in fields.items()
+            for name, group in members.items()
         }
         command(**given, **built)
 
     flat = [
         parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
         for name in own
-        for parameter in fields.get(name, {name: own[name]}).values()
+        for parameter in members.get(name, {name: own[name]}).values()
     ]
     vars(run)["__signature__"] = inspect.Signature(flat)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}

@@ -19,12 +19,14 @@ def train(
 ) -> None:
     """Learn actions from labelled clips.
 
-    A table has the columns video and label, and optionally group, start, end, crop and fps.
+    A table has the columns video and label, and optionally group, start, end, crop, fps, actor
+    and tracks. A file from BORIS, ELAN or Label Studio serves as a table.
 
     \b
     Examples:
       logcov train clips/ -o model.logcov
       logcov train marks.xlsx -o model.logcov --unmarked other --skip-short
+      logcov train study.boris -o model.logcov --only-label rear --only-label groom
       logcov train clips.csv -o thesis.logcov --thesis --features flow --classifier sparse
     """
     from logcov.learning.model import Model

@@ -11,9 +11,13 @@ from logcov.formats.findings import Findings
 
 
 def locate(
-    contents: Contents, folder: Path, findings: Findings, also: Sequence[Path] = ()
+    contents: Contents,
+    folder: Path,
+    findings: Findings,
+    also: Sequence[Path] = (),
+    column: str = "video",
 ) -> dict[str, Path]:
-    """Return the file of each name that is found. The names start from `folder`, as a rule."""
+    """Return the file of each name in `column` that is found, from `folder` as a rule."""
     # The folders of one tier are equally likely. A later tier serves if no earlier one does.
     orders: dict[Origin, list[Sequence[Path]]] = {
         "person": [[folder], also],
@@ -21,7 +25,7 @@ def locate(
         "review": [[folder, *also], [Path()]],  # a browser chose the folder
         "tool": [[folder], also],
     }
-    rows = {mark.video: mark.row for mark in reversed(contents.annotations) if mark.video}
+    rows = {n: m.row for m in reversed(contents.annotations) if (n := getattr(m, column))}
     shared = Counter(tail.casefold() for name in {*map(slashed, rows)} for tail in _tails(name))
     files = {}
     for name, row in rows.items():

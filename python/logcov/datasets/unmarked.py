@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 from math import inf
 
-from logcov.datasets.checks import by_view, span
+from logcov.datasets.checks import by_view
 from logcov.datasets.videos import frame_times
 from logcov.formats.annotation import Annotation
 
@@ -19,7 +19,7 @@ def unmarked_stretches(
     for view in by_view(marks):
         reached = 0.0
         for mark in view:
-            start, end = span(mark)
+            start, end = mark.span
             if start - reached >= SHORTEST:
                 gaps.append(replace(mark, label=label, start=reached, end=start))
             reached = max(reached, end)

@@ -84,9 +84,11 @@ def time_frames(marks: list[Annotation], findings: Findings) -> list[Annotation]
     clock_of = cache(frame_times)
     timed = []
     for mark in marks:
+        if mark.frames == (None, None):
+            timed.append(mark)
+            continue
         with findings.at(mark.row):
-            counted = mark.frames != (None, None)
-            timed.append(_timed(mark, clock_of(mark.video, mark.fps)) if counted else mark)
+            timed.append(_timed(mark, clock_of(mark.video, mark.fps)))
     return timed
 
 

@@ -1,9 +1,10 @@
 """Annotations in and out. Each format is one file, and one entry in `catalogue.FORMATS`."""
 
 from logcov.formats.annotation import Annotation
-from logcov.formats.catalogue import plan, read, write
+from logcov.formats.catalogue import plan, read, write, write_annotations
 from logcov.formats.results import bout_rows, name_from, summary_rows
 from logcov.formats.table import csv_line, csv_text
+from logcov.formats.workbook import workbook_bytes
 
 __all__ = [
     "Annotation",
@@ -14,5 +15,7 @@ __all__ = [
     "plan",
     "read",
     "summary_rows",
+    "workbook_bytes",
     "write",
+    "write_annotations",
 ]

@@ -1,118 +1,129 @@
-"""BORIS's aggregated events, as `export_aggregated_events` in its source writes them.
-
-BORIS times an event from the start of the observation: the first player's files play one after
-another, and the observation's time offset is added. logcov times it from the start of its file.
-"""
+"""BORIS's aggregated and tabular events, as its `export_observation.py` writes them."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from math import inf
+from contextlib import suppress
+from typing import Any
 
 from logcov.base import values
-from logcov.base.boxes import parse_crop
 from logcov.base.errors import LogcovError
 from logcov.base.text import restore
-from logcov.formats.annotation import Annotation, Contents
-from logcov.formats.document import Document, plain
+from logcov.formats import boris
+from logcov.formats.annotation import Contents
+from logcov.formats.boris import Event, Observation
+from logcov.formats.boris_offsets import Clocks
+from logcov.formats.choices import Choices
+from logcov.formats.document import Document, Sheet, plain
 from logcov.formats.findings import Findings
 
 # The user's own variables, of any name, stand after these columns and before BORIS's others.
-_LEADING = ("observationid", "source", "mediafile", "timeoffsets", "mediadurations")
-_PLAYER = "player #1:"
-_NO_DURATIONS = (
-    "the observation has several media files, and the export does not say how long each is. "
-    "Export it again from a current BORIS"
-)
+_LEADING = ("observationid", "source", "mediafile", "timeoffsets", "mediadurations", "fpsframes")
+_PLAYER = re.compile(r"player\s#1:", re.IGNORECASE)
+_KINDS = ("STATE", "POINT", "START", "STOP")
 
 
-def read(document: Document, findings: Findings) -> Contents | None:
-    if not (sheet := document.sheet(_is_header)):
+def read(document: Document, findings: Findings, choices: Choices) -> Contents | None:
+    if not (sheets := document.tables(_is_header)):
         return None
-    headings = list(map(plain, sheet.header))
-    columns = {name: index for index, name in enumerate(headings)}
-    columns |= {name: headings.index(name) for name in _LEADING if name in columns}
-    if "starts" not in columns or "stops" not in columns:
-        raise LogcovError('holds BORIS\'s tabular events. Export "aggregated events" instead')
-    if "observationid" in columns and "timeoffsets" not in columns:
-        raise LogcovError(
-            "is from a BORIS before 8.22.17, which adds each observation's time offset to the "
-            "times without stating it. Export it again from a current BORIS. Or, if each "
-            "observation has one media file, add a column 'Time offset (s)' with the offsets, "
-            "which are 0 unless you set them"
-        )
-    if "mediafile" in columns and "observationtype" not in columns:  # BORIS 7's name for it
-        columns["mediafilename"] = columns["mediafile"]
-    marks: list[Annotation] = []
-    files = defaultdict(set)
-    for number, cells in sheet.rows:
-        event = defaultdict(str, {name: cells[index] for name, index in columns.items()})
-        event["source"] = re.sub(r"^player\s#", "player #", event["source"])
-        with findings.at(number):
-            if any(cells[len(headings) :]):
-                raise LogcovError("has more cells than the header")
-            if event["behaviortype"].upper() == "POINT":
-                point = f"the point event {event['behavior']!r} at {event['starts']} s"
-                findings.note(number, f"{point} has no length: left out")
-                continue
-            playlist = _playlist(event)
-            files[event["observationid"]].add(playlist[0][0])
-            listed = event["source"].startswith(_PLAYER) or not event["observationid"]
-            if not listed and len(files[event["observationid"]]) > 1:
-                raise LogcovError(_NO_DURATIONS)
-            marks += _pieces(event, playlist, number)
-    return Contents(marks, "tool")
+    observations: dict[object, Observation] = {}
+    for title, sheet in sheets.items():
+        headings = list(map(plain, sheet.header))
+        columns = {name: index for index, name in enumerate(headings)}
+        columns |= {name: headings.index(name) for name in _LEADING if name in columns}
+        above = _preamble(sheet)
+        for number, cells in sheet.rows:
+            row = findings.name(f"row {number} of {title!r}") if len(sheets) > 1 else number
+            cell = defaultdict(str, above | {name: cells[index] for name, index in columns.items()})
+            with findings.at(row):
+                if any(cells[len(headings) :]):
+                    raise LogcovError("has more cells than the header")
+                new = _observation(cell)
+                key = (
+                    new.name,
+                    new.offset,
+                    cell[boris.VARIABLE],
+                    cell["source"] or (not new.name and str(new.files)),
+                )
+                known = observations.setdefault(key, new)
+                known.files += [name for name in new.files if name not in known.files]
+                known.events.append(_event(cell, row, choices))
+    marks, lengths, clocks = [], {}, Clocks(document.path, findings, choices)
+    for observation in boris.chosen(list(observations.values()), findings, choices):
+        with findings.at(observation.events[0].row):
+            marks += boris.annotations(clocks.settled(observation), findings, choices)
+            if "totallength" in observation.variables and not observation.lengths:
+                lengths[observation.files[0]] = float(observation.variables["totallength"])
+    return Contents(marks, "tool", lengths)
 
 
 def _is_header(cells: list[str]) -> bool:
     names = set(map(plain, cells))
+    if names >= {"time", "mediafilepath", "behavior", "status"}:  # tabular, up to BORIS 7
+        return True
     files = names & {"source", "mediafile", "mediafilename"}
     return names >= {"behavior", "behaviortype"} and bool(files and names & {"starts", "time"})
 
 
-def _playlist(event: dict[str, str]) -> list[tuple[str, float]]:
-    """Return the first player's files, and how long each plays before the next."""
-    if not event["source"].startswith(_PLAYER):
-        video = event["mediafilename"] or event["mediafile"] or event["source"]
-        if video in ("NA", "Not found"):
-            raise LogcovError("the event has no media file, as in a live observation")
-        return [(video, inf)]
-    names = event["source"].removeprefix(_PLAYER).split("|")[0].strip(" ;")
-    lengths = event["mediadurations"].split("|")[0].split(";")
-    videos = [names] if len(lengths) == 1 and lengths[0] else names.split(";")
-    if len(videos) != len(lengths):
-        raise LogcovError(_NO_DURATIONS)
-    plays = [values.seconds(text, "media duration") for text in lengths[:-1]]
-    return list(zip(map(str.strip, videos), [*plays, inf], strict=True))
+def _preamble(sheet: Sheet) -> dict[str, str]:
+    """Up to BORIS 7, what a tabular export's events have in common stands above them."""
+    pairs = [(plain(cells[0]), cells[1]) for _, cells in sheet.above if len(cells) > 1]
+    if "mediafilepath" not in map(plain, sheet.header):
+        return {}
+    files = ";".join(text for name, text in pairs if name == "player1")
+    return dict(reversed(pairs)) | {"source": files and f"player #1:{files}", "mediafile": ""}
 
 
-def _pieces(
-    event: dict[str, str], playlist: list[tuple[str, float]], row: int
-) -> Iterator[Annotation]:
-    """Yield the part of a state that lies in each file."""
-    offset = _signed(event["timeoffsets"] or "0", "time offset")
-    start, end = (_signed(event[f"{name}s"], name) - offset for name in ("start", "stop"))
-    if start < -1e-3:  # BORIS rounds to milliseconds
-        raise LogcovError(f"the event starts before its video, given the offset of {offset:g} s")
-    speed = values.rate(event["logcovspeed"] or "1")
-    subject = values.name(event["subject"])
-    for video, length in playlist:
-        if round(start, 6) < length:
-            yield Annotation(
-                restore(video),
-                values.name(event["behavior"]),
-                round(max(0.0, start) / speed, 6),
-                round(min(end, length) / speed, 6),
-                actor=None if subject in ("", "No focal subject") else subject,
-                group=values.name(event["group"]) or None,
-                crop=parse_crop(event["logcovcrop"] or None),
-                fps=values.rate(event["logcovfps"]) if event["logcovfps"] else None,
-                row=row,
-            )
-            if round(end, 6) <= length:
-                return
-        start, end = start - length, end - length
+def _observation(cell: dict[str, str]) -> Observation:
+    lengths: list[float] = []
+    with suppress(LogcovError):  # They may be NA.
+        lengths = [_time(x, "length") for x in cell["mediadurations"].split("|")[0].split(";")]
+    if player := _PLAYER.match(cell["source"]):
+        names = cell["source"][player.end() :].split("|")[0].strip(" ;")
+        files = [names] if len(lengths) == 1 else names.split(";")
+    else:
+        own = cell["mediafilename"] if cell["observationtype"] else cell["mediafile"]
+        name = own or cell["mediafilepath"] or cell["mediafilename"] or cell["source"]
+        files = [] if name in ("", "NA", "Not found", "LIVE") else [name]
+        lengths = lengths if len(lengths) == 1 else []
+    variables = {boris.VARIABLE: cell[boris.VARIABLE], "fps": cell["fpsframes"] or cell["fps"]}
+    with suppress(LogcovError):
+        variables["totallength"] = str(_time(cell["totallength"], "length"))
+    # A table with no observations was not left so by BORIS, and has no offset to hide.
+    offset = cell["timeoffsets"] or ("" if cell["observationid"] or cell["mediafilepath"] else "0")
+    return Observation(
+        values.name(cell["observationid"]),
+        [restore(name.strip()) for name in files],
+        lengths,
+        _time(offset, "time offset") if offset else None,
+        variables,
+    )
 
 
-def _signed(text: str, column: str) -> float:
+def _event(cell: dict[str, str], row: int, choices: Choices) -> Event:
+    kind: Any = (
+        cell["behaviortype"] if cell["behaviortype"].upper() in _KINDS else cell["status"]
+    ).upper()
+    if kind not in _KINDS:
+        raise LogcovError(f"its type is not one of {', '.join(_KINDS)}")
+    aggregated = kind == "STATE" or (kind == "POINT" and cell["starts"] and cell["stops"])
+    if kind == "STATE" and "UNPAIRED" in cell["stops"].upper():
+        kind = "START"
+    frame = re.fullmatch(r"([0-9]{1,12})([.,]0*)?", cell["imageindexstart"] or cell["imageindex"])
+    modifiers = [text for name, text in cell.items() if re.fullmatch("modifier(s|[0-9]+)", name)]
+    unfilmed = "pictures" in cell["observationtype"] or "images" in cell["observationtype"]
+    return Event(
+        row,
+        values.name(cell["subject"]),
+        values.name(cell["behavior"]),
+        tuple(values.name(part.strip()) for text in modifiers for part in text.split("|")),
+        kind,
+        0 if unfilmed else _time(cell["starts" if aggregated else "time"], "start"),
+        _time(cell["stops"], "stop") if kind == "STATE" and not unfilmed else 0,
+        cell["commentstart"] or cell["comment"],
+        int(frame[1]) if frame else None,
+        values.name(cell[plain(choices.group_column or "group")]),
+    )
+
+
+def _time(text: str, column: str) -> float:
     return values.seconds(text.removeprefix("-"), column) * (-1 if text.startswith("-") else 1)

@@ -13,7 +13,10 @@ _NAMES = {
     "label": ("label", "behavior", "behaviour", "action", "class"),
     "fps": ("fps", "framerate", "frameratehz", "frameratefps", "framespersecond", "fpsframes"),
     "left_out": ("leftout",),
-    **{name: (name,) for name in ("actor", "group", "crop", "confidence", "status")},
+    **{
+        name: (name,)
+        for name in ("actor", "tracks", "zone", "group", "crop", "confidence", "status")
+    },
 }
 _TIMES = {
     "start": ("start", "begin", "onset", "from", "in"),

@@ -17,14 +17,23 @@ class Findings:
         self.source = printable(source)
         self.problems: list[tuple[int, str]] = []
         self._listener = listener
+        self._names: list[str] = []
+
+    def name(self, place: str) -> int:
+        """Return a number that stands for a place in a file that has no rows."""
+        self._names.append(place)
+        return len(self._names)
+
+    def place(self, mark: Annotation) -> str:
+        return self._row(mark.row) if mark.row else mark.video
 
     def problem(self, number: int, cause: object) -> None:
-        self.problems.append((number, _located(number, cause)))
+        self.problems.append((number, self._located(number, cause)))
         if len(self.problems) >= MAX_PROBLEMS:
             self.stop_if_any()
 
     def note(self, number: int, remark: str) -> None:
-        self._listener(f"{self.source}: {_located(number, remark)}")
+        self._listener(f"{self.source}: {self._located(number, remark)}")
 
     @contextmanager
     def at(self, number: int) -> Iterator[None]:
@@ -47,6 +56,8 @@ class Findings:
             count = f"at least {len(lines)}" if len(lines) >= MAX_PROBLEMS else len(lines)
             raise LogcovError("\n  ".join([f"{self.source} has {count} problems:", *lines]))
 
+    def _row(self, number: int) -> str:
+        return self._names[number - 1] if self._names else f"row {number}"
 
-def _located(number: int, text: object) -> str:
-    return printable(f"row {number}: {text}" if number else text)
+    def _located(self, number: int, text: object) -> str:
+        return printable(f"{self._row(number)}: {text}" if number else text)

@@ -13,6 +13,7 @@ from pathlib import Path, PureWindowsPath
 from logcov.base import sheets, values
 from logcov.base.errors import LogcovError
 from logcov.formats.annotation import Annotation, Contents
+from logcov.formats.choices import Choices
 from logcov.formats.document import Document
 from logcov.formats.findings import Findings
 
@@ -20,7 +21,7 @@ _UCF_NAME = re.compile(r"v_\w+_(g[0-9]+)_c[0-9]+")
 _FILE = re.compile(r".+\.(3g[2p]|26[45]|[a-z][a-z0-9]{1,4})", re.IGNORECASE)
 
 
-def read(document: Document, findings: Findings) -> Contents | None:
+def read(document: Document, findings: Findings, choices: Choices) -> Contents | None:
     if not _is_list(document.lines):
         return None
     names = _class_names(document.path.with_name("classInd.txt"))

@@ -1,49 +1,67 @@
-"""Timelines as the rows that are written or printed. Times are rounded to milliseconds."""
+"""Timelines and annotations as the rows that are written or printed, to the millisecond."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable
+from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from logcov.base.clip import Clip
 from logcov.base.files import StrPath
-from logcov.bouts.timeline import Bout, Timeline, Total
-from logcov.video.sources import opened
+from logcov.bouts.timeline import Timeline
+from logcov.formats.annotation import Annotation
 
 COLUMNS = ("video", "start", "end", "label", "confidence")
-_OPTIONAL = {"actor": "actor", "crop": "crop", "fps": "given_fps"}  # the Timeline's name for each
+_OPTIONAL = ("actor", "crop", "fps", "tracks", "zone", "group")  # written if some row has one
 
 Row: TypeAlias = dict[str, Any]
 
 
-def bout_rows(timelines: Collection[Timeline], folder: StrPath | None = None) -> list[Row]:
-    """Videos are named from `folder` or, without one, as they were typed."""
+def annotations_of(timelines: Iterable[Timeline]) -> list[Annotation]:
     return [
-        {"video": video, **_stretch(bout), "confidence": round(bout.confidence, 3), **extra}
-        for timeline, video, extra in _described(timelines, folder)
-        for bout in timeline.bouts
+        Annotation(
+            each.source,
+            str(bout.label),
+            bout.start,
+            bout.end,
+            each.actor,
+            crop=each.crop,
+            fps=each.given_fps,
+            confidence=bout.confidence,
+            tracks=os.fsdecode(each.tracks) if isinstance(each.tracks, str | os.PathLike) else None,
+            zone=bout.zone,
+            mean_fps=each.fps,
+        )
+        for each in timelines
+        for bout in each.bouts
     ]
+
+
+def rows_of(marks: list[Annotation], folder: StrPath | None = None) -> list[Row]:
+    """Videos and tracks are named from `folder` or, without one, as they were typed."""
+    used = [column for column in _OPTIONAL if any(map(attrgetter(column), marks))]
+    name = cache(lambda path: path if path is None or folder is None else name_from(folder, path))
+    rows = [{column: getattr(mark, column) for column in (*COLUMNS, *used)} for mark in marks]
+    for row in rows:
+        row |= {key: name(row[key]) for key in ("video", "tracks") if key in row}
+        row |= {key: row[key] and round(row[key], 3) for key in ("start", "end", "confidence")}
+    return rows
+
+
+def bout_rows(timelines: Iterable[Timeline], folder: StrPath | None = None) -> list[Row]:
+    return rows_of(annotations_of(timelines), folder)
 
 
 def summary_rows(timelines: Collection[Timeline], every: float | None) -> list[Row]:
+    own = {"actor": "actor", "crop": "crop", "fps": "given_fps"}  # the Timeline's name for each
+    used = {c: name for c, name in own.items() if any(getattr(t, name) for t in timelines)}
     return [
-        {"video": video, **_stretch(t), "seconds": round(t.seconds, 3), "bouts": t.bouts, **extra}
-        for timeline, video, extra in _described(timelines, None)
-        for t in timeline.summary(every)
+        {"video": each.source, "start": round(t.start, 3), "end": round(t.end, 3)}
+        | {"label": str(t.label), "seconds": round(t.seconds, 3), "bouts": t.bouts}
+        | {column: getattr(each, name) for column, name in used.items()}
+        for each in timelines
+        for t in each.summary(every)
     ]
-
-
-def _described(
-    timelines: Collection[Timeline], folder: StrPath | None
-) -> Iterator[tuple[Timeline, str, Row]]:
-    used = {c: name for c, name in _OPTIONAL.items() if any(getattr(t, name) for t in timelines)}
-    for timeline in timelines:
-        video = timeline.source if folder is None else name_from(folder, timeline.source)
-        yield timeline, video, {column: getattr(timeline, name) for column, name in used.items()}
-
-
-def _stretch(part: Bout | Total) -> Row:
-    return {"start": round(part.start, 3), "end": round(part.end, 3), "label": str(part.label)}
 
 
 def name_from(folder: StrPath, video: str) -> str:
@@ -61,11 +79,3 @@ def name_from(folder: StrPath, video: str) -> str:
         if os.path.realpath(start / name) == real:
             return Path(name).as_posix()
     return (Path("~", file.relative_to(home)) if file.is_relative_to(home) else file).as_posix()
-
-
-def player_speed(timeline: Timeline) -> float:
-    """Seconds in a video player for each of the timeline's. A player knows of no given rate."""
-    if not timeline.given_fps or not Path(timeline.source).is_file():
-        return 1.0
-    with opened(Clip(timeline.source, fps=timeline.given_fps)) as reader:
-        return timeline.given_fps / reader.own_fps if reader.own_fps else 1.0

@@ -2,100 +2,121 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from logcov.base import values
 from logcov.base.boxes import parse_crop
-from logcov.base.sheets import Record
+from logcov.base.errors import LogcovError
 from logcov.base.text import protect, restore
-from logcov.bouts.timeline import Timeline
 from logcov.formats.annotation import Annotation, Contents, Origin
+from logcov.formats.choices import Choices
 from logcov.formats.columns import Column, find_columns, is_header, unread
-from logcov.formats.document import Document, Sheet
+from logcov.formats.document import Document, Sheet, plain
 from logcov.formats.findings import Findings
-from logcov.formats.results import COLUMNS, bout_rows
+from logcov.formats.results import COLUMNS, rows_of
 
 T = TypeVar("T")
 
 
-def read(document: Document, findings: Findings) -> Contents | None:
+def read(document: Document, findings: Findings, choices: Choices) -> Contents | None:
     sheet = document.sheet(is_header)
-    return read_sheet(sheet, findings) if sheet else None
+    return read_sheet(sheet, findings, choices) if sheet else None
 
 
-def read_sheet(sheet: Sheet, findings: Findings) -> Contents:
+def read_sheet(sheet: Sheet, findings: Findings, choices: Choices | None = None) -> Contents:
     """A row with a bad cell is kept without it, so that its other problems are found too."""
     columns = find_columns(sheet.header)
+    if choices and choices.group_column is not None:
+        named = {plain(name): Column(index) for index, name in enumerate(sheet.header)}
+        columns.pop("group", None)
+        columns |= {"group": named[key]} if (key := plain(choices.group_column)) in named else {}
     for doubt in unread(sheet, columns):
         findings.problem(0, doubt)
-    timed = [columns[part] for part in ("start", "end", "duration") if part in columns]
-    # Milliseconds are seldom fractions, and a table split by commas seldom has decimal commas.
-    in_ms = any(column.unit == 0.001 for column in timed)
-    ambiguous = values.maybe_thousands(
-        [cells[column.index] for _, cells in sheet.rows for column in timed],
-        doubtful=".," if in_ms else sheet.delimiter,
-    )
     for number, cells in sheet.rows:
         if any(cells[len(sheet.header) :]):
             findings.problem(number, "has more cells than the header. Quote a value with a comma")
     origin: Origin = "timeline" if "confidence" in columns else "person"
-    if "status" in columns:
-        origin = "review"
-    return Contents([_read_row(row, columns, ambiguous, findings) for row in sheet.rows], origin)
-
-
-def _read_row(
-    record: Record, columns: dict[str, Column], ambiguous: set[str], findings: Findings
-) -> Annotation:
-    number, cells = record
-    texts = {part: cells[column.index] for part, column in columns.items()}
-
-    def cell(part: str, parse: Callable[[str], T]) -> T | None:
-        if texts.get(part):
-            with findings.at(number):
-                return parse(texts[part])
-        return None
-
-    def time(part: str) -> float | None:
-        if texts.get(part) in ambiguous:
-            findings.problem(
-                number,
-                f"{part} {texts[part]} is ambiguous. Write it with no thousands separator, "
-                "and use a decimal point in all the times",
-            )
-        return cell(part, lambda text: values.seconds(text, part, columns[part].unit or 1))
-
-    def frame(part: str) -> int | None:
-        return cell(part, lambda text: values.frame_number(text, part))
-
-    start, end, first, last = time("start"), time("end"), frame("start_frame"), frame("end_frame")
-    if end is None and (start is not None or "end" not in columns):
-        end = None if (length := time("duration")) is None else round((start or 0) + length, 9)
-    if last is None and (first is not None or "end_frame" not in columns):
-        last = None if (count := frame("duration_frame")) is None else (first or 0) + count
-    for empty, given, meaning in (("start", end, "starts"), ("end", start, "ends")):
-        if given is not None and texts.get(empty) == "" and None in (start, end):
-            findings.note(number, f"{empty} is empty, so the clip {meaning} where the video does")
-    return Annotation(
-        restore(texts["video"]),
-        values.name(texts["label"]),
-        start,
-        end,
-        actor=cell("actor", values.name),
-        group=cell("group", values.name),
-        crop=cell("crop", parse_crop),
-        fps=cell("fps", values.rate),
-        confidence=cell("confidence", values.confidence),
-        frames=(first, last),
-        left_out="status" in texts and bool(texts.get("left_out")),
-        row=number,
+    return Contents(
+        list(_marks(sheet, columns, findings)), "review" if "status" in columns else origin
     )
 
 
-def write(timelines: Sequence[Timeline], folder: Path) -> str:
-    return csv_text(bout_rows(timelines, folder))
+def _marks(sheet: Sheet, columns: dict[str, Column], findings: Findings) -> Iterator[Annotation]:
+    texts = {part: [cells[c.index] for _, cells in sheet.rows] for part, c in columns.items()}
+    numbers = [number for number, _ in sheet.rows]
+    timed = [part for part in ("start", "end", "duration") if part in columns]
+    # Milliseconds are seldom fractions, and a table split by commas seldom has decimal commas.
+    in_ms = any(columns[part].unit == 0.001 for part in timed)
+    ambiguous = values.maybe_thousands(
+        [text for part in timed for text in texts[part]], ".," if in_ms else sheet.delimiter
+    )
+
+    def column(part: str, parse: Callable[[str], T]) -> list[T | None]:
+        """Parse each text once, since most recur."""
+        known: dict[str, T | None] = {"": None}
+        for number, text in zip(numbers, texts.get(part, ()), strict=False):
+            if text not in known:
+                try:
+                    known[text] = parse(text)
+                except LogcovError as error:
+                    findings.problem(number, error)
+        return list(map(known.get, texts[part])) if part in texts else [None] * len(numbers)
+
+    def time(part: str, text: str) -> float:
+        if text in ambiguous:
+            raise LogcovError(
+                f"{part} {text} is ambiguous. Write it with no thousands separator, "
+                "and use a decimal point in all the times"
+            )
+        return values.seconds(text, part, columns[part].unit or 1)
+
+    def ends(kind: str, parse: Callable[[str, str], Any]) -> tuple[list[Any], list[Any]]:
+        start, end, length = (f"{part}{kind}" for part in ("start", "end", "duration"))
+        starts, ends = column(start, partial(parse, start)), column(end, partial(parse, end))
+        if length in texts:  # which is read only where it stands for the end
+            needed = [
+                b is None and (a is not None or end not in texts)
+                for a, b in zip(starts, ends, strict=True)
+            ]
+            texts[length] = [text * need for text, need in zip(texts[length], needed, strict=True)]
+            for i, span in enumerate(column(length, partial(parse, length))):
+                ends[i] = ends[i] if span is None else round((starts[i] or 0) + span, 9)
+        return starts, ends
+
+    starts, stops = ends("", time)
+    frames = zip(*ends("_frame", lambda part, text: values.frame_number(text, part)), strict=True)
+    for empty, own, other in (("start", starts, stops), ("end", stops, starts)):
+        for number, text, mine, given in zip(
+            numbers, texts.get(empty, ()), own, other, strict=False
+        ):
+            if not text and mine is None and given is not None:
+                findings.note(
+                    number, f"{empty} is empty, so the clip {empty}s where the video does"
+                )
+    return map(  # in the order of Annotation's fields
+        Annotation,
+        (name or "" for name in column("video", restore)),
+        (name or "" for name in column("label", values.name)),
+        starts,
+        stops,
+        column("actor", values.name),
+        column("group", values.name),
+        column("crop", parse_crop),
+        column("fps", values.rate),
+        column("confidence", values.confidence),
+        column("tracks", restore),
+        column("zone", values.name),
+        frames,
+        ("status" in texts and bool(reason) for reason in column("left_out", str)),
+        numbers,
+    )
+
+
+def write(marks: list[Annotation], folder: Path) -> str:
+    return csv_text(rows_of(marks, folder))
 
 
 def csv_text(rows: Sequence[dict[str, Any]]) -> str:

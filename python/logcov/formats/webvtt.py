@@ -1,26 +1,72 @@
-"""A recording's bouts as subtitles."""
+"""A recording's bouts as subtitles. Notes at the end say which video and actors they belong to."""
 
 import html
-from collections.abc import Sequence
+import re
+from collections import Counter
 from pathlib import Path
 
+from logcov.base import sheets, values
+from logcov.base.errors import LogcovError
 from logcov.base.text import printable
-from logcov.bouts.timeline import Timeline
-from logcov.formats.results import player_speed
+from logcov.formats.annotation import Annotation, Contents
+from logcov.formats.choices import Choices
+from logcov.formats.document import Document, nfc
+from logcov.formats.findings import Findings
+from logcov.formats.playing import View, video_beside, views
 from logcov.formats.table import cell_text
 
+_NOTE = "NOTE logcov "
+_TIMES = re.compile(r"(\S+?)\s*-->\s*(\S+).*")
+_TAG = re.compile(r"<[^<>]*>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)? ([^<>]*)>")
 
-def write(timelines: Sequence[Timeline], folder: Path) -> str:
+
+def write(marks: list[Annotation], folder: Path) -> str:
     """Return a cue for each bout. Escaping keeps tags, `-->` and blank lines out of a cue."""
-    cues = []
-    for timeline in timelines:
-        speed = player_speed(timeline)
-        who = f"{timeline.actor or cell_text(timeline.crop)}: " if len(timelines) > 1 else ""
-        for bout in timeline.bouts:
-            text = html.escape(printable(f"{who}{bout.label}"), quote=False)
-            times = f"{_clock(bout.start * speed)} --> {_clock(bout.end * speed)}"
-            cues.append((bout.start * speed, f"{times}\n{text}\n"))
-    return "\n".join(["WEBVTT\n", *(cue for _, cue in sorted(cues))])
+    cues, notes, found = [], [], views(marks, folder)
+    for (view, own), who in zip(found, _prefixes([view for view, _ in found]), strict=True):
+        notes.append(f"{_NOTE}{view.text()}\n")
+        for mark in own:
+            lines = (html.escape(printable(x), False) for x in f"{who}{mark.label}".split("\n"))
+            times = " --> ".join(map(_clock, mark.span))
+            cues.append((mark.span, f"{times}\n{'&#10;'.join(lines)}\n"))
+    return "\n".join(["WEBVTT\n", *(cue for _, cue in sorted(cues)), *notes])
+
+
+def read(document: Document, findings: Findings, choices: Choices) -> Contents | None:
+    if not document.text.startswith("WEBVTT"):
+        return None
+    if document.text.count("-->") > sheets.MAX_ROWS:
+        raise sheets.too_many(sheets.MAX_ROWS, "cues")
+    lines = [*map(str.strip, re.split(r"\r\n?|\n", document.text)), ""]
+    noted = [View.parse(line.removeprefix(_NOTE)) for line in lines if line.startswith(_NOTE)]
+    unknown = View(noted[0].video if noted else video_beside(document.path))
+    named = sorted(zip(_prefixes(noted), noted, strict=True), key=lambda each: -len(each[0]))
+    marks = []
+    for index in (index for index, line in enumerate(lines) if "-->" in line):
+        with findings.at(row := findings.name(f"line {index + 1}")):
+            if not (times := _TIMES.fullmatch(lines[index])):
+                raise LogcovError("is not a cue's start --> end")
+            last = next(
+                n for n in range(index + 1, len(lines)) if not lines[n] or "-->" in lines[n]
+            )
+            cue = " ".join(lines[index + 1 : last])
+            text, voice = html.unescape(_TAG.sub("", cue)).strip(), _VOICE.match(cue)
+            who, view = next((each for each in named if text.startswith(each[0])), ("", unknown))
+            actor = nfc(html.unescape(voice[1])) if voice else view.actor
+            start, end = values.seconds(times[1], "start"), values.seconds(times[2], "end")
+            mark = Annotation(view.video, nfc(text.removeprefix(who)), start, end, actor, row=row)
+            marks.append(view.restore(mark))
+    return Contents(marks, "tool")
+
+
+def _prefixes(found: list[View]) -> list[str]:
+    """A cue names its actor, and its region too if that is what tells it from the others."""
+    actors, names = Counter(view.actor for view in found), []
+    for view in found:
+        clear = actors[view.actor] == 1 if view.actor else len(found) == 1
+        names.append(f"{view.actor or ''} {'' if clear else cell_text(view.crop)}".strip())
+    return [name and f"{name}: " for name in names]
 
 
 def _clock(seconds: float) -> str:

@@ -1,0 +1,182 @@
+"""Marks to timelines, recall and suggestions, quickly enough to follow each key press.
+
+This is the model's own judge. It is quick because it keeps the index's embedding, where a model
+fits one to its clips, and because it learns from fewer segments.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from logcov.base.clip import Clip, Source
+from logcov.base.errors import LogcovError
+from logcov.base.times import TICKS_PER_SECOND
+from logcov.bouts.evidence import Evidence
+from logcov.bouts.timeline import Timeline
+from logcov.discovery import smoothing
+from logcov.discovery.index import Index
+from logcov.discovery.recordings import Recording, Stretch
+from logcov.discovery.suggesting import Labelled
+from logcov.embedding.embedding import Vectors, evenly
+from logcov.geometry.checks import Floats
+from logcov.learning.examples import Example, Label, class_problems, group_codes
+from logcov.learning.judge import Assessment, Judge
+from logcov.learning.model import Model
+from logcov.learning.training import Training
+from logcov.segments.segments import Segments
+from logcov.video.frames import SAME_TIME
+
+MOST_SEGMENTS, MOST_OF_A_MARK = 1500, 64
+"""How many segments it learns from. Judgements: bench/speed_discovery.py times the result."""
+KEPT_RECORDINGS, KEPT_MARKS, READY_SEGMENTS = 20, 2000, 100_000
+"""What stays embedded, and what is embedded at the start: 30 MB an hour. Judgements."""
+BLOCK = 256
+"""Segments scored at once, whose tables then fit in a core's cache."""
+
+
+class Mark(NamedTuple):
+    source: Source
+    actor: str | None
+    start: float
+    end: float
+    label: Label
+    group: Label | None = None
+
+
+class _Embedded(NamedTuple):
+    """Segments as far as a judge needs them."""
+
+    vectors: Vectors
+    changes: Floats
+    counts: Floats
+
+
+class _Taught(NamedTuple):
+    example: Example
+    vectors: Vectors
+    labelled: Labelled
+
+
+class Learner:
+    """Learns from marks on the recordings of `index`, and from the clips of any `model`."""
+
+    def __init__(self, index: Index, model: Model | None = None) -> None:
+        self.index = index
+        self.embedded = lru_cache(KEPT_RECORDINGS)(lambda each: self._embed(each.unpacked()))
+        self._taught = lru_cache(KEPT_MARKS)(self._teach)
+        self._given = []
+        if model is not None and index.space is not None:
+            index.check_model(model)
+            self._given = [self._example(e, index.labelled(e.segments)) for e in model.examples]
+        sizes = np.cumsum([len(each.outline) for each in index.recordings])
+        for each in index.recordings[: np.searchsorted(sizes, READY_SEGMENTS)][:KEPT_RECORDINGS]:
+            if each.chunks:
+                self.embedded(each)
+
+    def learn(self, marks: Iterable[Mark]) -> "Lesson":
+        taught, unused, marked = list(self._given), {}, []
+        for mark in marks:
+            try:
+                recording = self.index.recording(Clip(mark.source, actor=mark.actor))
+                rows = recording.rows_within(mark.start, mark.end)
+                marked.append(Labelled([recording], mark[2:4], recording.sketches[rows]))
+                example, vectors, _ = self._taught(recording, mark.start, mark.end)
+            except LogcovError as error:
+                unused[mark] = str(error)
+                continue
+            example = replace(example, label=mark.label, group=mark.group)
+            taught.append(_Taught(example, vectors, marked[-1]))
+        labels = [each.example.label for each in taught]
+        judge = None if class_problems(labels) else self._judge(taught, sorted(set(labels)))
+        return Lesson(self, judge, labels, [t.labelled for t in self._given] + marked, unused)
+
+    @cached_property
+    def glimpses(self) -> _Embedded:
+        return self._embed([self.index.candidates.glimpses])
+
+    def _teach(self, recording: Recording, start: float, end: float) -> _Taught:
+        if end > recording.span[1] + 1 or start < recording.span[0] - 1:
+            raise LogcovError("it is not all in the index")
+        if end - start < (needed := self.index.descriptor.shortest(0)) - SAME_TIME:
+            raise LogcovError(f"it is too short: one segment needs {needed:.2f} s")
+        if not len(rows := recording.rows_within(start, end + 1 / TICKS_PER_SECOND)):
+            raise LogcovError("nothing moves")
+        segments = recording.segments(rows[evenly(np.ones(len(rows)), MOST_OF_A_MARK)])
+        example = Example(start, end, "", None, segments)  # type: ignore[arg-type]
+        return self._example(example, Labelled([], (start, end), recording.sketches[rows]))
+
+    def _example(self, example: Example, labelled: Labelled) -> _Taught:
+        return _Taught(example, self._embed([example.segments]).vectors, labelled)
+
+    def _embed(self, parts: Iterable[Segments]) -> _Embedded:
+        assert self.index.space is not None  # There is one wherever there are segments.
+        embed, columns = self.index.space.embed, []
+        for part in parts:
+            found = embed(part, self.index.n_jobs)
+            even, odd = found.even.astype("f4"), found.odd.astype("f4")
+            columns.append((even, odd, part.changes, part.counts))
+        even, odd, changes, counts = map(np.concatenate, zip(*columns, strict=True))
+        return _Embedded(Vectors(even, odd), changes, counts)
+
+    def _judge(self, taught: Sequence[_Taught], classes: Sequence[Label]) -> Judge:
+        examples, parts = [each.example for each in taught], [each.vectors for each in taught]
+        codes = np.array([classes.index(example.label) for example in examples])
+        training = Training.of(
+            [e.segments for e in examples], codes, group_codes(examples), classes
+        )
+        vectors = Vectors(np.vstack([v.even for v in parts]), np.vstack([v.odd for v in parts]))
+        training = replace(training, vectors=vectors)
+        settings = replace(self.index.settings, classifier="kernel")
+        return Judge(training.subset(training.sample(MOST_SEGMENTS)), settings, n_jobs=1)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What one set of marks teaches. With fewer than two classes there is no `judge`."""
+
+    learner: Learner
+    judge: Judge | None
+    labels: list[Label]
+    labelled: list[Labelled]
+    unused: dict[Mark, str]
+    """The marks that could not be learnt from, and why."""
+
+    @cached_property
+    def recall(self) -> dict[Label, float | None]:
+        """The share of each class's marks that were named rightly when held out, if any were."""
+        found: dict[Label, float | None] = dict.fromkeys(self.labels)
+        if self.judge is not None:
+            tested = self.judge.validation
+            truth = self.judge.training.clip_classes[tested.clips]
+            for code in np.unique(truth):
+                right = tested.support[truth == code].argmax(axis=1) == code
+                found[self.labels[tested.clips[truth == code][0]]] = float(right.mean())
+        return found
+
+    def timeline(self, recording: Recording) -> Timeline | None:
+        if self.judge is None:
+            return None
+        classes = self.judge.training.labels
+        evidence = Evidence(self.judge, len(classes))
+        rows = evidence.still_row[None][:0]
+        if recording.chunks:
+            rows = evidence.of_segments(_assess(self.judge, self.learner.embedded(recording)))
+        return smoothing.timeline(recording, evidence, rows, classes)
+
+    def suggest(self, count: int = 10) -> list[Stretch]:
+        """Return the stretches most worth marking next. None has been marked."""
+        candidates, doubts = self.learner.index.candidates, None
+        if self.judge is not None and len(candidates):
+            doubts = candidates.doubts(self.judge, _assess(self.judge, self.learner.glimpses))
+        return candidates.best(count, self.labelled, doubts)
+
+
+def _assess(judge: Judge, embedded: _Embedded) -> Assessment:
+    vectors, changes, counts = embedded
+    blocks = np.array_split(np.arange(len(counts)), -(-len(counts) // BLOCK))
+    scored = [judge.scorer.score_vectors(vectors[rows]) for rows in blocks]  # type: ignore[union-attr]
+    scores, novelty = map(np.concatenate, zip(*scored, strict=True))
+    return judge.assessment(scores, novelty, changes, counts)

@@ -1,0 +1,117 @@
+"""What an index keeps of one actor in one source, and a stretch of that."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from logcov.base.clip import Clip, Crop
+from logcov.base.times import Span
+from logcov.discovery.packing import unpack
+from logcov.learning.fingerprints import KnownSegments
+from logcov.learning.training import Codes
+from logcov.segments.segments import Segments, join
+from logcov.video.frames import SAME_TIME
+
+Sketches: TypeAlias = NDArray[np.int8]
+
+AXES, LENGTH = 32, 127
+"""A sketch's numbers, chosen as `space.RIDGE` was, and its length, which fills their bytes."""
+CHUNK = 256
+"""Segments that are packed together. A judgement: fewer pack worse, and more are slow to reach."""
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """What `actor` does in `source` from `start` up to `end`, in seconds."""
+
+    source: str
+    actor: str | None
+    start: float
+    end: float
+    distance: float
+    """From the query, or for a suggestion from what is labelled: 0 is the same, 1 is unrelated."""
+    crop: Crop | None = None
+    clip: Clip | None = field(default=None, compare=False, repr=False)
+    """The stretch as a source to train on, unless the index has no way back to its video."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recording:
+    outline: KnownSegments
+    """Its segments without their blocks, which are in `chunks`."""
+    chunks: tuple[bytes, ...]
+    request: str = ""
+    """A hash of the stretch, region and actors that were asked for."""
+    stamp: str = ""
+    """A hash of the file's size and dates. While it holds, the file need not be read again."""
+    tracks: Any = None
+    """Where the actor was followed, or the real path of the file that says so."""
+    array: NDArray[np.generic] | None = None
+    """The source, if that was an array. No file keeps it."""
+    sketches: Sketches = field(default_factory=lambda: np.zeros((0, AXES), np.int8))
+    """Each segment's place in the index's `Space`. That of a still one is all zeros."""
+
+    @property
+    def source(self) -> str:
+        return self.outline.source
+
+    @property
+    def file(self) -> str | None:
+        return self.outline.file
+
+    @property
+    def actor(self) -> str | None:
+        return self.outline.actor
+
+    @property
+    def span(self) -> Span:
+        return self.outline.span
+
+    @cached_property
+    def moving(self) -> Codes:
+        """The rows of the segments that are not still."""
+        return np.flatnonzero(self.sketches.any(axis=1))
+
+    def rows_within(self, start: float, end: float) -> Codes:
+        """Return the segments that lie within these times, or else the one at their middle."""
+        starts, ends = self.outline.start, self.outline.end
+        first = np.searchsorted(starts, start - SAME_TIME)
+        last = np.searchsorted(ends, end + SAME_TIME)
+        if first < last:
+            return np.arange(first, last)
+        middle = (start + end) / 2
+        around = np.arange(np.searchsorted(ends, middle), np.searchsorted(starts, middle))
+        return around[len(around) // 2 :][:1]
+
+    def chunk(self, number: int) -> Segments:
+        rows, of = slice(number * CHUNK, (number + 1) * CHUNK), self.outline
+        blocks = unpack(self.chunks[number], len(of.start[rows]), of.descriptor.sets)
+        return replace(of, blocks=blocks, start=of.start[rows], end=of.end[rows])
+
+    def unpacked(self) -> Iterator[Segments]:
+        return map(self.chunk, range(len(self.chunks)))
+
+    def segments(self, rows: Codes) -> Segments:
+        """Return one or more of its segments, whose rows must be in order."""
+        numbers, places = np.divmod(rows, CHUNK)
+        return join([self.chunk(k)[places[numbers == k]] for k in np.unique(numbers)])
+
+    def clip(self, start: float | None = None, end: float | None = None) -> Clip | None:
+        of, source = self.outline, self.file or self.array
+        if source is None:
+            return None
+        return Clip(
+            source, start, end, of.fps, of.region, of.actor, *[self.tracks] * bool(self.tracks)
+        )
+
+    def stretch(self, start: float, end: float, distance: float) -> Stretch:
+        start, end, distance = (round(float(each), 6) for each in (start, end, max(distance, 0)))
+        region = self.outline.region
+        return Stretch(self.source, self.actor, start, end, distance, region, self.clip(start, end))
+
+    def __repr__(self) -> str:
+        return f"<Recording of {f'{self.actor} in ' if self.actor else ''}{self.source}>"

@@ -1,0 +1,66 @@
+"""Stretches like a given one: those whose mean sketch points the same way."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import merge
+from itertools import islice
+
+import numpy as np
+
+from logcov.base.times import Span
+from logcov.discovery.recordings import LENGTH, Recording, Sketches, Stretch
+from logcov.discovery.space import unit
+from logcov.geometry.checks import Floats
+from logcov.video.frames import SAME_TIME
+
+SAME_HIT = 0.85
+"""Windows around a hit are part of it while they score this share of its best. A judgement."""
+SHORTLIST = 5
+"""Hits that are measured exactly, for each one that is wanted. A judgement."""
+
+
+def search(
+    recordings: Sequence[Recording],
+    query: Sketches,
+    seconds: float,
+    count: int,
+    left_out: Mapping[Recording, Span],
+) -> list[Stretch]:
+    """Return the best hits for the sketches of a query's moving segments, which span `seconds`."""
+    direction = unit(query.mean(axis=0))
+    each = [_hits(r, direction, len(query), seconds, left_out.get(r)) for r in recordings]
+    shortlist = islice(merge(*each, key=lambda hit: -hit[0]), SHORTLIST * count)
+    return sorted((hit for _, hit in shortlist), key=lambda hit: hit.distance)[:count]
+
+
+def _hits(
+    recording: Recording, direction: Floats, least: int, seconds: float, left_out: Span | None
+) -> Iterator[tuple[float, Stretch]]:
+    """Yield hits that do not overlap, in the order of a score that one pass can give them all.
+
+    Window i begins with segment i. If it has fewer than `least` moving segments it scores less.
+    """
+    starts, ends, sketches = recording.outline.start, recording.outline.end, recording.sketches
+    stops = np.searchsorted(ends, starts + seconds + SAME_TIME)
+    sums = np.r_[0, np.cumsum(np.einsum("ij,j->i", sketches, direction.astype("f4")), dtype=float)]
+    scores = (sums[stops] - sums[:-1]) / np.maximum(stops - np.arange(len(stops)), least) / LENGTH
+    window_ends = ends[stops - 1]
+    scores[~sketches.any(axis=1)] = -np.inf
+
+    def rule_out(start: float, end: float) -> None:
+        first = np.searchsorted(window_ends, start + SAME_TIME)
+        scores[first : np.searchsorted(starts, end - SAME_TIME)] = -np.inf
+
+    if left_out:
+        rule_out(*left_out)
+    while len(scores) and (best := scores[peak := int(scores.argmax())]) > -np.inf:
+        joins = (scores >= best - (1 - SAME_HIT) * abs(best))[:-1] & (starts[1:] < window_ends[:-1])
+        breaks = np.r_[-1, np.flatnonzero(~joins | (scores[1:] < SAME_HIT * best)), len(joins)]
+        after = np.searchsorted(breaks, peak)
+        first, last = breaks[after - 1] + 1, breaks[after]
+        overhang = (1 - SAME_HIT) * seconds  # This much of the outer windows is something else.
+        start = min(starts[peak], starts[first] + overhang)
+        end = max(window_ends[peak], window_ends[last] - overhang)
+        window = sketches[peak : stops[peak]]
+        likeness = unit(window.mean(axis=0)) @ direction * min(window.any(axis=1).sum() / least, 1)
+        yield best, recording.stretch(start, end, 1 - likeness)
+        rule_out(start, end)

@@ -1,0 +1,99 @@
+"""The stretches that are most worth labelling next."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from logcov.base.times import Span
+from logcov.discovery.kinds import Kinds
+from logcov.discovery.recordings import AXES, Recording, Sketches, Stretch
+from logcov.discovery.space import unit
+from logcov.embedding.embedding import evenly
+from logcov.geometry.checks import Floats
+from logcov.learning.judge import Assessment, Judge
+from logcov.segments.segments import Segments, join
+
+CANDIDATES, GLIMPSES, LONGEST = 1500, 4, 30
+"""The most pieces that are considered, the segments by which a model judges each, and the segments
+of its middle that are shown (5 s). Judgements, which bound the wait."""
+EVEN_IF_SURE = 0.3
+"""The doubt that is added to a model's own: it can be sure of an action that it has never seen."""
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A stretch that has a label, and the recordings that it is part of, if any."""
+
+    recordings: Sequence[Recording]
+    span: Span
+    sketches: Sketches
+
+
+class Candidates:
+    """The middles of the pieces, with a rare kind as well stood for as a common one."""
+
+    def __init__(self, recordings: Sequence[Recording], kinds: Kinds) -> None:
+        pieces, kind = kinds.pieces, kinds.of_pieces
+        chosen = np.arange(len(kind))
+        if len(chosen) > CANDIDATES:
+            chosen = evenly(pieces.counts / np.bincount(kind, pieces.counts)[kind], CANDIDATES)
+        self._owners, self._kinds = pieces.owners[chosen], kind[chosen]
+        self._recordings, self._rows = list(recordings), []
+        for i in chosen:
+            spare = max(pieces.counts[i] - LONGEST, pieces.counts[i] // 3) // 2
+            rows = recordings[pieces.owners[i]].moving[pieces.firsts[i] :]
+            self._rows.append(rows[spare : pieces.counts[i] - spare])
+        own = [(recordings[k].outline, r) for k, r in zip(self._owners, self._rows, strict=True)]
+        self._starts = np.array([of.start[rows[0]] for of, rows in own])
+        self._ends = np.array([of.end[rows[-1]] for of, rows in own])
+        self._places = unit(pieces.means[chosen])
+        # A piece far shorter than an action is as a rule the change from one to the next.
+        self._solid = np.minimum(2 * pieces.counts[chosen] / pieces.scale, 1) ** 2
+        self._typical = (kinds.places[chosen] * kinds.centres[self._kinds]).sum(axis=1)
+        self._kind_sizes = np.bincount(kind, pieces.counts)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @cached_property
+    def glimpses(self) -> Segments:
+        """A few segments of each candidate, one candidate after another."""
+        rows = np.array([r[np.linspace(0, len(r) - 1, GLIMPSES).astype(int)] for r in self._rows])
+        owners = np.unique(self._owners)
+        return join([self._recordings[k].segments(rows[self._owners == k].ravel()) for k in owners])
+
+    def doubts(self, judge: Judge, seen: Assessment) -> Floats:
+        """Return from 0 to 1 how unsure or unknown each candidate is, by its glimpses."""
+        support = judge.scorer.ballots(seen.scores, seen.counts)[0]
+        sure = judge.probabilities(support.reshape(len(self._rows), GLIMPSES, -1).mean(axis=1))
+        second, best = np.sort(sure, axis=1)[:, -2:].T
+        strange = np.median(seen.strangeness.reshape(-1, GLIMPSES), axis=1)
+        return np.asarray(np.maximum(1 - best + second, np.minimum(strange, 1) ** 4))
+
+    def best(
+        self, count: int, labelled: Iterable[Labelled] = (), doubts: Floats | None = None
+    ) -> list[Stretch]:
+        """Choose one at a time, each far from what is labelled and from those chosen before it.
+
+        With no `doubts` from a model, a typical stretch of each kind that has no label comes first.
+        """
+        free, known = np.ones(len(self._rows), bool), [np.zeros(AXES)]
+        for each in labelled:
+            there = np.isin(self._owners, [self._recordings.index(r) for r in each.recordings])
+            free &= ~(there & (self._starts < each.span[1]) & (self._ends > each.span[0]))
+            known.append(unit(each.sketches.sum(axis=0, dtype=float)))
+        from_labels = apart = 1 - (self._places @ np.transpose(known)).max(axis=1)
+        unnamed = [k for k in np.argsort(-self._kind_sizes) if free[self._kinds == k].all()]
+        unnamed = [k for k in unnamed if k in self._kinds and doubts is None]
+        worth, found = self._solid * (1 if doubts is None else doubts + EVEN_IF_SURE), []
+        while len(found) < count and free.any():
+            scores, allowed = worth * apart, free
+            if unnamed:
+                scores, allowed = self._solid * self._typical, self._kinds == unnamed.pop(0)
+            i = int(np.where(allowed, scores, -np.inf).argmax())
+            recording = self._recordings[self._owners[i]]
+            found.append(recording.stretch(self._starts[i], self._ends[i], from_labels[i]))
+            free[i], apart = False, np.minimum(apart, 1 - self._places @ self._places[i])
+        return found

@@ -148,6 +148,7 @@ def open_table(path: Path, is_header: Callable[[Record], object]) -> Iterator[Ta
             head = list(islice(lines, _TITLE_ROWS))
             for delimiter in ",;\t| ":  # the right one is the one that reveals a header
                 if _find(sheets.split_lines(head, delimiter, on_trial=True), "", is_header):
+                    _check_cells(path, delimiter)
                     yield _find(_records(chain(head, lines), delimiter), delimiter, is_header)
                     return
             yield None
@@ -163,6 +164,14 @@ def _find(
     return None
 
 
+def _check_cells(path: Path, delimiter: str) -> None:
+    """Counting takes seconds, where parsing up to the limit would take minutes."""
+    with path.open("rb") as file:
+        parts = iter(partial(file.read, 2**20), b"")
+        if sum(part.count(delimiter.encode()) + part.count(b"\n") for part in parts) > MAX_CELLS:
+            raise too_many(MAX_CELLS, "cells")
+
+
 def _lines(text: io.TextIOWrapper) -> Iterator[str]:
     for line in iter(partial(text.readline, MAX_LINE + 1), ""):
         if len(line) > MAX_LINE:
@@ -173,11 +182,9 @@ def _lines(text: io.TextIOWrapper) -> Iterator[str]:
 def _records(lines: Iterator[str], delimiter: str) -> Iterator[Record]:
     """Strictly, or a stray quote would swallow the rows below it."""
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number = count = 0
+    number = 0
     try:
         for number, cells in enumerate(reader, start=1):
-            if (count := count + len(cells)) > MAX_CELLS:
-                raise too_many(MAX_CELLS, "cells")
             if any(map(str.strip, cells)):
                 yield number, cells
     except csv.Error:

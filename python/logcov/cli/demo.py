@@ -1,5 +1,8 @@
 """`logcov demo`."""
 
+import os
+import shlex
+import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -12,7 +15,7 @@ from logcov.cli.options import Jobs
 
 def demo(
     keep: Annotated[
-        Path | None, Option(metavar="DIR", help="Keep the clips and the model in this new folder.")
+        Path | None, Option(metavar="DIR", help="Keep the videos and the model in this new folder.")
     ] = None,
     n_jobs: Jobs = None,
 ) -> None:
@@ -28,7 +31,14 @@ def demo(
     show()
     show("Drawn figures are easy. For your own clips: logcov train clips/ -o model.logcov")
     if keep:
+        from logcov.datasets.demo_set import UNLABELLED, write_extras
+
+        write_extras(keep)
         show(f"The clips, their tables and model.logcov are in {keep}.")
+        show("There are unlabelled recordings too. To label them in your browser:")
+        videos = [keep / "unlabelled" / name for name in UNLABELLED]
+        words = ["logcov", "label", *videos, "--labels", keep / "labels.csv"]
+        show("  " + (subprocess.list2cmdline if os.name == "nt" else shlex.join)(map(str, words)))
 
 
 def _run(folder: Path, n_jobs: int | None) -> None:

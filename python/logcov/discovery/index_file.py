@@ -10,6 +10,8 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from msgspec import Meta, Struct, to_builtins
 
+from logcov.actors.tracks import Samples, Tracks
+from logcov.actors.whereabouts import State
 from logcov.base import files
 from logcov.base.container import Container
 from logcov.base.errors import LogcovError
@@ -70,7 +72,7 @@ def save(index: Contents, path: files.StrPath) -> None:
         of, tracks = each.outline, each.tracks
         arrays |= {f"{i}.start": of.start, f"{i}.sketches": each.sketches}
         arrays[f"{i}.chunks"] = np.frombuffer(b"".join(each.chunks), np.uint8)
-        if tracks and not isinstance(tracks, str):
+        if isinstance(tracks, Tracks):
             seen = tracks.at(_ticks(of), [of.actor or ""])
             arrays[f"{i}.track"] = np.c_[seen.boxes[:, 0], seen.headings, seen.states].astype("f4")
         records.append(
@@ -87,7 +89,7 @@ def save(index: Contents, path: files.StrPath) -> None:
     header: dict[str, Any] = {
         "settings": {name: getattr(index.settings, name) for name in _SETTINGS},
         "descriptor": asdict(index.descriptor),
-        "recordings": to_builtins(records),
+        "recordings": to_builtins(records, enc_hook=float),
     }
     if index.settings.background is not None:
         arrays["background"] = np.asarray(index.settings.background)
@@ -134,13 +136,10 @@ def _recording(record: _Record, i: int, arrays: Arrays, how: Descriptor, folder:
     file = _located(folder, record.source) if record.is_file else None
     name = files.name_from(os.curdir, file) if file else record.source
     place = {key: getattr(record, key) for key in _OF_OUTLINE}
-    tracks: Any = record.tracks and _located(folder, record.tracks)
+    tracks: Tracks | str | None = record.tracks and _located(folder, record.tracks)
     end = start + how.length / TICKS_PER_SECOND
     outline = KnownSegments({}, start, end, how, name, file=file, **place)
     if f"{i}.track" in arrays:
-        from logcov.actors.tracks import Samples, Tracks
-        from logcov.actors.whereabouts import State
-
         track = _array(arrays, f"{i}.track", "f4", int(_tick_count(outline)), 6)
         FORMAT.require(np.isin(track[:, 5], list(State)).all(), "tracks")
         samples = Samples(_ticks(outline), track[:, :4], track[:, 4], track[:, 5])

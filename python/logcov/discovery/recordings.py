@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.actors.tracks import Tracks
 from logcov.base.clip import Clip, Crop
 from logcov.base.times import Span
 from logcov.discovery.packing import unpack
@@ -48,7 +49,7 @@ class Recording:
     """A hash of the stretch, region and actors that were asked for."""
     stamp: str = ""
     """A hash of the file's size and dates. While it holds, the file need not be read again."""
-    tracks: Any = None
+    tracks: Tracks | str | None = None
     """Where the actor was followed, or the real path of the file that says so."""
     array: NDArray[np.generic] | None = None
     """The source, if that was an array. No file keeps it."""

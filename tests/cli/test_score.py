@@ -42,6 +42,15 @@ def test_recordings_are_matched_by_their_paths_and_pooled(run):
     assert "1 of its videos have no timeline" in result.err
 
 
+def test_a_person_may_have_marked_only_some_recordings(run):
+    Path("truth.csv").write_text("video,label,start,end\ntue/a.mp4,1,0,6\ntue/a.mp4,x,6,8")
+    write([Timeline(f"tue/{name}.mp4", [Bout(0, 10, "1", 1)]) for name in "ab"], "bouts.csv")
+    result = run("score", "bouts.csv", "truth.csv", "--json")
+    score = json.loads(result.out)
+    assert (score["kappa"], score["labels"]["1"]["time_error"]) == (pytest.approx(0), 4)
+    assert "has no rows for tue/b.mp4" in result.err
+
+
 def test_a_label_that_no_bout_has_is_pointed_out(run):
     result = scored(run, "mon/a.mp4,=a1,0,4", "tue/a.mp4,1,0,10")
     assert (result.status, result.err) == (0, "truth.csv: no bout has the label '=a1'\n")

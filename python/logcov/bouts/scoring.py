@@ -149,7 +149,9 @@ def score(
 
 def joined(rows: Timeline | Iterable[Any], name: str = "the timeline") -> list[Stretch]:
     """Return the bouts in order of their starts. Rows of one label that touch are one bout."""
-    stretches = [_checked(row, name) for row in getattr(rows, "bouts", rows)]
+    stretches = [
+        _checked(row, name) for row in (rows.bouts if isinstance(rows, Timeline) else rows)
+    ]
     bouts: list[Stretch] = []
     latest: dict[Any, int] = {}
     for start, end, label in sorted(stretches, key=lambda stretch: stretch[0]):

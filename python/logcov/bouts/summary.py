@@ -1,4 +1,4 @@
-"""Timelines as the rows of a paper's tables: totals, transitions, and a label for each frame."""
+"""Timelines as the rows of a paper's tables: totals and transitions."""
 
 import os
 import warnings
@@ -8,9 +8,6 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise, product
 from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
 
 from logcov.actors.tracks import Tracks
 from logcov.base.clip import Clip
@@ -23,8 +20,6 @@ from logcov.bouts.travel import Travel
 
 Row: TypeAlias = dict[str, Any]
 Note: TypeAlias = Callable[[str], object]
-
-_HALF_A_MILLISECOND = 0.0005 + ROUNDING  # A table may have rounded a frame's time up by this.
 
 
 def summarise(
@@ -51,7 +46,7 @@ def summarise(
     travels = _travels(timelines, tracks, note)
 
     rows = []
-    for timeline, span, name in zip(timelines, spans, _names(timelines), strict=True):
+    for timeline, span, name in zip(timelines, spans, naming_cells(timelines), strict=True):
         edges, travel = bin_edges(span, every), next(travels)
         tallies = tally(timeline.bouts, edges, zoned=True)
         for k, (start, end) in enumerate(pairwise(edges)):
@@ -78,29 +73,13 @@ def transitions(timelines: Timeline | Iterable[Timeline]) -> list[Row]:
     timelines = _listed(timelines)
     labels, rows = labels_of(timelines), []
     check_rows(len(timelines) * len(labels) ** 2)
-    for timeline, name in zip(timelines, _names(timelines), strict=True):
+    for timeline, name in zip(timelines, naming_cells(timelines), strict=True):
         counts = Counter(pairwise(bout.label for bout in joined(timeline)))
         rows += [
             name | {"from": before, "to": after, "count": counts[before, after]}
             for before, after in product(labels, labels)
         ]
     return rows
-
-
-def per_frame(timelines: Sequence[Timeline], times: Iterable[NDArray[np.float64]]) -> Iterator[Row]:
-    """Yield the label at the start of each frame, given those starts for each timeline's video."""
-    zoned = any(bout.zone for each in timelines for bout in each.bouts)
-    for timeline, name, clock in zip(timelines, _names(timelines), times, strict=True):
-        late = clock + min(_HALF_A_MILLISECOND, np.diff(clock).min(initial=1) / 2)
-        labels, zones = np.full((2, len(clock)), None)
-        for start, end, label in joined(timeline):
-            frames = labels[slice(*np.searchsorted(late, (start, end)))]
-            frames[:] = [label if other is None else f"{other} + {label}" for other in frames]
-        for bout in timeline.bouts if zoned else ():
-            zones[slice(*np.searchsorted(late, (bout.start, bout.end)))] = bout.zone
-        for frame in range(*np.searchsorted(late, timeline.span)):
-            row = {"frame": frame, "time": round(float(clock[frame]), 6), "label": labels[frame]}
-            yield name | row | ({"zone": zones[frame]} if zoned else {})
 
 
 def measured(timelines: Timeline | Iterable[Timeline], note: Note) -> list[Timeline]:
@@ -112,11 +91,17 @@ def measured(timelines: Timeline | Iterable[Timeline], note: Note) -> list[Timel
         if last >= (end := each.span[1]) > 0:
             raise LogcovError(f"{each.source} lasts {end:g} s, but a bout starts at {last:g} s")
         ends[each.source] = max(ends[each.source], end)
-    # A model's timeline has the frame rate, until it is written to a table.
-    if missing := [*{t.source: None for t in timelines if t.length is None and not t.fps}]:
+    unknown = (each for each in timelines if each.length is None and not _is_fresh(each))
+    if missing := list(dict.fromkeys(each.source for each in unknown)):
         others = f" and {len(missing) - 1:,} more videos" * (len(missing) > 1)
         note(f"{missing[0]}{others} could not be found, so the last end stands for the length")
     return [replace(each, length=each.length or ends[each.source]) for each in timelines]
+
+
+def plain(timeline: Timeline) -> Timeline:
+    """Return it without zones or tracks, for a summary with one row a label."""
+    bouts = [replace(bout, zone=None) if bout.zone else bout for bout in timeline.bouts]
+    return replace(timeline, bouts=bouts, tracks=None)
 
 
 def labels_of(timelines: Sequence[Timeline]) -> list[Any]:
@@ -126,6 +111,11 @@ def labels_of(timelines: Sequence[Timeline]) -> list[Any]:
     return sorted(labels, key=lambda label: (label in RESERVED, isinstance(label, str), label))
 
 
+def _is_fresh(timeline: Timeline) -> bool:
+    """Whether a model has made it from a video or an array that is at hand."""
+    return bool(timeline.fps or os.path.lexists(timeline.source)) and timeline.complete
+
+
 def _listed(timelines: Timeline | Iterable[Timeline]) -> list[Timeline]:
     listed = list(timelines) if isinstance(timelines, Iterable) else [timelines]
     if not all(isinstance(each, Timeline) for each in listed):
@@ -133,7 +123,7 @@ def _listed(timelines: Timeline | Iterable[Timeline]) -> list[Timeline]:
     return listed
 
 
-def _names(timelines: Sequence[Timeline]) -> list[Row]:
+def naming_cells(timelines: Sequence[Timeline]) -> list[Row]:
     """Return the cells that tell the timelines apart."""
     cropped = any(each.crop and not each.actor for each in timelines)
     return [

@@ -61,6 +61,14 @@ class Timeline:
     """Where the recording ends, in seconds, if that is known. Else it ends with the last bout."""
     tracks: Any = field(default=None, compare=False, repr=False)
     """The Tracks, or their path, in which `actor` was followed."""
+    start: float = 0.0
+    """Where the time that was looked at begins, if the bouts have gaps and so cannot show it."""
+
+    @property
+    def name(self) -> str:
+        """The source, with the actor or else the region."""
+        part = self.actor or ",".join(map(str, self.crop or ()))
+        return f"{self.source} ({part})" if part else self.source
 
     @property
     def complete(self) -> bool:
@@ -71,9 +79,9 @@ class Timeline:
 
     @property
     def span(self) -> Span:
-        """The time that was looked at. A person is taken to have watched from the start."""
+        """The time that was looked at."""
         last = max((bout.end for bout in self.bouts), default=0.0)
-        return (self.bouts[0].start, last) if self.complete else (0.0, self.length or last)
+        return (self.bouts[0].start, last) if self.complete else (self.start, self.length or last)
 
     def summary(self, every: float | None = None) -> list[Total]:
         """Return each label's total time and number of bouts, whole or in bins of `every` seconds.

@@ -10,6 +10,7 @@ from logcov.base.clip import Clip, source_name
 from logcov.cli.console import say, show, show_json, show_table
 from logcov.cli.groups import Classifying, Data, Describing, Running, grouped
 from logcov.cli.options import Json
+from logcov.cli.score import show_scores
 
 if TYPE_CHECKING:
     from logcov.estimators.evaluation import Evaluation
@@ -22,6 +23,9 @@ def evaluate(
     report: Annotated[
         Path | None, Option(metavar="HTML", help="Write a page that shows each mistake.")
     ] = None,
+    timelines: Annotated[
+        bool, Option("--timelines", help="Also score the timeline of each held-out recording.")
+    ] = False,
     data: Data,
     classifying: Classifying,
     describing: Describing,
@@ -31,10 +35,12 @@ def evaluate(
 
     Whole groups are held out: give a table whose group column names the person or the session.
     Without groups, whole video files are held out, and the figure may flatter.
+    Clips are easier than whole recordings, so add --timelines if you will measure time.
 
     \b
     Examples:
       logcov evaluate clips.csv --report report.html
+      logcov evaluate marks.csv --unmarked other --timelines --report report.html
       logcov evaluate clips.csv --thesis --features flow --classifier sparse --json
     """
     from logcov.estimators import evaluation
@@ -47,6 +53,7 @@ def evaluate(
             found.labels,
             found.groups,
             settings,
+            timelines=timelines,
             fold_progress=lambda done, total: how["progress"](done, total, "Testing"),
             **data.allowances,
             **how,
@@ -97,3 +104,13 @@ def _show_figures(result: "Evaluation") -> None:
     show_table([["class", "recall", *numbers], *rows])
     if still := result.clips - int(result.confusion.sum()):
         show(f"Taken for (no motion): {still}")
+    if result.timelines:
+        show()
+        show("Timelines of the held-out recordings, over the time that the clips mark.")
+        show_scores(
+            [
+                (each.timeline.name if each.group is None else str(each.group), each.score)
+                for each in result.timelines
+            ],
+            "held out",
+        )

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from pathlib import Path, PurePath
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
@@ -38,16 +38,20 @@ def score_tables(
     unmarked: str | None = None,
     fps: float | None = None,
     note: Callable[[str], object] = lambda sentence: None,
+    **reading: Any,
 ) -> dict[Subject, Score]:
-    """Return the score of each timeline in a table. A mark without times covers all of it."""
-    bouts = read_table(timeline, fps, note=note)
+    """Return the score of each timeline that both tables have. `reading` is for `read_table`.
+
+    A mark without times covers all of its timeline.
+    """
+    bouts = read_table(timeline, fps, note=note, **reading)
     if not bouts:
         raise LogcovError(f"{timeline}: has no bouts")
     if untimed := [bout for bout in bouts if bout.start is None or bout.end is None]:
         raise LogcovError(f"{timeline}: {untimed[0].place}: a bout needs a start and an end")
     if len(rates := {bout.fps for bout in bouts}) == 1:  # The truth's frames count at that rate.
         fps = fps or rates.pop()
-    found, marked = _by_video(bouts), _by_video(read_table(truth, fps, note=note))
+    found, marked = _by_video(bouts), _by_video(read_table(truth, fps, note=note, **reading))
     try:
         pairs = _paired(found, marked)
     except LogcovError as error:
@@ -63,6 +67,9 @@ def score_tables(
             scores[ours] = score(own, stretches, unmarked=unmarked)
         except LogcovError as error:
             raise LogcovError(f"{ours}: {error}") from None
+    if left := [each for video in found.values() for each in video if each not in scores]:
+        more = f" and {len(left) - 1} more timelines" * (len(left) > 1)
+        note(f"{truth}: has no rows for {left[0]}{more}. Such timelines are left out")
     if videos := len(marked) - len(used := {theirs.video for theirs in pairs}):
         note(f"{truth}: {videos} of its videos have no timeline, and are left out")
     if others := sum(len(marked[video]) for video in used) - len(pairs):
@@ -70,6 +77,13 @@ def score_tables(
     if absent := wanted - {bout.label for bout in bouts}:
         note(f"{truth}: no bout has the label {' or '.join(map(repr, sorted(absent)))}")
     return scores
+
+
+def scores_to_dict(scores: Iterable[tuple[dict[str, Any], Score]]) -> dict[str, Any]:
+    """Return the pooled figures and, as "videos", each score's own after the cells that name it."""
+    scores = list(scores)
+    videos = [{k: v for k, v in name.items() if v is not None} | s.to_dict() for name, s in scores]
+    return sum((each for _, each in scores), Score()).to_dict() | {"videos": videos}
 
 
 def _by_video(rows: Iterable[Annotation]) -> _Videos:
@@ -95,11 +109,13 @@ def _paired(found: _Videos, marked: _Videos) -> dict[Subject, Subject]:
         if len(alike) > 1:
             raise LogcovError(f"{video} could be {alike[0]} or {alike[1]}")
         if not alike or _differ(video, alike[0]):
-            raise LogcovError(f"has no rows for {video}")
+            continue
         for ours in subjects:
             theirs = _same_subject(ours._replace(video=alike[0]), marked[alike[0]])
-            if pairs.setdefault(theirs, ours) != ours:
+            if theirs and pairs.setdefault(theirs, ours) != ours:
                 raise LogcovError(f"{theirs} could be {pairs[theirs]} or {ours}")
+    if not pairs:
+        raise LogcovError(f"has no rows for {next(each for v in found.values() for each in v)}")
     return pairs
 
 
@@ -116,7 +132,7 @@ def _differ(*names: str) -> bool:
     return both and not ours.samefile(theirs) and not filecmp.cmp(ours, theirs, shallow=False)
 
 
-def _same_subject(ours: Subject, marked: Collection[Subject]) -> Subject:
+def _same_subject(ours: Subject, marked: Collection[Subject]) -> Subject | None:
     """A crop or an actor that only one side states need not match, if no doubt remains."""
     if ours in marked:
         return ours
@@ -127,6 +143,4 @@ def _same_subject(ours: Subject, marked: Collection[Subject]) -> Subject:
     ]
     if len(fitting) > 1:
         raise LogcovError(f"{ours} could be {fitting[0]} or {fitting[1]}")
-    if not fitting:
-        raise LogcovError(f"has no rows for {ours}")
-    return fitting[0]
+    return fitting[0] if fitting else None

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +12,14 @@ from numpy.typing import NDArray
 from logcov.base.errors import LogcovError
 from logcov.base.labels import NO_MOTION
 from logcov.base.threads import Progress
+from logcov.bouts.scoring import Score
+from logcov.estimators.agreement import scores_to_dict
+from logcov.estimators.held_out import HeldOut, Recordings
 from logcov.estimators.splits import Fold, caveats, split
-from logcov.learning.examples import Example, Label, gather
+from logcov.learning.examples import Example, Label, column, gather
 from logcov.learning.model import Model
-from logcov.segments.batch import Source
+from logcov.segments.batch import Source, listed
+from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
 
 
@@ -46,6 +50,13 @@ class Evaluation:
     notes: list[str]
     """Sentences on what may bias the figures."""
     skipped: list[str]
+    timelines: list[HeldOut] = field(default_factory=list)
+    """One for each recording, actor and group, if they were asked for."""
+
+    @property
+    def score(self) -> Score:
+        """The timelines' scores, pooled."""
+        return sum((each.score for each in self.timelines), Score())
 
     @cached_property
     def classes(self) -> list[Label]:
@@ -93,7 +104,7 @@ class Evaluation:
     def to_dict(self) -> dict[str, Any]:
         """Return the figures as plain values, for JSON."""
         descriptor = self.outcomes[0].example.segments.descriptor
-        return {
+        figures = {
             "clips": self.clips,
             "clips_correct": self.clips_correct,
             "clip_accuracy": self.clips_correct / self.clips,
@@ -111,6 +122,7 @@ class Evaluation:
             "predictions": [
                 {
                     "source": outcome.example.source,
+                    "actor": outcome.example.segments.actor,
                     "start": outcome.example.start,
                     "end": outcome.example.end,
                     "group": outcome.example.group,
@@ -121,6 +133,11 @@ class Evaluation:
                 for outcome in self.outcomes
             ],
         }
+        scores = [
+            ({"video": t.timeline.source, "actor": t.timeline.actor, "group": t.group}, t.score)
+            for t in self.timelines
+        ]
+        return figures | ({"timelines": scores_to_dict(scores)} if scores else {})
 
     def _repr_html_(self) -> str:
         from logcov.report import evaluation_html
@@ -140,29 +157,46 @@ def evaluate(
     groups: Iterable[Any] | None = None,
     settings: Settings | None = None,
     *,
+    timelines: bool = False,
     n_jobs: int | None = None,
     fold_progress: Progress | None = None,
     **options: Any,
 ) -> Evaluation:
     """Hold out whole groups, or without them whole video files. Each clip is described once.
 
+    `timelines` also scores the timeline of each held-out recording against its clips.
     `options` are those of `examples.gather`.
     """
     settings = Settings() if settings is None else settings
     if not isinstance(settings, Settings):
         raise LogcovError(f"settings must be a logcov.Settings, not {type(settings).__name__}")
+    sources = listed(sources)
+    labels = column("labels", labels, len(sources))
+    groups = [None] * len(sources) if groups is None else column("groups", groups, len(sources))
+    if timelines and any(isinstance(source, Segments) for source in sources):
+        raise LogcovError("timelines need the recordings: give the clips, and not their Segments")
     found = gather(sources, labels, groups, settings, n_jobs=n_jobs, **options)
     settings, examples = found.settings, found.examples
     folds = split(examples)
     outcomes: dict[int, Outcome] = {}
+    held_out: list[HeldOut] = []
+    if timelines:
+        how = {name: options.get(name) for name in ("memory", "progress")}
+        whole = Recordings(
+            sources, labels, groups, found, options.get("unmarked"), n_jobs=n_jobs, **how
+        )
     for done, fold in enumerate(folds, 1):
         model = Model.from_examples([examples[i] for i in fold.training], settings, n_jobs=n_jobs)
         for index in fold.held:
             outcomes[index] = _test(model, fold, found.sources[index], examples[index], n_jobs)
+        if timelines:
+            held_out += whole.scored(model, fold.held, n_jobs)
         if fold_progress is not None:
             fold_progress(done, len(folds))
     ordered = [outcomes[index] for index in range(len(examples))]
-    return Evaluation(settings, ordered, len(folds), caveats(examples, folds), found.skipped)
+    notes = [*caveats(examples, folds), *(whole.caveats(held_out) if timelines else ())]
+    held_out.sort(key=lambda each: each.timeline.name)
+    return Evaluation(settings, ordered, len(folds), notes, found.skipped, held_out)
 
 
 def _test(model: Model, fold: Fold, clip: Source, example: Example, n_jobs: int | None) -> Outcome:

@@ -1,8 +1,9 @@
 """What people look at: pages for evaluations and timelines, and a video of what the method sees."""
 
+from logcov.report.cells import timeline_html
 from logcov.report.evaluation_page import evaluation_html, write_evaluation
 from logcov.report.preview import write_preview
-from logcov.report.timeline_page import timeline_html, write_timelines
+from logcov.report.timeline_page import write_timelines
 
 __all__ = [
     "evaluation_html",

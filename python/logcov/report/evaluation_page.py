@@ -1,7 +1,7 @@
 """An evaluation as one offline page, and in a notebook."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -86,7 +86,20 @@ def _figures(evaluation: Evaluation) -> dict[str, Any]:
         "columns": [*classes, NO_MOTION] if predicted[NO_MOTION] else classes,
         "confusion": Counter((outcome.example.label, outcome.predicted) for outcome in outcomes),
         "colours": palette.colours(classes),
+        "score": evaluation.score if evaluation.timelines else None,
+        "times": _times(evaluation),
     }
+
+
+def _times(evaluation: Evaluation) -> dict[Label, list[tuple[str, float, float]]]:
+    """Return each behaviour's (name, true seconds, predicted seconds) in each recording."""
+    points = defaultdict(list)
+    for each in evaluation.timelines:
+        name = replace(each.timeline, source=_short(each.timeline.source)).name
+        name += "" if each.group is None else f", {each.group}"
+        for label, own in each.score.labels.items():
+            points[label].append((name, own["true_seconds"] or 0.0, own["seconds"] or 0.0))
+    return points
 
 
 def _mistakes_by_kind(outcomes: list[Outcome]) -> dict[tuple[Label, Label], list[int]]:
@@ -105,10 +118,12 @@ def _group_name(outcome: Outcome) -> Label:
 
 def _name(outcome: Outcome) -> str:
     example = outcome.example
+    actor = example.segments.actor
+    name = _short(example.source) + (f" ({actor})" if actor else "")
     if example.start is None and example.end is None:
-        return _short(example.source)
+        return name
     start, end = example.segments.span
-    return f"{_short(example.source)}, {clock(start)} – {clock(end)}"
+    return f"{name}, {clock(start)} – {clock(end)}"
 
 
 def _short(source: str) -> str:

@@ -3,11 +3,13 @@
 import io
 from dataclasses import dataclass, replace
 
-from logcov.base.clip import Crop, as_clip, source_name
+from logcov.base.clip import Clip, Crop, as_clip, source_name
 from logcov.base.errors import LogcovError
+from logcov.base.times import Span
 from logcov.estimators.evaluation import Outcome
 from logcov.report.copies import small_copy
 from logcov.report.pages import data_address
+from logcov.segments.descriptor import Kind
 from logcov.segments.segments import Segments
 from logcov.video.writing import encode
 
@@ -37,8 +39,13 @@ def thumbnail(outcome: Outcome, crop: Crop | None) -> Thumbnail:
         start = max(start, min(middle - SECONDS / 2, end - SECONDS))
         end = start + SECONDS
         clip = replace(clip, start=start, end=end)
+    return thumbnail_of(clip, segments.descriptor.kind, (start, end))
+
+
+def thumbnail_of(clip: Clip, kind: Kind, span: Span) -> Thumbnail:
+    """Show a clip that covers `span`."""
     try:
-        copy = list(small_copy(clip, segments.descriptor.kind, (start, end), MAX_PIXELS, MAX_RATE))
+        copy = list(small_copy(clip, kind, span, MAX_PIXELS, MAX_RATE))
         encode(video := io.BytesIO(), "webm", copy)
         encode(still := io.BytesIO(), "mjpeg", [copy[len(copy) // 2]])
     except LogcovError as error:  # The figures are still worth having.

@@ -270,3 +270,36 @@ def test_a_timeline_is_read_back_without_its_reserved_labels(folder, monkeypatch
 def test_real_tables(data, table, clips, labels):
     dataset = read_dataset(data / table)
     assert (len(dataset.clips), len(set(dataset.labels))) == (clips, labels)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "groups"),
+    [("m[0-9]", ["m1", "m2"]), (r"^(\w)_m([0-9])", ["a-1", "b-2"]), ("/(cage.)/", ["cage1"] * 2)],
+)
+def test_a_pattern_finds_groups_in_the_names(folder, pattern, groups):
+    place(folder, "set/m9/cage1/a_m1.npy", "set/x/cage1/b_m2.npy")
+    assert read_dataset(folder / "set", groups=pattern).groups == groups
+
+
+@pytest.mark.parametrize(("pattern", "cause"), [("m1", "no group in x/b.npy"), ("(", "regular")])
+def test_a_pattern_must_find_every_group(folder, pattern, cause):
+    place(folder, "set/x/m1.npy", "set/x/b.npy")
+    with pytest.raises(LogcovError, match=cause):
+        read_dataset(folder / "set", groups=pattern)
+
+
+ACTORS = "video,actor,tracks,label,start,end\na.npy,m,{0},x,0,4\na.npy,f,{0},y,2,10\n"
+
+
+def test_followed_actors_have_overlaps_and_gaps_of_their_own(folder):
+    (folder / "t.csv").touch()
+    for cell, tracks in (("t.csv", None), ("", folder / "t.csv")):
+        data = read(folder, ACTORS.format(cell), "rest", tracks=tracks)
+        assert {clip.tracks for clip in data.clips} == {str(folder / "t.csv")}
+        assert [(c.actor, c.start, c.end) for c in data.clips[2:]] == [("m", 4, None), ("f", 0, 2)]
+
+
+@pytest.mark.parametrize(("cell", "cause"), [("", "two actors"), ("t.csv", "t.csv are not found")])
+def test_actors_in_one_view_need_their_tracks(folder, cell, cause):
+    with pytest.raises(LogcovError, match=cause):
+        read(folder, ACTORS.format(cell))

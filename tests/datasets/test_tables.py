@@ -242,14 +242,16 @@ def test_an_empty_time_is_noted(read):
 @pytest.mark.parametrize(
     ("row", "count", "limit"),
     [
-        ("a,x\n", sheets.MAX_ROWS, "rows"),
+        ("a,x\n", 1000, "rows"),
         ("\n", 2**21, "rows"),
         (",", sheets.MAX_LINE + 1, "characters"),
-        ("x" * 1024, 2**16, "MiB"),
+        ("x" * 1024, 2**12, "MiB"),
     ],
     ids=["rows", "empty rows", "line", "bytes"],
 )
-def test_text_past_a_limit_is_refused(read, row, count, limit):
+def test_text_past_a_limit_is_refused(read, monkeypatch, row, count, limit):
+    monkeypatch.setattr(sheets, "MAX_ROWS", 1000)
+    monkeypatch.setattr(sheets, "MAX_BYTES", 2**22)
     with pytest.raises(LogcovError, match=f"limit of .* {limit}"):
         read("video,label\n" + row * count)
 
@@ -258,7 +260,7 @@ def test_text_past_a_limit_is_refused(read, row, count, limit):
     ("piece", "count", "limit"),
     [
         ("x" * 1024, 2**16, "MiB"),
-        ("<row></row>", sheets.MAX_ROWS + 1, "rows"),
+        ("<row></row>", workbooks.MAX_ROWS + 1, "rows"),
         ("<c/>", workbooks.MAX_ELEMENTS, "XML elements"),
     ],
     ids=["bytes", "rows", "elements"],

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from logcov.base.errors import LogcovError
 
 # Judgements: room for a million bouts, twice over.
-MAX_BYTES = 64 * 2**20
+MAX_BYTES = 256 * 2**20
 MAX_ROWS = 2_000_000  # not counting empty ones
 MAX_CELLS = 20_000_000
 MAX_LINE = 100_000  # characters

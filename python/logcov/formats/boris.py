@@ -11,10 +11,11 @@ from itertools import accumulate
 from math import inf
 from typing import Literal
 
+from logcov.base import sheets
 from logcov.base.errors import LogcovError
+from logcov.base.values import heading
 from logcov.formats.annotation import Annotation
 from logcov.formats.choices import NO_ACTOR, Choices
-from logcov.formats.document import plain
 from logcov.formats.findings import Findings
 from logcov.formats.playing import View
 
@@ -81,9 +82,11 @@ def chosen(
 
 def annotations(observation: Observation, findings: Findings, choices: Choices) -> list[Annotation]:
     view = View.parse(observation.variables.get(VARIABLE))
-    group = observation.variables.get(plain(choices.group_column or "group"))
+    group = observation.variables.get(heading(choices.group_column or "group"))
     events = sorted(_paired(observation.events, findings), key=lambda event: event.row)
     begun = {(event.subject, round(event.time, 3)) for event in events if event.kind == "STATE"}
+    if len(events) * len(observation.files) > sheets.MAX_CELLS:
+        raise sheets.too_many(sheets.MAX_CELLS, "events times media files")
     marks = []
     for event in events:
         stop = event.stop
@@ -156,11 +159,13 @@ def _pieces(
             "the .boris project, after saving it from a current BORIS"
         )
     files = sorted(zip(observation.starts, lengths, observation.files, strict=True))
+    if stop < event.time:
+        raise LogcovError(f"the stop, {stop:.3f} s, is before the start, {event.time:.3f} s")
     if event.time - offset < files[0][0] - STEP:
         raise LogcovError(f"the event starts before its video, given the offset of {offset:.13g} s")
     for index, (begin, length, video) in enumerate(files, 1):
         start, end = (round(time - offset - begin, 6) for time in (event.time, stop))
         if index == len(files) and not (event.kind == "POINT" and start < length):
             length = inf  # so that a state past the end is checked against the video itself
-        if start < length and (end > 0 or index == 1):
+        if start < length and end > 0:
             yield video, max(0.0, start), min(end, length)

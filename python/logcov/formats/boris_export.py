@@ -2,18 +2,20 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from logcov.base import values
 from logcov.base.errors import LogcovError
 from logcov.base.text import restore
+from logcov.base.values import heading
 from logcov.formats import boris
 from logcov.formats.annotation import Contents
 from logcov.formats.boris import Event, Observation
 from logcov.formats.boris_offsets import Clocks
 from logcov.formats.choices import Choices
-from logcov.formats.document import Document, Sheet, plain
+from logcov.formats.document import Document, Sheet
 from logcov.formats.findings import Findings
 
 # The user's own variables, of any name, stand after these columns and before BORIS's others.
@@ -26,27 +28,17 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
     if not (sheets := document.tables(_is_header)):
         return None
     observations: dict[object, Observation] = {}
-    for title, sheet in sheets.items():
-        headings = list(map(plain, sheet.header))
-        columns = {name: index for index, name in enumerate(headings)}
-        columns |= {name: headings.index(name) for name in _LEADING if name in columns}
-        above = _preamble(sheet)
-        for number, cells in sheet.rows:
-            row = findings.name(f"row {number} of {title!r}") if len(sheets) > 1 else number
-            cell = defaultdict(str, above | {name: cells[index] for name, index in columns.items()})
-            with findings.at(row):
-                if any(cells[len(headings) :]):
-                    raise LogcovError("has more cells than the header")
-                new = _observation(cell)
-                key = (
-                    new.name,
-                    new.offset,
-                    cell[boris.VARIABLE],
-                    cell["source"] or (not new.name and str(new.files)),
-                )
-                known = observations.setdefault(key, new)
+    for row, cell in _rows(sheets, findings):
+        with findings.at(row):
+            new = _observation(cell)
+            # BORIS 7 names only the file of each event, and cut-down tables name no observation.
+            files = cell["source"] or (not new.name and str(new.files))
+            known = observations.setdefault(
+                (new.name, new.offset, cell[boris.VARIABLE], files), new
+            )
+            if len(known.files) < 2:  # A second is enough to show that lengths are needed.
                 known.files += [name for name in new.files if name not in known.files]
-                known.events.append(_event(cell, row, choices))
+            known.events.append(_event(cell, row, choices))
     marks, lengths, clocks = [], {}, Clocks(document.path, findings, choices)
     for observation in boris.chosen(list(observations.values()), findings, choices):
         with findings.at(observation.events[0].row):
@@ -57,17 +49,31 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
 
 
 def _is_header(cells: list[str]) -> bool:
-    names = set(map(plain, cells))
+    names = set(map(heading, cells))
     if names >= {"time", "mediafilepath", "behavior", "status"}:  # tabular, up to BORIS 7
         return True
     files = names & {"source", "mediafile", "mediafilename"}
     return names >= {"behavior", "behaviortype"} and bool(files and names & {"starts", "time"})
 
 
+def _rows(sheets: dict[str, Sheet], findings: Findings) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield each row's cells by heading. A workbook may have a sheet for each observation."""
+    for title, sheet in sheets.items():
+        headings, above = list(map(heading, sheet.header)), _preamble(sheet)
+        columns = {name: index for index, name in enumerate(headings)}
+        columns |= {name: headings.index(name) for name in _LEADING if name in columns}
+        for number, cells in sheet.rows:
+            row = findings.name(f"row {number} of {title!r}") if len(sheets) > 1 else number
+            if any(cells[len(headings) :]):
+                findings.problem(row, "has more cells than the header")
+            else:
+                yield row, defaultdict(str, above | {name: cells[i] for name, i in columns.items()})
+
+
 def _preamble(sheet: Sheet) -> dict[str, str]:
     """Up to BORIS 7, what a tabular export's events have in common stands above them."""
-    pairs = [(plain(cells[0]), cells[1]) for _, cells in sheet.above if len(cells) > 1]
-    if "mediafilepath" not in map(plain, sheet.header):
+    pairs = [(heading(cells[0]), cells[1]) for _, cells in sheet.above if len(cells) > 1]
+    if "mediafilepath" not in map(heading, sheet.header):
         return {}
     files = ";".join(text for name, text in pairs if name == "player1")
     return dict(reversed(pairs)) | {"source": files and f"player #1:{files}", "mediafile": ""}
@@ -78,8 +84,10 @@ def _observation(cell: dict[str, str]) -> Observation:
     with suppress(LogcovError):  # They may be NA.
         lengths = [_time(x, "length") for x in cell["mediadurations"].split("|")[0].split(";")]
     if player := _PLAYER.match(cell["source"]):
-        names = cell["source"][player.end() :].split("|")[0].strip(" ;")
+        names = re.split(r"\||\splayer\s#", cell["source"][player.end() :])[0].strip(" ;")
         files = [names] if len(lengths) == 1 else names.split(";")
+    elif cell["observationtype"].startswith("Media") and ";" in cell["source"]:  # early BORIS 8
+        files = [cell["source"]] if len(lengths) == 1 else cell["source"].split(";")
     else:
         own = cell["mediafilename"] if cell["observationtype"] else cell["mediafile"]
         name = own or cell["mediafilepath"] or cell["mediafilename"] or cell["source"]
@@ -121,7 +129,7 @@ def _event(cell: dict[str, str], row: int, choices: Choices) -> Event:
         _time(cell["stops"], "stop") if kind == "STATE" and not unfilmed else 0,
         cell["commentstart"] or cell["comment"],
         int(frame[1]) if frame else None,
-        values.name(cell[plain(choices.group_column or "group")]),
+        values.name(cell[heading(choices.group_column or "group")]),
     )
 
 

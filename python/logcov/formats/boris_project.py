@@ -12,11 +12,12 @@ import msgspec
 from msgspec import Struct, field
 
 from logcov.base.errors import LogcovError
+from logcov.base.values import heading
 from logcov.formats import boris
 from logcov.formats.annotation import Annotation, Contents, merged, split
 from logcov.formats.boris import STEP, Event, Observation
 from logcov.formats.choices import Choices
-from logcov.formats.document import Document, nfc, plain
+from logcov.formats.document import Document, nfc
 from logcov.formats.findings import Findings
 from logcov.formats.playing import View, player, views
 from logcov.formats.table import cell_text
@@ -83,7 +84,7 @@ def observations(document: Document, findings: Findings) -> list[Observation] | 
 
 def _read(name: str, own: _Observation, kinds: dict[str, str], findings: Findings) -> Observation:
     files = own.file.get("1", []) if own.type == "MEDIA" and isinstance(own.file, dict) else []
-    variables = {plain(key): nfc(str(x).strip()) for key, x in own.independent_variables.items()}
+    variables = {heading(key): nfc(str(x).strip()) for key, x in own.independent_variables.items()}
     lengths, dates = own.media_info.length, own.media_info.media_creation_time
     known = [lengths[file] for file in files] if lengths.keys() >= {*files} else []
     found = Observation(name, files, known, own.offset or 0.0, variables)

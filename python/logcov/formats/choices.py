@@ -9,8 +9,8 @@ from logcov.base.errors import LogcovError
 from logcov.base.labels import RESERVED
 from logcov.base.text import printable
 from logcov.base.times import is_between
+from logcov.base.values import heading
 from logcov.formats.annotation import Annotation
-from logcov.formats.document import plain
 
 NO_ACTOR = "No focal subject"  # BORIS's name for it
 _LONGEST = 2**31  # seconds, the limit of BORIS's times
@@ -70,7 +70,7 @@ class Choices:
                 raise LogcovError(printable(f"has no {kind} {min(absent)!r}. It has {present}"))
         if self.group_column is None or not marks or any(mark.group for mark in marks):
             return marks
-        part = _GROUPS.get(plain(self.group_column))
+        part = _GROUPS.get(heading(self.group_column))
         if not part or not any(getattr(mark, part) for mark in marks):
             raise LogcovError(f"has no column {self.group_column!r} with groups in it")
         return [replace(mark, group=getattr(mark, part)) for mark in marks]

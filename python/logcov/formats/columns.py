@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from logcov.base.errors import LogcovError
-from logcov.formats.document import Sheet, plain
+from logcov.base.values import heading
+from logcov.formats.document import Sheet
 
 # A part goes to the first of its names that the header has.
 _NAMES = {
@@ -52,13 +53,13 @@ class Column:
 
 
 def is_header(cells: list[str]) -> bool:
-    headings = set(map(plain, cells))
+    headings = set(map(heading, cells))
     return all(headings.intersection(_NAMES[part]) for part in ("video", "label"))
 
 
 def find_columns(header: list[str]) -> dict[str, Column]:
     """Return the column of each part. Times in frames are the parts `start_frame` and so on."""
-    headings = list(map(plain, header))
+    headings = list(map(heading, header))
     columns: dict[str, Column] = {}
     for _, part, column in sorted(_candidates(headings), key=lambda found: found[0]):
         if part not in columns:
@@ -99,8 +100,8 @@ def unread(sheet: Sheet, columns: dict[str, Column]) -> Iterator[str]:
     read = {column.index for column in columns.values()}
     timed = {part.removesuffix("_frame") for part in columns} & set(_TIMES)
     before: list[str] = []
-    for index, heading in enumerate(sheet.header):
-        name, cells = plain(heading), [row[index] for _, row in sheet.rows if row[index]]
+    for index, title in enumerate(sheet.header):
+        name, cells = heading(title), [row[index] for _, row in sheet.rows if row[index]]
         if index in read or not any(re.search("[0-9]", cell) for cell in cells):
             before = []
             continue
@@ -110,13 +111,13 @@ def unread(sheet: Sheet, columns: dict[str, Column]) -> Iterator[str]:
             or all(map(_CLOCK_OR_RANGE.fullmatch, cells))
             or _are_stretches(_numbers(before), _numbers(cells))
         ):
-            yield _doubt(heading, "times", "columns start and end")
+            yield _doubt(title, "times", "columns start and end")
         elif "crop" not in columns and (
             _REGIONLIKE.search(name) or all(map(_FOUR_NUMBERS.fullmatch, cells))
         ):
-            yield _doubt(heading, "a region", "a column crop, as X,Y,W,H")
+            yield _doubt(title, "a region", "a column crop, as X,Y,W,H")
         elif "fps" not in columns and _RATELIKE.search(name):
-            yield _doubt(heading, "a frame rate", "a column fps")
+            yield _doubt(title, "a frame rate", "a column fps")
         before = cells
 
 
@@ -133,8 +134,8 @@ def _are_stretches(starts: list[float], ends: list[float]) -> bool:
     return ordered and any(start == 0 or start % 1 for start in starts)
 
 
-def _doubt(heading: str, what: str, where: str) -> str:
+def _doubt(title: str, what: str, where: str) -> str:
     return (
-        f"the column {heading!r} may hold {what}, but is not read. Use {where}. "
+        f"the column {title!r} may hold {what}, but is not read. Use {where}. "
         "If it holds something else, add that and leave it empty"
     )

@@ -134,11 +134,6 @@ def _unpacked(data: bytes) -> bytes:
     return data
 
 
-def plain(heading: str) -> str:
-    """`Start_Frame`, `StartFrame` and `START (FRAME)` are all "startframe"."""
-    return re.sub(r"[\W_]", "", heading.casefold())
-
-
 def _below(head: list[Record], records: Iterable[Record], delimiter: str) -> Sheet:
     *above, (top, names) = head
     rows = [(number, cells) for number, cells in records if number > top and cells != names]

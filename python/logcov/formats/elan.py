@@ -35,14 +35,18 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
     if root.find("HEADER[@TIME_UNITS]") not in (None, root.find("*[@TIME_UNITS='milliseconds']")):
         raise LogcovError("does not count time in milliseconds. Save it from a current ELAN")
     video, origin = _media(root, document.path)
-    noted = {each.get("NAME"): each.text for each in root.iterfind("HEADER/PROPERTY")}
+    noted = {
+        name.removeprefix(_PROPERTY): View.parse(each.text)
+        for each in root.iterfind("HEADER/PROPERTY")
+        if (name := each.get("NAME", "")).startswith(_PROPERTY)
+    }
     tiers = {tier.get("TIER_ID", ""): tier for tier in root.iterfind("TIER")}
     times = _times(root)
     marks, skipped = [], Counter[tuple[str, str]]()
     for name, tier in tiers.items():
-        view, actor = View.parse(noted.get(_PROPERTY + name)), _actor(tier, tiers)
-        if _PROPERTY + name in noted and not tier.get("PARTICIPANT"):
-            actor = view.actor
+        named = name not in noted or tier.get("PARTICIPANT")
+        actor = _actor(tier, tiers) if named else noted[name].actor
+        view = noted.get(name) or _view_of(actor, list(noted.values()))
         for each in tier.iterfind("ANNOTATION/*"):
             label = nfc(each.findtext("ANNOTATION_VALUE", "").strip())
             if not choices.keeps(actor, nfc(name), label):
@@ -52,12 +56,23 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
                 skipped[name, "no times of their own" if label else "no text"] += 1
                 continue
             with findings.at(row := findings.name(f"the tier {name!r} at {first} ms")):
+                if view is None:
+                    raise LogcovError("its region is unknown. Give the tier a known participant")
                 start, end = (origin + values.seconds(t, "time", 1e-3) for t in (first, last))
                 mark = Annotation(video, label, start, end, actor, row=row, layer=nfc(name))
                 marks.append(view.restore(mark))
     for (name, lack), number in skipped.items():
         findings.note(0, f"annotations with {lack} are left out of the tier {name!r}: {number}")
     return Contents(marks, "tool")
+
+
+def _view_of(actor: str | None, noted: list[View]) -> View | None:
+    """A tier that was renamed or added has its actor's view, or the one that all have."""
+    own = [view for view in noted if view.actor == actor]
+    alike = own or [View(crop=v.crop, fps=v.fps, speed=v.speed, tracks=v.tracks) for v in noted]
+    if len({(view.crop, view.fps, view.tracks) for view in alike}) > 1:
+        return None
+    return alike[0] if alike else View()
 
 
 def _media(root: Element, path: Path) -> tuple[str, float]:
@@ -69,7 +84,7 @@ def _media(root: Element, path: Path) -> tuple[str, float]:
             forms = [*names, *map(unquote, names)]  # ELAN leaves spaces as they are; others do not
             found = (x for x in forms if os.path.exists(path.parent / x))  # noqa: PTH110
             origin = values.seconds(media.get("TIME_ORIGIN") or "0", "TIME_ORIGIN", 1e-3)
-            return next(found, names[0]), origin
+            return next(found, names[0] if " " in names[0] else unquote(names[0])), origin
     return video_beside(path), 0.0
 
 
@@ -146,7 +161,7 @@ def _descriptor(video: str) -> dict[str, str]:
     return {
         "MEDIA_URL": "file:///" + (video.lstrip("/") if path.is_absolute() else path.name),
         "MIME_TYPE": mimetypes.guess_type(path.name)[0] or "video/*",
-        "RELATIVE_MEDIA_URL": video if path.anchor or video.startswith("~/") else f"./{video}",
+        "RELATIVE_MEDIA_URL": video if path.anchor or video.startswith(("~/", "../")) else f"./{video}",
     }
 
 

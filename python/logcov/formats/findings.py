@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from logcov.base import sheets
 from logcov.base.errors import LogcovError
 from logcov.base.text import printable
 from logcov.formats.annotation import Annotation
@@ -21,6 +22,8 @@ class Findings:
 
     def name(self, place: str) -> int:
         """Return a number that stands for a place in a file that has no rows."""
+        if len(self._names) >= sheets.MAX_ROWS:
+            raise sheets.too_many(sheets.MAX_ROWS, "events")
         self._names.append(place)
         return len(self._names)
 

@@ -15,9 +15,10 @@ import msgspec
 from msgspec import Struct
 
 from logcov.base.errors import LogcovError
+from logcov.base.values import heading
 from logcov.formats.annotation import Annotation, Contents
 from logcov.formats.choices import Choices
-from logcov.formats.document import Document, nfc, plain
+from logcov.formats.document import Document, nfc
 from logcov.formats.findings import Findings
 from logcov.formats.playing import View, views
 
@@ -38,7 +39,7 @@ class _Range(Struct):
 
 class _Value(Struct):
     ranges: list[_Range] = []
-    timelinelabels: list[str] = []
+    timelinelabels: Annotated[list[str], msgspec.Meta(max_length=100)] = []  # one, as a rule
 
 
 class _Result(Struct):
@@ -85,8 +86,8 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
     marks, skipped = [], Counter[str]()
     for number, (task, video) in enumerate(zip(tasks, _videos(tasks), strict=True), 1):
         view = View.parse(str(task.data.get("logcov", "")))
-        cells = {plain(key): nfc(str(x)) for key, x in task.data.items() if x is not None}
-        actor, group = cells.get("actor"), cells.get(plain(choices.group_column or "group"))
+        cells = {heading(key): nfc(str(x)) for key, x in task.data.items() if x is not None}
+        actor, group = cells.get("actor"), cells.get(heading(choices.group_column or "group"))
         done = task.annotations if begun else task.predictions
         works = [work for work in done if isinstance(work, _Work) and not work.was_cancelled]
         skipped["tasks with no annotation"] += not works

@@ -1,7 +1,7 @@
 """Timelines and annotations as the rows that are written or printed, to the millisecond."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -46,6 +46,14 @@ def rows_of(marks: list[Annotation], folder: StrPath | None = None) -> list[Row]
         row |= {key: name(row[key]) for key in ("video", "tracks") if key in row}
         row |= {key: row[key] and round(row[key], 3) for key in ("start", "end", "confidence")}
     return rows
+
+
+def records(rows: Iterable[Row]) -> Iterator[Iterable[object]]:
+    """Yield the header, and then each row's values."""
+    rest = iter(rows)
+    first = next(rest, None)
+    yield from [COLUMNS] if first is None else [first, first.values()]
+    yield from (row.values() for row in rest)
 
 
 def bout_rows(timelines: Iterable[Timeline], folder: StrPath | None = None) -> list[Row]:

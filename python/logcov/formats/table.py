@@ -1,22 +1,23 @@
 """logcov's own table, as text or a workbook: a header, and a row for each stretch."""
 
 import csv
-import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from logcov.base import values
 from logcov.base.boxes import parse_crop
 from logcov.base.errors import LogcovError
 from logcov.base.text import protect, restore
+from logcov.base.values import heading
 from logcov.formats.annotation import Annotation, Contents, Origin
 from logcov.formats.choices import Choices
 from logcov.formats.columns import Column, find_columns, is_header, unread
-from logcov.formats.document import Document, Sheet, plain
+from logcov.formats.document import Document, Sheet
 from logcov.formats.findings import Findings
-from logcov.formats.results import COLUMNS, rows_of
+from logcov.formats.results import Row, records, rows_of
 
 T = TypeVar("T")
 
@@ -30,9 +31,9 @@ def read_sheet(sheet: Sheet, findings: Findings, choices: Choices | None = None)
     """A row with a bad cell is kept without it, so that its other problems are found too."""
     columns = find_columns(sheet.header)
     if choices and choices.group_column is not None:
-        named = {plain(name): Column(index) for index, name in enumerate(sheet.header)}
+        named = {heading(name): Column(index) for index, name in enumerate(sheet.header)}
         columns.pop("group", None)
-        columns |= {"group": named[key]} if (key := plain(choices.group_column)) in named else {}
+        columns |= {"group": named[key]} if (key := heading(choices.group_column)) in named else {}
     for doubt in unread(sheet, columns):
         findings.problem(0, doubt)
     for number, cells in sheet.rows:
@@ -119,18 +120,23 @@ def write(marks: list[Annotation], folder: Path) -> str:
     return csv_text(rows_of(marks, folder))
 
 
-def csv_text(rows: Sequence[dict[str, Any]]) -> str:
+def csv_text(rows: Iterable[Row]) -> str:
     """Excel needs a byte-order mark to show accents. ASCII is spared it, for other programs."""
-    records = [rows[0] if rows else COLUMNS, *(row.values() for row in rows)]
-    text = "".join(f"{csv_line(record)}\n" for record in records)
+    text = "\n".join([*_lines(records(rows)), ""])
     return text if text.isascii() else f"\ufeff{text}"
 
 
 def csv_line(cells: Iterable[object]) -> str:
     """Return one record, without its line ending. No text in it runs as a formula."""
-    line = io.StringIO()
-    csv.writer(line).writerow(map(cell_text, cells))
-    return line.getvalue().removesuffix("\r\n")
+    return _lines([cells])[0]
+
+
+def _lines(rows: Iterable[Iterable[object]]) -> list[str]:
+    lines: list[str] = []
+    # With its own line ending, the writer quotes both kinds of line break.
+    writer = csv.writer(SimpleNamespace(write=lambda line: lines.append(line[:-2])))
+    writer.writerows(map(cell_text, cells) for cells in rows)
+    return lines
 
 
 def cell_text(value: object) -> str:

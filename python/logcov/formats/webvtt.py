@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 from logcov.base import sheets, values
@@ -16,7 +17,7 @@ from logcov.formats.playing import View, video_beside, views
 from logcov.formats.table import cell_text
 
 _NOTE = "NOTE logcov "
-_TIMES = re.compile(r"(\S+?)\s*-->\s*(\S+).*")
+_TIMES = re.compile(r"([^\s-]+)\s*-->\s*(\S+).*")
 _TAG = re.compile(r"<[^<>]*>")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)? ([^<>]*)>")
 
@@ -36,11 +37,12 @@ def write(marks: list[Annotation], folder: Path) -> str:
 def read(document: Document, findings: Findings, choices: Choices) -> Contents | None:
     if not document.text.startswith("WEBVTT"):
         return None
-    if document.text.count("-->") > sheets.MAX_ROWS:
-        raise sheets.too_many(sheets.MAX_ROWS, "cues")
+    if max(map(document.text.count, "\r\n")) > sheets.MAX_CELLS:
+        raise sheets.too_many(sheets.MAX_CELLS, "lines")
     lines = [*map(str.strip, re.split(r"\r\n?|\n", document.text)), ""]
-    noted = [View.parse(line.removeprefix(_NOTE)) for line in lines if line.startswith(_NOTE)]
-    unknown = View(noted[0].video if noted else video_beside(document.path))
+    notes = (line for above, line in pairwise(lines) if not above and line.startswith(_NOTE))
+    noted = [View.parse(note.removeprefix(_NOTE)) for note in notes]
+    noted = noted or [View(video_beside(document.path))]
     named = sorted(zip(_prefixes(noted), noted, strict=True), key=lambda each: -len(each[0]))
     marks = []
     for index in (index for index, line in enumerate(lines) if "-->" in line):
@@ -52,7 +54,9 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
             )
             cue = " ".join(lines[index + 1 : last])
             text, voice = html.unescape(_TAG.sub("", cue)).strip(), _VOICE.match(cue)
-            who, view = next((each for each in named if text.startswith(each[0])), ("", unknown))
+            who, view = next((x for x in named if text.startswith(x[0])), named[-1])
+            if not text.startswith(who) and len(named) > 1:
+                raise LogcovError(f"does not say whose it is, as in {who + text!r}")
             actor = nfc(html.unescape(voice[1])) if voice else view.actor
             start, end = values.seconds(times[1], "start"), values.seconds(times[2], "end")
             mark = Annotation(view.video, nfc(text.removeprefix(who)), start, end, actor, row=row)

@@ -1,15 +1,15 @@
 """Rows as an Excel workbook."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from logcov.base.errors import LogcovError
 from logcov.base.text import protect
 from logcov.formats.annotation import Annotation
 from logcov.formats.document import xml_text
-from logcov.formats.results import COLUMNS, rows_of
+from logcov.formats.results import Row, records, rows_of
 from logcov.formats.table import cell_text
 
 _ROWS = 2**20  # all that a sheet can hold
@@ -19,13 +19,13 @@ def write(marks: list[Annotation], folder: Path) -> bytes:
     return workbook_bytes(rows_of(marks, folder))
 
 
-def workbook_bytes(rows: Sequence[dict[str, Any]]) -> bytes:
+def workbook_bytes(rows: Iterable[Row]) -> bytes:
     """Text is stored as text, so that none of it runs as a formula or turns into a number."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
-    if len(rows) >= _ROWS:
-        raise LogcovError(f"{len(rows):,} rows are more than a workbook can hold. Write a .csv")
+    if len(kept := list(islice(records(rows), _ROWS + 1))) > _ROWS:
+        raise LogcovError(f"a workbook can hold only {_ROWS:,} rows. Write a .csv file")
     book, file = Workbook(write_only=True), io.BytesIO()
     sheet = book.create_sheet("logcov")
     sheet.freeze_panes = "A2"
@@ -39,7 +39,7 @@ def workbook_bytes(rows: Sequence[dict[str, Any]]) -> bytes:
         made.data_type, made.number_format = "s", "@"
         return made
 
-    for record in [rows[0] if rows else COLUMNS, *(row.values() for row in rows)]:
+    for record in kept:
         sheet.append(list(map(cell, record)))
     book.save(file)
     return file.getvalue()

@@ -48,6 +48,8 @@ def convert(
     """
     from logcov.datasets import converting
 
-    how = {"to_label_studio": bool(to), "fps": fps, "group_column": group_column, "note": say}
-    for path in converting.convert(source, output, **how | reading.keywords):
+    how = {"group_column": group_column, **reading.keywords}
+    for path in converting.convert(
+        source, output, to_label_studio=bool(to), fps=fps, note=say, **how
+    ):
         say(f"Wrote {path}")

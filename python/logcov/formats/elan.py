@@ -161,7 +161,9 @@ def _descriptor(video: str) -> dict[str, str]:
     return {
         "MEDIA_URL": "file:///" + (video.lstrip("/") if path.is_absolute() else path.name),
         "MIME_TYPE": mimetypes.guess_type(path.name)[0] or "video/*",
-        "RELATIVE_MEDIA_URL": video if path.anchor or video.startswith(("~/", "../")) else f"./{video}",
+        "RELATIVE_MEDIA_URL": video
+        if path.anchor or video.startswith(("~/", "../"))
+        else f"./{video}",
     }
 
 

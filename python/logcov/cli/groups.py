@@ -131,7 +131,9 @@ class Data(Reading):
                 note=say,
                 **self.keywords,
             )
-        refuse_overwriting([output], [x for c in dataset.clips for x in (c.source, c.tracks)])
+        refuse_overwriting(
+            [output], [x for c in dataset.clips for x in (c.source, getattr(c, "tracks", None))]
+        )
         return dataset
 
     @property

@@ -134,4 +134,5 @@ def _event(cell: dict[str, str], row: int, choices: Choices) -> Event:
 
 
 def _time(text: str, column: str) -> float:
-    return values.seconds(text.removeprefix("-"), column) * (-1 if text.startswith("-") else 1)
+    negative = text.startswith(("-", "\u2212"))
+    return -values.seconds(text[1:], column) if negative else values.seconds(text, column)

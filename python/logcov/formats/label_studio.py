@@ -72,7 +72,7 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
     if not re.search(r'"timelinelabels"+\s*:', document.text):
         return None
     try:
-        tasks = msgspec.convert(list(map(_as_task, document.objects)), list[_Task])
+        tasks = msgspec.convert(list(map(_as_task, document.objects)), list[_Task], strict=False)
     except msgspec.ValidationError as error:
         raise LogcovError(f"is not Label Studio's full JSON export: {error}") from error
     if not tasks:
@@ -123,7 +123,7 @@ def _as_task(item: dict[str, Any]) -> dict[str, Any]:
     return item
 
 
-def _videos(tasks: list[_Task]) -> list[str]:
+def _videos(tasks: list[_Task], strict=False) -> list[str]:
     """Return file names for addresses. An upload loses its prefix, if that keeps it distinct."""
     names = []
     for task in tasks:

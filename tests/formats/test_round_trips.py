@@ -147,10 +147,10 @@ def test_convert_refuses(study, run, arguments, cause):
 
 
 def test_a_timeline_keeps_gaps_and_overlaps_and_takes_its_videos_length(study):
-    rows = ["a.mp4,rear,2,3", "a.mp4,sniff,0.5,2.5", "a.mp4,rear,2.5,3.5", "gone.mp4,dig,1,2"]
+    rows = ["a.mp4,rear,2,3", "a.mp4,sniff,0.5,2.5", "a.mp4,rear,2.5,5.5", "gone.mp4,dig,1,2"]
     Path("m.csv").write_text("\n".join(["video,label,start,end", *rows]))
     here, gone = read_timelines("m.csv")
-    assert here.bouts == [Bout(0.5, 2.5, "sniff"), Bout(2, 3.5, "rear")]
+    assert here.bouts == [Bout(0.5, 2.5, "sniff"), Bout(2, 5.5, "rear")]
     assert (here.length, gone.length, here.classes) == (4, None, ("dig", "rear", "sniff"))
     here, gone = read_timelines("m.csv", only_labels=["sniff"], note=str)
     assert (len(here.bouts), gone.bouts, gone.span, here.classes) == (1, [], (0, 2), ("sniff",))
@@ -161,4 +161,4 @@ def test_choosing_labels_keeps_the_time_that_a_model_looked_at(study):
     write([part, replace(part, actor="b")], "m.csv")
     assert read_timelines("m.csv")[0].span == (1, 3)
     chosen = read_timelines("m.csv", only_labels=["x"])[0]
-    assert chosen.bouts == [Bout(0, 1, "(no signal)"), Bout(1, 2, "x")] and chosen.span == (0, 3)
+    assert chosen.bouts == [Bout(1, 2, "x")] and chosen.span == (1, 3)

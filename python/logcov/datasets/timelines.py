@@ -9,10 +9,11 @@ from typing import Any
 
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
-from logcov.base.labels import NO_SIGNAL, RESERVED
+from logcov.base.labels import RESERVED
 from logcov.bouts.timeline import Bout, Timeline
 from logcov.datasets.checks import OVERLAP_ALLOWED
 from logcov.datasets.tables import read_file, resolved
+from logcov.datasets.videos import END_ALLOWED, frame_times, measure
 from logcov.formats.annotation import Annotation, merged, split
 from logcov.formats.choices import Choices
 from logcov.formats.findings import Findings
@@ -60,14 +61,18 @@ def read_timelines(
         )
         if length:  # logcov may have been asked for only a part of the video
             last = max(bout.end for bout in bouts)
-            whole = replace(whole, length=last if whole.complete else max(last, length))
+            if last >= length + END_ALLOWED and not whole.complete:  # A file may state too little.
+                length = measure(first.video, rate, length, last) or last
+            whole = replace(whole, length=last if whole.complete else length)
         timelines.append(_with_only(labels, whole, findings) if only_labels else whole)
     findings.stop_if_any()
     return timelines
 
 
 def _length(video: str, fps: float | None) -> float | None:
-    speed, length, _ = player(video, fps)
+    speed, length, rate = player(video, fps)
+    if rate and not length:  # A browser's recording states none.
+        return frame_times(video, fps)[-1]
     return length and round(length / speed, 6)
 
 
@@ -88,7 +93,6 @@ def _with_only(labels: set[str], timeline: Timeline, findings: Findings) -> Time
     start, end = timeline.span
     if timeline.length is None:
         findings.note(0, f"{timeline.source} is not found, so it is taken to end at {end:g} s")
-    unseen = [Bout(0.0, start, NO_SIGNAL)] if start else []
     # With their confidences, the few that remain could pass for all that a model looked at.
     kept = [replace(bout, confidence=None) for bout in timeline.bouts if bout.label in labels]
-    return replace(timeline, bouts=unseen + kept, length=end)
+    return replace(timeline, bouts=kept, start=start, length=end)

@@ -28,7 +28,7 @@ def check_videos(
             probe = video.probe(Clip(path, fps=fps))
             furthest = max(max(mark.start or 0, mark.end or 0) for mark in own)
             if furthest and (probe.duration is None or furthest >= probe.duration + END_ALLOWED):
-                probe = replace(probe, duration=_measure(path, fps, probe.duration or 0, furthest))
+                probe = replace(probe, duration=measure(path, fps, probe.duration or 0, furthest))
         except LogcovError as error:
             others = f" (and {len(own) - 1} more rows name it)" if len(own) > 1 else ""
             findings.problem(own[0].row, f"{error}{others}")
@@ -41,7 +41,7 @@ def check_videos(
     return lengths
 
 
-def _measure(path: str, fps: float | None, stated: float, furthest: float) -> float | None:
+def measure(path: str, fps: float | None, stated: float, furthest: float) -> float | None:
     """Return the length by the timestamps, or None if the video goes on well past `furthest`.
 
     A browser's recording states no length, and recordings joined end to end state too little.

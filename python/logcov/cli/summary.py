@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
+from logcov.base.bulk import in_bulk
 from logcov.base.errors import LogcovError
 from logcov.base.files import refuse_overwriting, whole
 from logcov.cli.console import say, show_csv, show_json
@@ -20,6 +21,7 @@ TABLES, FIGURES = (".csv", ".xlsx"), (".png", ".svg", ".pdf")
 
 
 @grouped
+@in_bulk()
 def summary(
     tables: Annotated[
         list[Path], Argument(metavar="BOUTS...", help="Tables of bouts, or annotation files.")
@@ -102,15 +104,15 @@ def summary(
         else:
             with whole(path) as file:
                 file.write_bytes(
-                    workbook_bytes(list(table()))
+                    workbook_bytes(table())
                     if suffix == ".xlsx"
-                    else csv_text(list(table())).encode(errors="backslashreplace")
+                    else csv_text(table()).encode(errors="backslashreplace")
                 )
         say(f"Wrote {path}")
     if json:
         show_json(list(table()))
     elif not outputs:
-        show_csv(csv_text(list(table())))
+        show_csv(csv_text(table()))
 
 
 def _read(tables: list[Path], reading: Reading) -> "list[Timeline]":

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple, TypeAlias
 
+from logcov.base.bulk import in_bulk
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
@@ -31,6 +32,7 @@ class Subject(NamedTuple):
 _Videos: TypeAlias = dict[str, dict[Subject, list[Annotation]]]
 
 
+@in_bulk()
 def score_tables(
     timeline: StrPath,
     truth: StrPath,

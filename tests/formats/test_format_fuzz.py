@@ -69,3 +69,10 @@ def test_mutated_files(tmp_path, count):
         for _ in range(count)
     )
     assert 0.05 < taken / count < 0.9  # the inputs reach both ends of the readers
+
+
+def test_half_a_character_where_a_number_belongs(tmp_path):
+    _, project, _, tasks, *_ = seeds(tmp_path)
+    for data, number in ((project, b'"time offset": 0.0'), (tasks, b'"start": 1')):
+        spoilt = data.replace(number, number.split(b":")[0] + b': "\\ud800"')
+        assert not accepted(tmp_path / "x", spoilt, ".csv")

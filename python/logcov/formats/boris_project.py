@@ -78,7 +78,7 @@ def observations(document: Document, findings: Findings) -> list[Observation] | 
         project = msgspec.convert(document.objects[0], _Project, strict=False)
         kinds = {each.code: each.type for each in project.behaviors_conf.values()}
         return [_read(nfc(name), x, kinds, findings) for name, x in project.observations.items()]
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise LogcovError(f"is not a sound BORIS project: {error}") from error
 
 

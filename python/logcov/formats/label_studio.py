@@ -73,7 +73,7 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
         return None
     try:
         tasks = msgspec.convert(list(map(_as_task, document.objects)), list[_Task], strict=False)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise LogcovError(f"is not Label Studio's full JSON export: {error}") from error
     if not tasks:
         raise LogcovError("is from Label Studio. Export the project as JSON, and give that")

@@ -51,6 +51,14 @@ def test_a_person_may_have_marked_only_some_recordings(run):
     assert "has no rows for tue/b.mp4" in result.err
 
 
+def test_choosing_a_label_keeps_the_time_and_the_false_alarms(run):
+    scored(run, "mon/a.mp4,x,0,9", "mon/a.mp4,1,4,6", "tue/a.mp4,x,0,10")
+    result = run("score", "bouts.csv", "truth.csv", "--json", "--only-label", "1")
+    score = json.loads(result.out)
+    assert (score["seconds"], score["frame_accuracy"]) == (20, 0.4)
+    assert {label: own["time_error"] for label, own in score["labels"].items()} == {"1": 8}
+
+
 def test_a_label_that_no_bout_has_is_pointed_out(run):
     result = scored(run, "mon/a.mp4,=a1,0,4", "tue/a.mp4,1,0,10")
     assert (result.status, result.err) == (0, "truth.csv: no bout has the label '=a1'\n")

@@ -6,7 +6,7 @@ and Detection", CVPR 2017. Every measure works on seconds, which is its limit as
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -126,15 +126,17 @@ def score(
     *,
     unmarked: Any = None,
     only_marked: bool = False,
+    span: Sequence[float] = (),
 ) -> Score:
     """Score one recording. Each side is a timeline, bouts, or (start, end, label) rows.
 
     The reserved labels and the class `unmarked` are background. Background is right where the
     other side marks nothing, and F1 leaves it out. Stretches of one label that touch are one bout.
-    `only_marked` leaves out the time that the truth does not mark.
+    Time runs from the first start to the last end, or further if `span` does. `only_marked` leaves
+    out the time that the truth does not mark.
     """
     found, marked = _one_at_a_time(timeline, "the timeline"), _one_at_a_time(truth, "the truth")
-    cells = _cells(found, marked)
+    cells = _cells(found, marked, span)
     if only_marked:
         cells = [cell for cell in cells if cell[3] is not None]
         found = joined(cell[:3] for cell in cells if cell[2] is not None)
@@ -186,9 +188,11 @@ def _one_at_a_time(rows: Timeline | Iterable[Any], name: str) -> list[Stretch]:
     return bouts
 
 
-def _cells(found: list[Stretch], marked: list[Stretch]) -> list[tuple[float, float, Any, Any]]:
+def _cells(
+    found: list[Stretch], marked: list[Stretch], span: Sequence[float]
+) -> list[tuple[float, float, Any, Any]]:
     """Cut time at every boundary of either side: (start, end, label, true label)."""
-    edges = np.unique([time for stretch in found + marked for time in stretch[:2]])
+    edges = np.unique([*span, *(time for stretch in found + marked for time in stretch[:2])])
     real = np.diff(edges) > ROUNDING / 2  # A sliver between two bouts is not unmarked time.
     starts, ends = edges[:-1][real], edges[1:][real]
     middles = (starts + ends) / 2

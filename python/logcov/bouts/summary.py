@@ -56,7 +56,7 @@ def summarise(
                 seconds = own.seconds
                 row = {"video": timeline.source, "actor": timeline.actor, "start": start}
                 row |= {"end": end, "label": label, "seconds": seconds}
-                row["share"] = min(seconds / whole, 1.0) if whole > ROUNDING else None
+                row["share"] = min(round(seconds / whole, 12), 1.0) if whole > ROUNDING else None
                 row["bouts"] = own.bouts
                 row["mean_bout"] = round(own.bout_seconds / own.bouts, 9) if own.bouts else None
                 row["latency"] = round(own.entries[0] - start, 6) + 0.0 if own.entries else None

@@ -61,8 +61,8 @@ class Timeline:
     """Where the recording ends, in seconds, if that is known. Else it ends with the last bout."""
     tracks: Any = field(default=None, compare=False, repr=False)
     """The Tracks, or their path, in which `actor` was followed."""
-    start: float = 0.0
-    """Where the time that was looked at begins, if the bouts have gaps and so cannot show it."""
+    start: float | None = None
+    """Where the time that was looked at begins, if that is not for the bouts to show."""
 
     @property
     def name(self) -> str:
@@ -81,7 +81,9 @@ class Timeline:
     def span(self) -> Span:
         """The time that was looked at."""
         last = max((bout.end for bout in self.bouts), default=0.0)
-        return (self.bouts[0].start, last) if self.complete else (self.start, self.length or last)
+        if self.start is None and self.complete:
+            return self.bouts[0].start, last
+        return self.start or 0.0, self.length or last
 
     def summary(self, every: float | None = None) -> list[Total]:
         """Return each label's total time and number of bouts, whole or in bins of `every` seconds.

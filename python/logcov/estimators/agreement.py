@@ -15,6 +15,7 @@ from logcov.base.files import StrPath
 from logcov.bouts.scoring import Score, score
 from logcov.datasets import read_table
 from logcov.formats import Annotation
+from logcov.formats.choices import Choices
 
 
 class Subject(NamedTuple):
@@ -39,6 +40,7 @@ def score_tables(
     *,
     unmarked: str | None = None,
     fps: float | None = None,
+    only_labels: Collection[str] | None = None,
     note: Callable[[str], object] = lambda sentence: None,
     **reading: Any,
 ) -> dict[Subject, Score]:
@@ -53,8 +55,12 @@ def score_tables(
         raise LogcovError(f"{timeline}: {untimed[0].place}: a bout needs a start and an end")
     if len(rates := {bout.fps for bout in bouts}) == 1:  # The truth's frames count at that rate.
         fps = fps or rates.pop()
-    found, marked = _by_video(bouts), _by_video(read_table(truth, fps, note=note, **reading))
+    truths = read_table(truth, fps, note=note, **reading)
+    found, marked = _by_video(bouts), _by_video(truths)
     try:
+        # Labels are chosen last, so that false alarms count where the truth has none of them.
+        choices = Choices(only_labels=only_labels, modifiers=reading.get("modifiers", False))
+        chosen = {row.label for row in choices.applied(bouts + truths)}
         pairs = _paired(found, marked)
     except LogcovError as error:
         raise LogcovError(f"{truth}: {error}") from None
@@ -63,10 +69,12 @@ def score_tables(
     for theirs, ours in pairs.items():
         own, marks = found[ours.video][ours], marked[theirs.video][theirs]
         last = max(bout.end or 0 for bout in own)
-        stretches = [(mark.start or 0, mark.end or last, mark.label) for mark in marks]
-        wanted |= {mark.label for mark in marks}
+        sides = [[(m.start or 0, m.end or last, m.label) for m in side] for side in (own, marks)]
+        span = min(min(side)[0] for side in sides), max(last, *(row[1] for row in sides[1]))
+        sides = [[row for row in side if row[2] in chosen] for side in sides]
+        wanted |= {row[2] for row in sides[1]}
         try:
-            scores[ours] = score(own, stretches, unmarked=unmarked)
+            scores[ours] = score(sides[0], sides[1], unmarked=unmarked, span=span)
         except LogcovError as error:
             raise LogcovError(f"{ours}: {error}") from None
     if left := [each for video in found.values() for each in video if each not in scores]:

@@ -1,8 +1,12 @@
 // The Python face that the flow and silhouette describers share.
 #pragma once
 
+#include <pybind11/stl.h>
+
 #include <algorithm>
+#include <cmath>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "common.hpp"
@@ -23,6 +27,30 @@ inline py::tuple to_arrays(const std::vector<Segment>& segments, py::ssize_t d) 
     std::copy_n(segments[i].covariance.data(), d * d, covariances.mutable_data(i));
   }
   return py::make_tuple(starts, counts, changes, means, covariances);
+}
+
+/// Gives each frame its window, from (frames, 2 + rivals, 4) numbers: x, y, scale and heading, then
+/// the actor's box, and then the rivals'. NaN is what is unknown or absent.
+inline std::vector<Frame> in_windows(std::vector<Frame> frames,
+                                     const std::optional<Array<float>>& windows) {
+  if (!windows) return frames;
+  require(windows->ndim() == 3 && windows->shape(0) == py::ssize_t(frames.size()) &&
+              windows->shape(1) >= 2 && windows->shape(2) == 4,
+          "expected (frames, 2 + rivals, 4) numbers for the windows");
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const float* row = windows->data(i);
+    require(std::abs(row[0]) <= kMaxFrameSide && std::abs(row[1]) <= kMaxFrameSide,
+            "a window lies outside the view");
+    Window& window = frames[i].window = {int(row[0]), int(row[1]), row[2]};
+    if (std::isfinite(row[3])) window.heading = row[3];
+    for (py::ssize_t k = 1; k < windows->shape(1); ++k) {
+      row += 4;
+      if (!std::isfinite(row[0] + row[1] + row[2] + row[3])) continue;
+      (k == 1 ? window.actor.emplace() : window.rivals.emplace_back()) = {row[0], row[1], row[2],
+                                                                          row[3]};
+    }
+  }
+  return frames;
 }
 
 /// A describer runs without the GIL, so it needs a lock of its own.
@@ -61,12 +89,12 @@ auto bind_describer(py::module_& module, const char* name) {
       .def(
           "push",
           [](Self& self, const py::array_t<std::uint8_t>& pixels, const Array<double>& times,
-             int threads) {
-            const std::vector<Frame> frames = to_frames(pixels, times);
+             int threads, const std::optional<Array<float>>& windows) {
+            const std::vector<Frame> frames = in_windows(to_frames(pixels, times), windows);
             return self.segments(
                 [&](Describer& it) { return it.push(frames, interruptible(threads)); });
           },
-          "pixels"_a, "times"_a, "threads"_a)
+          "pixels"_a, "times"_a, "threads"_a, "windows"_a = py::none())
       .def(
           "close",
           [](Self& self, double end) {

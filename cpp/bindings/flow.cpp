@@ -88,10 +88,11 @@ class FrameChooser {
 void bind_flow(py::module_ module) {
   module.attr("LONGEST_GAP") = kLongestGap / 1e6;
   bind_describer<FlowDescriber>(module, "Describer")
-      .def(py::init([](int length, int step, bool extended) {
-             return new Guarded(FlowDescriber({length, step}, method_of(extended)));
+      .def(py::init([](int length, int step, bool extended, bool top, int version) {
+             return new Guarded(FlowDescriber({length, step}, method_of(extended),
+                                              top ? View::kTop : View::kSide, Version(version)));
            }),
-           "length"_a, "step"_a, "extended"_a);
+           "length"_a, "step"_a, "extended"_a, "top"_a = false, "version"_a = 2);
   py::class_<FrameChooser>(module, "FrameChooser")
       .def(py::init())
       .def("push", &FrameChooser::push, "pixels"_a, "times"_a)

@@ -12,6 +12,7 @@ void bind_image(py::module_ module);
 void bind_silhouette(py::module_ module);
 void bind_sparse(py::module_ module);
 void bind_spd(py::module_ module);
+void bind_windows(py::module_ module);
 
 PYBIND11_MODULE(_core, module) {
   py::register_local_exception_translator([](std::exception_ptr thrown) {
@@ -33,6 +34,7 @@ PYBIND11_MODULE(_core, module) {
   bind_silhouette(module.def_submodule("silhouette"));
   bind_sparse(module.def_submodule("sparse"));
   bind_spd(module.def_submodule("spd"));
+  bind_windows(module.def_submodule("windows"));
 }
 
 }  // namespace logcov::bindings

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "logcov/window.hpp"
+
 namespace logcov {
 
 /// Longest side of a frame that the core takes. It keeps pixel sums inside 64-bit integers.
@@ -22,6 +24,7 @@ struct ImageView {
 struct Frame {
   ImageView image;
   double time;
+  Window window = {};
 };
 
 }  // namespace logcov

@@ -19,6 +19,10 @@ constexpr std::int64_t kSlowInterval = 190'000;
 /// A segment with this many selected pixels or fewer has no descriptor.
 constexpr double kTooFewPixels = 50;
 
+/// Version 1 of the features is kept for the models that were trained on it. It takes repeated
+/// frames for real ones, allows for no slow camera or flickering mask, and bridges shorter gaps.
+enum class Version { k1 = 1, k2 };
+
 /// Times are whole microseconds inside the core, so the 25th hour is as exact as the first.
 inline std::int64_t to_microseconds(double seconds) {
   require(std::abs(seconds) < 4e9, "a frame's time must be a finite number of seconds");

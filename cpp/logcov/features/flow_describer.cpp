@@ -11,6 +11,7 @@ namespace logcov {
 namespace {
 
 constexpr int kFramesPerThread = 8;
+constexpr float kLongestTicksOfVersion1 = 26;
 
 double to_ticks(std::int64_t time) { return static_cast<double>(time) / kMicrosecondsPerTick; }
 
@@ -21,7 +22,13 @@ std::int64_t tick_of(std::int64_t time) {
 
 }  // namespace
 
-FlowDescriber::FlowDescriber(SegmentGrid grid, flow::Method method) : grid_(grid), method_(method) {
+FlowDescriber::FlowDescriber(SegmentGrid grid, flow::Method method, View view, Version version)
+    : grid_(grid),
+      method_(method),
+      view_(view),
+      version_(version),
+      repeats_(version == Version::k1 ? RepeatRemover::Content::kAllReal
+                                      : RepeatRemover::Content::kFootage) {
   grid.validate();
 }
 
@@ -49,8 +56,8 @@ std::vector<Segment> FlowDescriber::describe(const std::vector<Shot>& shots,
     for (; shot != shots.end() && fresh.size() < batch; ++shot) {
       const bool after_break = !shot->after_repeats && shot->time - latest_ > kLongestGap;
       latest_ = shot->time;
-      if (!picker_.picks(shot->image, shot->time)) continue;
-      fresh.push_back({shot->time, after_break, shot->image, {}, {}});
+      if (!picker_.picks(shot->image, shot->time, shot->window)) continue;
+      fresh.push_back({shot->time, after_break, shot->image, shot->window});
     }
     sum_pending(std::move(fresh), execution);
     collect_segments(segments);
@@ -70,14 +77,12 @@ void FlowDescriber::sum_pending(std::vector<Pending> fresh, const Execution& exe
   const auto count = static_cast<std::ptrdiff_t>(frames.size());
 
   each(old, count, [&](auto k) { frames[k].pyramid = flow::prepare(frames[k].image, method_); });
-  each(std::max<std::ptrdiff_t>(old, 1), count, [&](auto k) {
-    Pending& from = frames[k - 1];
-    const auto ticks = static_cast<float>(to_ticks(frames[k].time - from.time));
-    // Nothing moves across a break.
-    const Pending& to = frames[k].after_break ? from : frames[k];
-    from.motion = flow::find_motion(from.pyramid, to.pyramid, ticks, method_);
-  });
+  each(std::max<std::ptrdiff_t>(old, 1), count,
+       [&](auto k) { frames[k - 1].motion = motion_between(frames[k - 1], frames[k], false); });
   const std::ptrdiff_t ready = std::max<std::ptrdiff_t>(0, count - 2);
+  for (std::ptrdiff_t k = 0; k < ready && view_ == View::kTop; ++k) {
+    frames[k].pose = compass_.read(frames[k].pyramid[0], frames[k].window, frames[k].motion);
+  }
   std::vector<std::optional<Summed>> summed(ready);
   each(0, ready, [&](auto k) { summed[k] = sum_frame(frames[k], frames[k + 1]); });
 
@@ -86,18 +91,40 @@ void FlowDescriber::sum_pending(std::vector<Pending> fresh, const Execution& exe
   pending_ = std::move(frames);
 }
 
+flow::Motion FlowDescriber::motion_between(const Pending& from, const Pending& to,
+                                           bool leaps) const {
+  const auto ticks = static_cast<float>(to_ticks(to.time - from.time));
+  const auto find = [&](const flow::Pyramid& later) {
+    return leaps ? flow::find_leap(from.pyramid, later, ticks, from.window)
+                 : flow::find_motion(from.pyramid, later, ticks, method_, from.window);
+  };
+  // Nothing moves across a break, nor between pixels of two sizes.
+  const bool broken = version_ == Version::k1 ? ticks > kLongestTicksOfVersion1 : to.after_break;
+  if (broken || from.window.scale != to.window.scale) return find(from.pyramid);
+  if (from.lies_with(to)) return find(to.pyramid);
+  const int x = to.window.x - from.window.x, y = to.window.y - from.window.y;
+  flow::Motion motion = find(flow::make_pyramid(from.pyramid[0].overlaid(to.pyramid[0], x, y)));
+  motion.pan -= flow::Shift(x, y);
+  return motion;
+}
+
 FlowDescriber::Summed FlowDescriber::sum_frame(const Pending& frame, const Pending& next) const {
   const auto summed = [&](const flow::Motion& motion, std::optional<double> lasting) {
-    Covariance sums = sum_flow_features(frame.pyramid, motion, next.motion, method_);
+    // The flows of two windows do not line up, so there the flow counts as steady.
+    const flow::Motion& later = frame.lies_with(next) ? next.motion : motion;
+    Covariance sums = sum_flow_features(frame.pyramid, motion, later, method_, frame.pose);
     const double moving = lasting.value_or(sums.count());
-    return Summed{frame.time, tick_of(moving > 0 ? next.time : frame.time), motion.pan,
-                  std::move(sums), moving};
+    return Summed{frame.time, tick_of(moving > 0 ? next.time : frame.time),
+                  motion.pan, frame.window.scale,
+                  frame.pose, std::move(sums),
+                  moving};
   };
   if (method_ == flow::Method::kThesis) return summed(frame.motion, std::nullopt);
   const double lasting = flow::count_lasting(frame.motion, next.motion);
   // Between slow frames a real actor turns back, or goes further than the flow can follow.
-  if (lasting <= kTooFewPixels && next.time - frame.time >= kSlowInterval && !next.after_break) {
-    const flow::Motion leap = flow::find_leap(frame.pyramid, next.pyramid, frame.motion.ticks);
+  const bool slow = version_ != Version::k1 && next.time - frame.time >= kSlowInterval;
+  if (slow && lasting <= kTooFewPixels) {
+    const flow::Motion leap = motion_between(frame, next, true);
     if (!leap.pixels.empty()) return summed(leap, std::nullopt);
   }
   return summed(frame.motion, lasting);
@@ -125,23 +152,38 @@ void FlowDescriber::collect_segments(std::vector<Segment>& segments) {
 }
 
 std::optional<Segment> FlowDescriber::merge_segment(std::int64_t start) const {
-  Covariance merged(dimension());
-  double lasting = 0;
-  Eigen::Vector2d panned = Eigen::Vector2d::Zero();
+  // Pixels of two sizes do not mix. The frames of the size that saw most stand for the segment.
+  struct Run {
+    float scale;
+    Covariance merged;
+    double lasting = 0;
+    Eigen::Vector2d origin = Eigen::Vector2d::Zero();
+  };
+  std::vector<Run> runs;
   for (const Summed& frame : summed_) {
     if (is_past(frame, start)) continue;
     if (tick_of(frame.time) >= start + grid_.length) break;
+    if (runs.empty() || runs.back().scale != frame.scale)
+      runs.push_back({frame.scale, Covariance(dimension())});
+    Run& run = runs.back();
     // Positions are those of the scene in the segment's first frame, and t counts from its start.
+    // From the top they count from where the actor then was, along the axes that it now has.
+    const Eigen::Vector2d centre = frame.pose.centre.cast<double>();
+    if (view_ == View::kTop && run.merged.count() == 0) run.origin = centre;
+    const Eigen::Vector2d offset = frame.pose.axes.cast<double>() * (centre - run.origin);
     Covariance sums = frame.sums;
-    sums.shift(kFeatureX, -panned.x());
-    sums.shift(kFeatureY, -panned.y());
+    sums.shift(kFeatureX, offset.x());
+    sums.shift(kFeatureY, offset.y());
     sums.shift(kFeatureT, to_ticks(frame.time - start * kMicrosecondsPerTick));
-    merged.merge(sums);
-    lasting += frame.lasting;
-    panned += frame.pan.cast<double>();
+    run.merged.merge(sums);
+    run.lasting += frame.lasting;
+    run.origin += frame.pan.cast<double>();
   }
-  if (lasting <= kTooFewPixels) return std::nullopt;
-  return Segment{start, merged.count(), lasting / merged.count(), merged.mean(),
+  const auto best = std::max_element(
+      runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.lasting < b.lasting; });
+  if (best == runs.end() || best->lasting <= kTooFewPixels) return std::nullopt;
+  const Covariance& merged = best->merged;
+  return Segment{start, merged.count(), best->lasting / merged.count(), merged.mean(),
                  merged.covariance()};
 }
 

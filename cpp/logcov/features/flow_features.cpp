@@ -10,24 +10,17 @@ namespace logcov {
 namespace {
 
 using namespace simd::measured;
-using flow::Shift;
 
-struct Extent {
-  Shift centroid;
-  float radius;
-};
-
-Extent extent_of(const std::vector<flow::Pixel>& pixels) {
-  std::int64_t x = 0, y = 0, squares = 0;
-  for (const flow::Pixel& pixel : pixels) {
-    x += pixel.x;
-    y += pixel.y;
-    squares += pixel.x * pixel.x + pixel.y * pixel.y;
+/// Takes every vector, and both sides of the flow's gradient, into other axes.
+void turn(simd::Row* rows, int count, const Eigen::Matrix2f& axes) {
+  constexpr int kPairs[][2] = {{kX, kY},   {kU, kV},   {kUt, kVt}, {kIx, kIy},
+                               {kUx, kVx}, {kUy, kVy}, {kUx, kUy}, {kVx, kVy}};
+  for (const auto& [first, second] : kPairs) {
+    Eigen::Map<Eigen::ArrayXf> a(rows[first], count), b(rows[second], count);
+    const Eigen::Array<float, Eigen::Dynamic, 1, 0, simd::kBatch> old = a;
+    a = axes(0, 0) * old + axes(0, 1) * b;
+    b = axes(1, 0) * old + axes(1, 1) * b;
   }
-  const double count = static_cast<double>(pixels.size());
-  const Eigen::Vector2d centroid(x / count, y / count);
-  // The added 1 is a pixel's own size: a lone pixel has a radius too.
-  return {centroid.cast<float>(), float(std::sqrt(squares / count - centroid.squaredNorm() + 1))};
 }
 
 }  // namespace
@@ -37,7 +30,7 @@ int flow_dimension(flow::Method method) {
 }
 
 Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& motion,
-                             const flow::Motion& next, flow::Method method) {
+                             const flow::Motion& next, flow::Method method, const Pose& pose) {
   const simd::FeatureKernels& kernels = simd::feature_kernels();
   const bool extended = method == flow::Method::kExtended;
   const std::vector<flow::Pixel>& pixels = motion.pixels;
@@ -45,7 +38,7 @@ Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& mot
   Covariance sums(size);
   if (total == 0) return sums;
 
-  const Extent extent = extent_of(pixels);
+  const flow::Extent extent = flow::extent_of(pixels);
   const flow::Plane& image = frame[motion.level];
   // The extended features leave out ut and vt, which an uneven frame rate spoils.
   KinematicsSampler sampler(motion, extended ? motion : next);
@@ -67,6 +60,7 @@ Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& mot
       rows[kIx][i] = (grey[1] - grey[-1]) / 2;
       rows[kIy][i] = (grey[image.stride()] - grey[-image.stride()]) / 2;
     }
+    if (pose.axes != Eigen::Matrix2f::Identity()) turn(rows, count, pose.axes);
     if (extended) {
       kernels.extended(rows, count, scale * extent.radius, features);
     } else {
@@ -77,8 +71,10 @@ Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& mot
     kernels.moments(features, size, count, mean.data(), scatter.data());
     sums.merge({double{scale} * scale * count, std::move(mean), scale * scale * scatter});
   }
-  sums.shift(kFeatureX, scale * (extent.centroid.x() + 0.5) - 0.5);
-  sums.shift(kFeatureY, scale * (extent.centroid.y() + 0.5) - 0.5);
+  const Eigen::Vector2d centroid = scale * (extent.centroid.cast<double>().array() + 0.5) - 0.5;
+  const Eigen::Vector2d offset = pose.axes.cast<double>() * (centroid - pose.centre.cast<double>());
+  sums.shift(kFeatureX, offset.x());
+  sums.shift(kFeatureY, offset.y());
   return sums;
 }
 

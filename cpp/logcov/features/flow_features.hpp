@@ -3,6 +3,7 @@
 
 #include "logcov/covariance/covariance.hpp"
 #include "logcov/flow/motion.hpp"
+#include "logcov/windows/compass.hpp"
 
 namespace logcov {
 
@@ -12,7 +13,8 @@ enum FlowFeature : int { kFeatureX, kFeatureY, kFeatureT };
 int flow_dimension(flow::Method method);
 
 /// `motion` leads from `frame` to the next frame, and `next` from there to the one after.
+/// Everything is measured in the axes of `pose`, and positions count from its centre.
 Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& motion,
-                             const flow::Motion& next, flow::Method method);
+                             const flow::Motion& next, flow::Method method, const Pose& pose = {});
 
 }  // namespace logcov

@@ -71,7 +71,10 @@ void keep(Shot& shot, const Shot* before = nullptr) {
 std::vector<Shot> RepeatRemover::push(const std::vector<Frame>& frames) {
   std::vector<Shot> out;
   out.reserve(frames.size());
-  for (const Frame& frame : frames) take(admit(frame), out);
+  for (const Frame& frame : frames) {
+    const bool resized = frame.image.width != width_ || frame.image.height != height_;
+    take(admit(frame), resized, out);
+  }
   if (previous_) keep(*previous_);
   if (successor_) keep(*successor_);
   for (std::size_t i = 0; i < hold_.size(); ++i) keep(hold_[i], i > 0 ? &hold_[i - 1] : nullptr);
@@ -88,23 +91,30 @@ std::vector<Shot> RepeatRemover::close() {
 Shot RepeatRemover::admit(const Frame& frame) {
   const ImageView& image = frame.image;
   const std::int64_t time = to_microseconds(frame.time);
-  if (!previous_) {
+  if (!previous_) origin_ = time;
+  if (!previous_ || frame.window.actor) {
     require(std::min(image.width, image.height) >= 1 &&
                 std::max(image.width, image.height) <= kMaxFrameSide,
             "a frame's sides must be from 1 to 16384 pixels");
     width_ = image.width;
     height_ = image.height;
-    origin_ = time;
   }
   require(image.width == width_ && image.height == height_, "the frames differ in size");
   require(!previous_ || time - origin_ >= previous_->time, "the frames' times go backwards");
-  return {image, time - origin_};
+  return {image, time - origin_, frame.window};
 }
 
-void RepeatRemover::take(const Shot& shot, std::vector<Shot>& out) {
+void RepeatRemover::take(const Shot& shot, bool resized, std::vector<Shot>& out) {
   const ImageView rows = sampled(shot.image);
-  if (!previous_) {
+  if (!previous_ || content_ == Content::kAllReal) {
     out.push_back(shot);
+  } else if (resized || !shot.window.lies_with(previous_->window)) {
+    // A window that has moved shows a new picture, but is no sign of a slow camera.
+    end_hold(trust_ > 0, out);
+    out.push_back(shot);
+    since_ = shot.time;
+    stir_ = jump_;
+    is_held_ = false;
   } else {
     const double change = change_between(previous_->image, rows);
     const bool quiet = is_quiet(rows, change);
@@ -125,7 +135,7 @@ void RepeatRemover::take(const Shot& shot, std::vector<Shot>& out) {
       begin_picture(shot, rows, change, out);
     }
   }
-  previous_ = {rows, shot.time};
+  previous_ = {rows, shot.time, shot.window};
 }
 
 void RepeatRemover::begin_picture(const Shot& shot, const ImageView& rows, double change,

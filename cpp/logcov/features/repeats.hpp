@@ -18,25 +18,27 @@ namespace logcov {
 /// A frame that keeps its pixels alive, unless they are still the caller's.
 struct Shot {
   ImageView image;
-  std::int64_t time;           ///< In microseconds.
+  std::int64_t time;  ///< In microseconds.
+  Window window = {};
   bool after_repeats = false;  ///< The time since the shot before is no gap: repeats filled it.
   std::shared_ptr<const std::vector<std::uint8_t>> storage = nullptr;
 };
 
 class RepeatRemover {
  public:
-  enum class Content { kFootage, kMasks };
+  /// Of `kAllReal` no frame is taken out.
+  enum class Content { kFootage, kMasks, kAllReal };
   explicit RepeatRemover(Content content) : content_(content) {}
 
   /// Returns the shots that are now known to be no repeats, with times from the first frame.
-  /// Refuses frames of another size than the first, and times that go backwards.
+  /// Refuses times that go backwards, and a new size unless the frame is a window on an actor.
   std::vector<Shot> push(const std::vector<Frame>& frames);
   /// Returns those of the waiting shots that are no repeats.
   std::vector<Shot> close();
 
  private:
   Shot admit(const Frame& frame);
-  void take(const Shot& shot, std::vector<Shot>& out);
+  void take(const Shot& shot, bool resized, std::vector<Shot>& out);
   void begin_picture(const Shot& shot, const ImageView& rows, double change,
                      std::vector<Shot>& out);
   void end_hold(bool repeats, std::vector<Shot>& out);
@@ -49,7 +51,7 @@ class RepeatRemover {
   double least_change() const;
 
   Content content_;
-  int width_ = 0, height_ = 0;
+  int width_ = 0, height_ = 0;  ///< Of the latest frame.
   std::int64_t origin_ = 0;
   std::optional<Shot> previous_;  ///< The sampled rows of the latest frame.
 

@@ -12,6 +12,7 @@ namespace {
 
 using std::int64_t;
 constexpr int64_t kTick = kMicrosecondsPerTick;
+constexpr int64_t kLongestGapOfVersion1 = 1'100'000;
 /// A shortcut, and a judgement: noise does not change a solid shape, whose spans have this many
 /// pixels on average, by this much.
 constexpr int kSolidSpan = 6;
@@ -54,8 +55,13 @@ double hidden_travel(const TunnelSlice* slices, int count) {
 
 }  // namespace
 
-SilhouetteDescriber::SilhouetteDescriber(SegmentGrid grid, bool centre)
-    : grid_(grid), centre_(centre) {
+SilhouetteDescriber::SilhouetteDescriber(SegmentGrid grid, bool centre, Version version)
+    : grid_(grid),
+      centre_(centre),
+      version_(version),
+      longest_gap_(version == Version::k1 ? kLongestGapOfVersion1 : kLongestGap),
+      repeats_(version == Version::k1 ? RepeatRemover::Content::kAllReal
+                                      : RepeatRemover::Content::kMasks) {
   grid.validate();
 }
 
@@ -79,7 +85,7 @@ std::vector<Segment> SilhouetteDescriber::close(double end) {
   const std::vector<Shot> shots = repeats_.close();
   std::vector<Mask> masks = joined(shots);
   const int64_t last = masks.back().time;
-  return advance(std::move(masks), nearest_tick(std::clamp(time, last, last + kLongestGap)), {});
+  return advance(std::move(masks), nearest_tick(std::clamp(time, last, last + longest_gap_)), {});
 }
 
 /// The masks that were held, and then these.
@@ -89,7 +95,7 @@ std::vector<SilhouetteDescriber::Mask> SilhouetteDescriber::joined(
   masks.reserve(masks.size() + shots.size());
   for (const Shot& shot : shots) {
     const bool after_break =
-        !masks.empty() && !shot.after_repeats && shot.time - masks.back().time > kLongestGap;
+        !masks.empty() && !shot.after_repeats && shot.time - masks.back().time > longest_gap_;
     // A mask with no tick between its two neighbours will never be used.
     if (masks.size() >= 2 && (masks.end()[-2].time / kTick + 1) * kTick >= shot.time) {
       masks.pop_back();
@@ -111,7 +117,7 @@ std::vector<Segment> SilhouetteDescriber::advance(std::vector<Mask> masks, int64
     const int64_t end = last == final ? known_ticks : nearest_tick(last->time) + 1;
     start = std::max(start, round_up(nearest_tick(first->time), grid_.step));
     // A lone mask cannot tell whether anything moves.
-    if (first == last || start + grid_.length > end) continue;
+    if ((first == last && version_ != Version::k1) || start + grid_.length > end) continue;
     int64_t remaining = (end - grid_.length - start) / grid_.step + 1;
     for (int64_t n = count_batches(remaining, grid_, first->image, threads); n > 0; --n) {
       const int64_t segments = remaining / n;
@@ -191,6 +197,7 @@ std::vector<Segment> SilhouetteDescriber::describe(const Batch& batch) const {
     shapes.clear();
     for (int i = 0; i < grid_.length; ++i) shapes.push_back(slices[segment.start + i].silhouette);
     segment.start += batch.start;
+    if (version_ == Version::k1) continue;
 
     // A segment can lie between two slow masks, or after the last. It has the change between them.
     const int64_t final_tick = segment.start + grid_.length - 1;

@@ -18,7 +18,8 @@ namespace logcov {
 class SilhouetteDescriber {
  public:
   /// With `centre`, each silhouette is first moved so that its centroid is at the origin.
-  explicit SilhouetteDescriber(SegmentGrid grid, bool centre = false);
+  explicit SilhouetteDescriber(SegmentGrid grid, bool centre = false,
+                               Version version = Version::k2);
 
   /// Returns the segments that these masks complete. If it throws, it has taken none of them.
   /// Masks that may be a slow camera's repeats wait for a later call: see RepeatRemover.
@@ -49,8 +50,10 @@ class SilhouetteDescriber {
 
   SegmentGrid grid_;
   bool centre_;
+  Version version_;
+  std::int64_t longest_gap_;
   bool closed_ = false;
-  RepeatRemover repeats_{RepeatRemover::Content::kMasks};
+  RepeatRemover repeats_;
   std::int64_t origin_ = 0, next_start_ = 0;
   std::vector<Mask> held_;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "logcov/covariance/segment.hpp"
-#include "logcov/error.hpp"
 #include "logcov/simd/flow_kernels.hpp"
 
 namespace logcov::flow {
@@ -15,15 +14,14 @@ constexpr std::int64_t kShortestInterval = 26000;
 
 }  // namespace
 
-bool FramePicker::picks(const ImageView& image, std::int64_t time) {
+bool FramePicker::picks(const ImageView& image, std::int64_t time, const Window& window) {
   const bool first = picked_.empty();
   if (!first && time - picked_time_ < kShortestInterval) return false;
   // Packed, the frame is one long row, with no ends of rows for the vector loop to finish.
   const std::ptrdiff_t width = image.width, pixels = width * image.height;
   offered_.resize(pixels);
   for (int y = 0; y < image.height; ++y) std::copy_n(image.row(y), width, &offered_[y * width]);
-  if (!first) {
-    require(offered_.size() == picked_.size(), "the frames differ in size");
+  if (offered_.size() == picked_.size() && window.lies_with(picked_window_)) {
     const std::int64_t changed = simd::flow_kernels().count_changed(
         picked_.data(), offered_.data(), static_cast<int>(pixels), kTouchUp);
     const bool repeats = is_repeat(changed, changed_, pixels);
@@ -32,6 +30,7 @@ bool FramePicker::picks(const ImageView& image, std::int64_t time) {
   }
   picked_.swap(offered_);
   picked_time_ = time;
+  picked_window_ = window;
   return true;
 }
 

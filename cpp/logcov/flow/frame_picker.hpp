@@ -20,13 +20,14 @@ class FramePicker {
     return 20 * changed < changed_before && 500 * changed < pixels;
   }
 
-  /// `time` is in microseconds. Every image must have the size of the first.
-  bool picks(const ImageView& image, std::int64_t time);
+  /// `time` is in microseconds. A window that has moved, or changed its size, repeats nothing.
+  bool picks(const ImageView& image, std::int64_t time, const Window& window = {});
 
  private:
   std::vector<std::uint8_t> picked_;
   std::vector<std::uint8_t> offered_;
   std::int64_t picked_time_ = 0;
+  Window picked_window_;
   /// Pixels that changed between the last two frames picked.
   std::int64_t changed_ = std::numeric_limits<std::int64_t>::max();
 };

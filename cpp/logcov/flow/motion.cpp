@@ -66,6 +66,14 @@ std::vector<Place> cells_above(const Plane& plane, const std::vector<float>& pea
   return cells;
 }
 
+void drop_others(const Window& window, int level, std::vector<Place>& cells) {
+  const float side = kCell << level;
+  const auto others = [&](const Place& cell) {
+    return !window.is_the_actors(side * (cell.column + 0.5f), side * (cell.row + 0.5f));
+  };
+  cells.erase(std::remove_if(cells.begin(), cells.end(), others), cells.end());
+}
+
 /// Noise, flicker and a codec's refreshed blocks change pixels too, but no shift accounts for them.
 void drop_unexplained(const Plane& from, const Plane& to, const FlowField& flow, float ticks,
                       std::vector<Place>& cells) {
@@ -105,17 +113,18 @@ std::vector<Pixel> pixels_above(const Plane& from, const Plane& to, const std::v
   return pixels;
 }
 
-Motion thesis_motion(const Pyramid& from, const Pyramid& to, float ticks) {
+Motion thesis_motion(const Pyramid& from, const Pyramid& to, float ticks, const Window& window) {
   // An edge changes a pixel by its contrast at most, however long it has to pass.
   const float threshold = kThesisThreshold * std::min(ticks, 2.f);
-  const std::vector<Place> cells = cells_above(from[0], cell_peaks(from[0], to[0]), threshold);
+  std::vector<Place> cells = cells_above(from[0], cell_peaks(from[0], to[0]), threshold);
+  drop_others(window, 0, cells);
   return {ticks, 0, pixels_above(from[0], to[0], cells, threshold),
           estimate_flow(from, to, 0, cells), Shift::Zero()};
 }
 
 /// `steady` is `to` without the camera's motion.
 Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& steady, float ticks,
-                       bool leaps, int level = 0) {
+                       const Window& window, bool leaps, int level = 0) {
   const Plane &a = from[level], &b = steady[level];
   std::vector<float> peaks = cell_peaks(a, b);
   if (&steady != &to) {
@@ -125,39 +134,60 @@ Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& st
   }
   const float threshold = std::max(adaptive_threshold(peaks), leaps ? kLeastLeap : 0);
   std::vector<Place> cells = cells_above(a, peaks, threshold);
+  drop_others(window, level, cells);
   // A large actor is followed at half size: quicker, and more like the same actor further away.
   const bool can_halve =
       a.width() * a.height() >= 4 * kSmallestView && level + 1 < int(from.size());
   if (can_halve && cells.size() > kMostCells)
-    return extended_motion(from, to, steady, ticks, leaps, level + 1);
+    return extended_motion(from, to, steady, ticks, window, leaps, level + 1);
 
   FlowField flow = estimate_flow(from, steady, level, cells);
   if (!leaps) drop_unexplained(a, b, flow, ticks, cells);
   return {ticks, level, pixels_above(a, b, cells, threshold), std::move(flow), Shift::Zero()};
 }
 
-Motion steadied_motion(const Pyramid& from, const Pyramid& to, float ticks, bool leaps) {
+Motion steadied_motion(const Pyramid& from, const Pyramid& to, float ticks, const Window& window,
+                       bool leaps) {
   const std::optional<CameraMotion> camera = estimate_camera(from, to);
-  if (!camera) return extended_motion(from, to, to, ticks, leaps);
-  Motion motion =
-      extended_motion(from, to, make_pyramid(stabilise(from[0], to[0], *camera)), ticks, leaps);
+  if (!camera) return extended_motion(from, to, to, ticks, window, leaps);
+  Motion motion = extended_motion(from, to, make_pyramid(stabilise(from[0], to[0], *camera)), ticks,
+                                  window, leaps);
   motion.pan = camera->pan;
   return motion;
 }
 
 }  // namespace
 
+Extent extent_of(const std::vector<Pixel>& pixels) {
+  std::int64_t x = 0, y = 0, squares = 0;
+  for (const Pixel& pixel : pixels) {
+    x += pixel.x;
+    y += pixel.y;
+    squares += pixel.x * pixel.x + pixel.y * pixel.y;
+  }
+  const double count = static_cast<double>(pixels.size());
+  const Eigen::Vector2d centroid(x / count, y / count);
+  // The added 1 is a pixel's own size: a lone pixel has a radius too.
+  return {centroid.cast<float>(), float(std::sqrt(squares / count - centroid.squaredNorm() + 1))};
+}
+
+std::vector<Place> changed_cells(const Plane& from, const Plane& to, float least) {
+  const std::vector<float> peaks = cell_peaks(from, to);
+  return cells_above(from, peaks, std::max(adaptive_threshold(peaks), least));
+}
+
 Pyramid prepare(const ImageView& image, Method method) {
   return make_pyramid(method == Method::kExtended ? Plane(image).blurred() : Plane(image));
 }
 
-Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method) {
-  if (method == Method::kThesis) return thesis_motion(from, to, ticks);
-  return steadied_motion(from, to, ticks, false);
+Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method,
+                   const Window& window) {
+  if (method == Method::kThesis) return thesis_motion(from, to, ticks, window);
+  return steadied_motion(from, to, ticks, window, false);
 }
 
-Motion find_leap(const Pyramid& from, const Pyramid& to, float ticks) {
-  Motion motion = steadied_motion(from, to, ticks, true);
+Motion find_leap(const Pyramid& from, const Pyramid& to, float ticks, const Window& window) {
+  Motion motion = steadied_motion(from, to, ticks, window, true);
   if (motion.pixels.size() * motion.scale() * motion.scale() < kPixelsOfLeap) motion.pixels.clear();
   return motion;
 }

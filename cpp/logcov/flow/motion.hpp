@@ -5,6 +5,7 @@
 
 #include "logcov/flow/plane.hpp"
 #include "logcov/flow/pyramidal_flow.hpp"
+#include "logcov/window.hpp"
 
 namespace logcov::flow {
 
@@ -34,12 +35,25 @@ struct Motion {
   int scale() const { return 1 << level; }
 };
 
+struct Extent {
+  Shift centroid;
+  float radius;  ///< The root mean square distance from the centroid.
+};
+
+/// There must be some pixels.
+Extent extent_of(const std::vector<Pixel>& pixels);
+
+/// The cells that changed by more than the noise, and by more than `least` grey levels.
+std::vector<Place> changed_cells(const Plane& from, const Plane& to, float least);
+
 Pyramid prepare(const ImageView& image, Method method);
 
-Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method);
+/// `window` is that of `from`, with which `to` must be aligned. Only its actor's pixels count.
+Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method,
+                   const Window& window = {});
 
 /// The extended method for frames so far apart that the flow loses the actor: every strong change
 /// counts, explained or not. Has no pixels unless a good many changed.
-Motion find_leap(const Pyramid& from, const Pyramid& to, float ticks);
+Motion find_leap(const Pyramid& from, const Pyramid& to, float ticks, const Window& window = {});
 
 }  // namespace logcov::flow

@@ -47,6 +47,19 @@ Plane Plane::halved() const {
   return half;
 }
 
+Plane Plane::overlaid(const Plane& other, int x, int y) const {
+  Plane result(width_, height_);
+  // The outermost pixels of `other` are left out: the blur has mixed its border into them.
+  const int left = std::max(x + 1, 0), right = std::min(x + other.width_ - 1, width_);
+  for (int row = 0; row < height_; ++row) {
+    std::copy_n(at(0, row), width_, result.at(0, row));
+    if (row <= y || row >= y + other.height_ - 1 || left >= right) continue;
+    std::copy_n(other.at(left - x, row - y), right - left, result.at(left, row));
+  }
+  result.fill_border();
+  return result;
+}
+
 Pyramid make_pyramid(Plane base) {
   Pyramid levels;
   levels.push_back(std::move(base));

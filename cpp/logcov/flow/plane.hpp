@@ -27,6 +27,8 @@ class Plane {
   void fill_border();
   Plane blurred() const;
   Plane halved() const;
+  /// A copy with `other` laid over it, whose top left corner is at (x, y).
+  Plane overlaid(const Plane& other, int x, int y) const;
 
  private:
   int width_;

@@ -5,6 +5,7 @@ from . import image as image
 from . import silhouette as silhouette
 from . import sparse as sparse
 from . import spd as spd
+from . import windows as windows
 
 def available_paths() -> list[str]: ...
 def active_path() -> str: ...

@@ -31,7 +31,8 @@ class Clip:
     """The frames of `source` from `start` up to, but without, `end`.
 
     Both are seconds from the source's first frame. `fps` is the true frame rate, whatever the
-    source states. `crop` keeps a region of the view, and `actor` names who is in it.
+    source states. `crop` keeps a region of the view. With `tracks`, which is a Tracks or a path,
+    `actor` says whom to follow. Without, it only names who is in the view.
     """
 
     source: Source
@@ -40,6 +41,7 @@ class Clip:
     fps: float | None = None
     crop: Crop | None = None
     actor: str | None = None
+    tracks: Any = None
 
     def within(self, crop: Crop | None) -> Clip:
         """Return the clip with `crop`, unless it has its own."""
@@ -65,7 +67,7 @@ class Clip:
 def as_clip(source: object) -> Clip:
     """Return `source` as a checked Clip of a path or an array.
 
-    A Clip of a Clip is the stretch that both cover, and the outer rate, crop and actor win.
+    A Clip of a Clip is the stretch that both cover, and in all else the outer one wins.
     """
     if not isinstance(source, Clip):
         if hasattr(source, "__array__") and not isinstance(source, str):  # NumPy's str has it
@@ -77,9 +79,7 @@ def as_clip(source: object) -> Clip:
             f"not {type(source).__name__}"
         )
     inner = as_clip(source.source)
-    if all(
-        each is None for each in (source.start, source.end, source.fps, source.crop, source.actor)
-    ):
+    if all(each is None for name, each in vars(source).items() if name != "source"):
         return inner
     try:
         starts = _numbers("start", source.start, inner.start)
@@ -94,9 +94,12 @@ def as_clip(source: object) -> Clip:
         actor = inner.actor if source.actor is None else source.actor
         if not isinstance(actor, str | None):
             raise LogcovError(f"an actor is named by text, not {actor!r}")
+        tracks = inner.tracks if source.tracks is None else source.tracks
+        if not isinstance(tracks, str | os.PathLike | None) and not hasattr(tracks, "actors"):
+            raise LogcovError(f"tracks are a Tracks or a path, not {type(tracks).__name__}")
     except LogcovError as error:
         raise LogcovError(f"{source_name(inner)}: {error}") from None
-    return Clip(inner.source, start, end, rates[0] if rates else None, crop, actor)
+    return Clip(inner.source, start, end, rates[0] if rates else None, crop, actor, tracks)
 
 
 def as_crop(crop: Any) -> Crop | None:

@@ -1,12 +1,49 @@
 """Pieces in, bouts out: the takes of one recording, with `(no signal)` between them."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
+from logcov.actors.whereabouts import Doubt
+from logcov.base.clip import Crop
 from logcov.base.labels import NO_SIGNAL
 from logcov.bouts.finder import BoutFinder, checked_min_bout
 from logcov.bouts.timeline import Bout
 from logcov.learning.model import Model
-from logcov.segments.describer import Piece
+from logcov.segments.describer import Describer, Piece
+
+IN_DOUBT = 0.5
+"""What is left of a bout's confidence where two actors met: the odds are even that it is the
+other's."""
+
+
+@dataclass(frozen=True)
+class ActorBout(Bout):
+    """A bout of a stream that has several actors. `crop` is the actor's arena, if it has one."""
+
+    actor: str | None = None
+    crop: Crop | None = None
+
+
+def doubted(bouts: Sequence[Bout], describer: Describer) -> list[Bout]:
+    """Lower the confidence of the bouts in which the actor may have been taken for another."""
+
+    def weighed(bout: Bout) -> Bout:
+        doubts = reversed(describer.locator.doubts if describer.locator else [])
+        since = takewhile(lambda doubt: doubt.end >= bout.start, doubts)
+        if any(each.start < bout.end and describer.clip.actor in each.actors for each in since):
+            return replace(bout, confidence=IN_DOUBT * (bout.confidence or 0))
+        return bout
+
+    return [bout if bout.label == NO_SIGNAL else weighed(bout) for bout in bouts]
+
+
+def warn_of_doubts(doubts: Sequence[Doubt], name: str) -> None:
+    if doubts:
+        from logcov.actors.tracking.recordings import doubts_text  # Late: it is slow to import.
+
+        warnings.warn(f"{name}: {doubts_text(doubts)}", stacklevel=2)
 
 
 class BoutChain:

@@ -1,29 +1,27 @@
 """The timeline of a recording of any length."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
-from dataclasses import dataclass, field
-from typing import TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
 
+from logcov.actors.arenas import Arenas
+from logcov.actors.locator import Locator, Seen
 from logcov.base.clip import Clip, as_clip, source_name
-from logcov.base.errors import LogcovError
 from logcov.base.labels import NO_MOTION, NO_SIGNAL
 from logcov.base.times import TICKS_PER_SECOND
-from logcov.bouts.chain import BoutChain
+from logcov.bouts.chain import BoutChain, doubted, warn_of_doubts
 from logcov.bouts.finder import checked_min_bout
 from logcov.bouts.timeline import Bout, Timeline
 from logcov.learning.model import Model
 from logcov.segments.batch import Source
+from logcov.segments.cast import Cast, cast_of
 from logcov.segments.describer import Describer, Piece
 from logcov.segments.segments import Segments
-from logcov.segments.wiring import feed
-from logcov.video import DamagedVideoError, Frames
-from logcov.video.blocks import Gap
+from logcov.segments.wiring import actor_pieces
 from logcov.video.sources import naming
 
-BATCH_SECONDS = 2.5
-"""Segments are judged this far apart, which spreads Python's cost. It changes no bout."""
 MOST_GAPS_NAMED = 5
 
 Found: TypeAlias = Callable[[Timeline, float], None]
@@ -52,6 +50,26 @@ def timeline(
     return Timeline(whole.source, bouts, None, whole.region, whole.actor, whole.fps, model.classes)
 
 
+def actor_timelines(
+    model: Model,
+    source: Source,
+    *,
+    actors: int | str | None = None,
+    arenas: Arenas | None = None,
+    tracks: Any = None,
+    min_bout: float | None = None,
+    n_jobs: int | None = None,
+    progress: Found = lambda found, reached: None,
+    seen: Seen | None = None,
+) -> list[Timeline]:
+    """Return a timeline for each actor. `seen` is told where they are, as the frames pass."""
+    min_bout, masks = checked_min_bout(min_bout), model.descriptor.kind == "masks"
+    cast = cast_of(source, model.settings, masks, actors, arenas, tracks, n_jobs, seen=seen)
+    found = _of_cast(model, cast, min_bout, n_jobs, progress)
+    tracks = cast.tracks
+    return [replace(each, tracks=tracks) for each in found]
+
+
 def timelines(
     model: Model,
     clips: Sequence[Clip],
@@ -64,67 +82,59 @@ def timelines(
 
     If the reading is interrupted or the file is cut, `progress` also gets the open bouts.
     """
-    clips, min_bout = [as_clip(clip) for clip in clips], checked_min_bout(min_bout)
+    cast = Cast([as_clip(clip) for clip in clips])
+    return _of_cast(model, cast, checked_min_bout(min_bout), n_jobs, progress)
+
+
+def _of_cast(
+    model: Model, cast: Cast, min_bout: float, n_jobs: int | None, progress: Found
+) -> list[Timeline]:
     lanes: dict[int, _Lane] = {}
     try:
-        with closing(feed(clips, model.settings, model.descriptor, n_jobs)) as blocks:
-            for index, describer, block in blocks:
+        with closing(actor_pieces(cast, model.settings, model.descriptor, n_jobs)) as steps:
+            for index, describer, pieces, ended in steps:
                 if index not in lanes:
-                    lanes[index] = _Lane(describer, BoutChain(model, min_bout, n_jobs), progress)
-                with naming(clips[index]):
-                    lanes[index].push(block)
+                    tracks = cast.clips[index].tracks
+                    tracks = cast.given if isinstance(tracks, Locator) else tracks
+                    chain = BoutChain(model, min_bout, n_jobs)
+                    lanes[index] = _Lane(describer, chain, progress, tracks)
+                chain = lanes[index].chain
+                bouts = chain.push(pieces)
+                lanes[index].report(bouts + chain.lost(*describer.span) if ended else bouts)
     except KeyboardInterrupt:
         for lane in lanes.values():
             lane.report(lane.chain.open_bouts())
         raise
-    except DamagedVideoError:
-        for lane in lanes.values():
-            with suppress(LogcovError):
-                lane.push(None)
-        raise
-    with naming(clips[0]):
-        found = [lanes[index].finished() for index in range(len(clips))]
-    _warn_of(sorted({gap for lane in lanes.values() for gap in lane.describer.gaps}), clips[0])
+    with naming(cast.clips[0]):
+        found = [lanes[index].finished() for index in range(len(cast.clips))]
+    _warn([lane.describer for lane in lanes.values()], source_name(cast.clips[0]))
     return found
 
 
 @dataclass
 class _Lane:
-    """One clip on its way from blocks of frames to bouts."""
+    """One actor's bouts so far."""
 
     describer: Describer
     chain: BoutChain
     progress: Found
+    tracks: Any
     bouts: list[Bout] = field(default_factory=list)
-    judged: float = 0.0
-    closed: bool = False
-
-    def push(self, block: Frames | Gap | None) -> None:
-        describer = self.describer
-        if block is not None:
-            describer.push(block)
-            if describer.now - self.judged >= BATCH_SECONDS:
-                self.report(self.chain.push(describer.drain()))
-        elif not self.closed:
-            self.closed = True
-            describer.lose_signal()
-            self.report(self.chain.push(describer.drain()) + self.chain.lost(*describer.span))
 
     def report(self, bouts: list[Bout]) -> None:
+        bouts = doubted(bouts, self.describer)
         self.bouts += bouts
-        self.judged = self.describer.now
-        self.progress(self._timeline(bouts, None), self.judged)
+        self.progress(self._timeline(bouts, None), self.describer.now)
 
     def finished(self) -> Timeline:
         if all(bout.label in (NO_MOTION, NO_SIGNAL) for bout in self.bouts):
             self.describer.refuse_if_blind(self.chain.fitted)
-        start, end = self.describer.span
-        seen = end - start - sum(gap.end - gap.start for gap in self.describer.gaps)
-        return self._timeline(self.bouts, self.describer.frames / seen)
+        return self._timeline(self.bouts, self.describer.frames / (self.describer.shown or 1))
 
     def _timeline(self, bouts: list[Bout], fps: float | None) -> Timeline:
         clip, classes = self.describer.clip, self.chain.model.classes
-        return Timeline(source_name(clip), bouts, fps, clip.crop, clip.actor, clip.fps, classes)
+        where = clip.crop, clip.actor, clip.fps
+        return Timeline(source_name(clip), bouts, fps, *where, classes, tracks=self.tracks)
 
 
 def _pieces(segments: Segments) -> Iterator[Piece]:
@@ -135,10 +145,17 @@ def _pieces(segments: Segments) -> Iterator[Piece]:
         yield Piece(segments[own], (start, end), settled, True)
 
 
-def _warn_of(gaps: Iterable[Gap], clip: Clip) -> None:
+def _warn(describers: Sequence[Describer], name: str) -> None:
+    gaps = sorted({gap for each in describers for gap in each.gaps})
     places = [f"from {gap.start:.2f} to {gap.end:.2f} s ({gap.cause})" for gap in gaps]
     if places:
         more = len(places) - MOST_GAPS_NAMED
         listed = ", ".join(places[:MOST_GAPS_NAMED]) + (f" and {more} more times" * (more > 0))
-        name = source_name(clip)
-        warnings.warn(f"{name}: nothing could be seen {listed}: that is {NO_SIGNAL}", stacklevel=4)
+        warnings.warn(f"{name}: nothing could be seen {listed}: that is {NO_SIGNAL}", stacklevel=5)
+    doubts = {
+        doubt
+        for each in describers
+        for doubt in (each.locator.doubts if each.locator else [])
+        if each.clip.actor in doubt.actors
+    }
+    warn_of_doubts(sorted(doubts), name)

@@ -61,6 +61,7 @@ def _facts(model: "Model") -> dict[str, Any]:
         "settings": vars(model.settings) | {"background": model.settings.background is not None},
         "descriptor": vars(model.descriptor)
         | {"features": model.descriptor.features, "version": model.descriptor.version},
+        "view": model.descriptor.view,
         "choices": model.judge.scorer.choices(),
         "twins": model.judge.scorer.twins,
         "clips": [
@@ -92,7 +93,7 @@ def _show_model(model: "Model", list_clips: bool) -> None:
     )
     if list_clips:
         rows = [
-            (e.source, e.label, "" if e.group is None else e.group, *(f"{t:.2f}" for t in e.span))
+            (e.who, e.label, "" if e.group is None else e.group, *(f"{t:.2f}" for t in e.span))
             for e in examples
         ]
         show()

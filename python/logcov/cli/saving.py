@@ -30,5 +30,9 @@ def save_and_summarise(model: "Model", path: Path) -> None:
 
 def show_method(model: "Model") -> None:
     show(f"It reads {model.descriptor.kind}, by {model.descriptor}.")
+    if model.descriptor.view == "top":
+        show("The view is from the top: the way that the actor faces is no part of an action.")
+    elif not model.settings.thesis:
+        show("The view is from the side: up is up, in every action.")
     for choice in model.judge.scorer.choices():
         show(choice)

@@ -35,7 +35,8 @@ class GaussianChart:
     vector m counts too. A mirror keeps the entries that are `even`, and negates the others.
     """
 
-    def __init__(self, typical: Block, features: FeatureSet, n_jobs: int | None) -> None:
+    def __init__(self, typical: Block, features: FeatureSet, top: bool, n_jobs: int | None) -> None:
+        self._way = int(top)  # An actor travels along x from the side, and along y from the top.
         powers = np.array(features.size_powers)
         self._powers = np.pad(powers, (0, features.size - len(powers)))
         # In this basis a mirror only changes signs.
@@ -55,9 +56,9 @@ class GaussianChart:
 
     def _moments(self, block: Block) -> tuple[Floats, Floats]:
         C = block.covariances
-        # The actor's extent: the spread in x and y, less the part that is travel along x. The
+        # The actor's extent: the spread in x and y, less the part that is travel. The
         # 0.1 and the 1 only keep a single frame, or a single pixel, from dividing by zero.
-        travel = C[:, 0, 2] ** 2 / (C[:, 2, 2] + 0.1)
+        travel = C[:, self._way, 2] ** 2 / (C[:, 2, 2] + 0.1)
         extent = np.sqrt(np.maximum(C[:, 0, 0] - travel + C[:, 1, 1], 1))
         scales = extent[:, None] ** -self._powers
         means = block.means * scales

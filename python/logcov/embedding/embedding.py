@@ -59,7 +59,7 @@ class Embedding:
             if weights is not None:
                 rows = rows[evenly(weights[rows], TYPICAL_SEGMENTS)]
             self._charts[features.name] = (
-                GaussianChart(block.rows(rows), features, n_jobs)
+                GaussianChart(block.rows(rows), features, segments.descriptor.view == "top", n_jobs)
                 if form == "gaussian"
                 else CovarianceChart(block.rows(rows), form == "whitened", n_jobs)
             )

@@ -4,7 +4,7 @@ import logging
 import math
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from os import PathLike
 from typing import Any, ClassVar, Self, cast
 
@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.metadata_routing import UNUSED
 
+from logcov.actors.arenas import Arenas
+from logcov.actors.tracks import Tracks
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.labels import NO_MOTION
-from logcov.bouts.recording import timeline
+from logcov.bouts.recording import actor_timelines, timeline
 from logcov.bouts.stream import Stream
 from logcov.bouts.timeline import Timeline
 from logcov.estimators.classifiers import NotFittedError
@@ -59,6 +61,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         background: str | PathLike[str] | NDArray[Any] | None = None,
         kind: str = "auto",
         twins: str | Sequence[tuple[Label, Label]] = "auto",
+        view: str = "auto",
         preset: str = "default",
         skip_short: bool = False,
         n_jobs: int | None = None,
@@ -75,6 +78,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.background = background
         self.kind = kind
         self.twins = twins
+        self.view = view
         self.preset = preset
         self.skip_short = skip_short
         self.n_jobs = n_jobs
@@ -130,14 +134,32 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Return what happened when. `min_bout` sets the shortest bout, in seconds."""
         return timeline(self._model(), source, n_jobs=self.n_jobs, **options)
 
+    def timelines(
+        self,
+        source: Source,
+        actors: int | str | None = None,
+        arenas: Arenas | None = None,
+        tracks: Tracks | str | PathLike[str] | None = None,
+        **options: Any,
+    ) -> list[Timeline]:
+        """Return a timeline for each actor, all from one reading of the source.
+
+        Give one of these: the number of `actors`, or "auto" to count them; `arenas`, as a grid such
+        as "10x2" or a box for each name; or `tracks`. With none, the view has one actor.
+        """
+        options |= {"actors": actors, "arenas": arenas, "tracks": tracks, "n_jobs": self.n_jobs}
+        return actor_timelines(self._model(), source, **options)
+
     def stream(self, fps: float = 25, **options: Any) -> Stream:
-        """Return a timeline that takes frames one at a time."""
+        """Return a timeline that takes frames one at a time, with any keyword of `timelines`."""
         return Stream(self._model(), fps, n_jobs=self.n_jobs, **options)
 
     def describe(self, sources: Iterable[Source]) -> list[Segments]:
         """Describe sources as `fit` would, so that a search over classifiers reads them once."""
-        sources = listed(sources)
-        described = describe_all(sources, self._settings(), self.n_jobs, self.memory)
+        sources, settings = listed(sources), self._settings()
+        if hasattr(self, "model_") and settings.view == "auto" and settings.can_turn:
+            settings = replace(settings, view=self.model_.descriptor.view)
+        described = describe_all(sources, settings, self.n_jobs, self.memory)
         return [*identified(sources, described, self.n_jobs)]
 
     def evaluate(

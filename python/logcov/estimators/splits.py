@@ -76,7 +76,9 @@ def _training(examples: Sequence[Example], stretches: list[Stretch], held: list[
     barred = set()
     for i, j in simultaneous(sides[0], sides[1], slack=1e-3):  # Less is rounding.
         ours, theirs = examples[others[i]], examples[held[j]]
-        if shared_view(ours.crop, theirs.crop, ours.segments.view):
+        a, b = ours.segments, theirs.segments
+        apart = a.followed and b.followed and a.actor != b.actor  # Each leaves the other out.
+        if not apart and shared_view(a.region, b.region, a.view):
             barred.add(others[i])
     training = [index for index in others if index not in barred]
     if len({examples[index].label for index in training}) < 2:

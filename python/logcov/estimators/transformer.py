@@ -23,7 +23,8 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Turns each source into one vector: the mean of its segments' log-covariances.
 
     The logarithms are taken in the tangent space at the training segments' mean, so the features'
-    units do not matter. The keywords are those of `Recognizer`.
+    units do not matter. The keywords are those of `Recognizer`, but `view` is "side" or
+    "top".
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         crop: Crop | None = None,
         background: str | PathLike[str] | NDArray[Any] | None = None,
         kind: str = "auto",
+        view: str = "side",
         n_jobs: int | None = None,
         memory: Memory = None,
     ) -> None:
@@ -46,6 +48,7 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.crop = crop
         self.background = background
         self.kind = kind
+        self.view = view
         self.n_jobs = n_jobs
         self.memory = memory
 

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.features.feature_set import FeatureSet, Rows
+from logcov.actors.windows import Windows
+from logcov.features.feature_set import FeatureSet, Rows, Setup
 from logcov.geometry.checks import Floats
 from logcov.video.frames import Frames
 
@@ -35,9 +36,13 @@ class Block(NamedTuple):
 class BlockDescriber:
     """Describes unbroken video with each feature set. Ticks count from its first frame."""
 
-    def __init__(self, sets: Sequence[FeatureSet], length: int, step: int, centre: bool) -> None:
+    def __init__(
+        self, sets: Sequence[FeatureSet], length: int, step: int, centre: bool, top: bool
+    ) -> None:
         self._sets = sets
-        self._cores = [each.describer(length, step, centre) for each in sets]
+        self._cores = [
+            each.describer(Setup(length, step, centre, top, each.version)) for each in sets
+        ]
         self._kept: list[list[Rows]] = [[] for _ in sets]
         self._closed = False
 
@@ -47,8 +52,9 @@ class BlockDescriber:
         return min(core.settled() for core in self._cores)
 
     def push(self, frames: Frames, threads: int) -> None:
+        places = frames.places if isinstance(frames, Windows) else None
         for core, kept in zip(self._cores, self._kept, strict=True):
-            kept.append(core.push(frames.pixels, frames.times, threads))
+            kept.append(core.push(frames.pixels, frames.times, threads, places))
 
     def close(self, end: float) -> None:
         for core, kept in zip(self._cores, self._kept, strict=True):

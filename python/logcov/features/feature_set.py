@@ -17,10 +17,23 @@ Rows: TypeAlias = tuple[NDArray[Any], ...]
 class CoreDescriber(Protocol):
     """Frames in, segments out. Ticks count from the first frame."""
 
-    def push(self, pixels: Pixels, times: Floats, threads: int) -> Rows: ...
+    def push(
+        self, pixels: Pixels, times: Floats, threads: int, windows: NDArray[np.float32] | None
+    ) -> Rows: ...
     def close(self, end: float) -> Rows: ...
     def settled(self) -> int:
         """Every segment that starts before this tick has been returned."""
+
+
+class Setup(NamedTuple):
+    """What a describer is made for. `length` and `step` are a segment's, in ticks."""
+
+    length: int
+    step: int
+    centre: bool
+    top: bool
+    """Whether to measure in the actor's own axes."""
+    version: int
 
 
 class Sight(NamedTuple):
@@ -41,8 +54,7 @@ class FeatureSet:
     version: int
     """It changes whenever the same video would get other covariances."""
     size: int
-    describer: Callable[[int, int, bool], CoreDescriber]
-    """Called with a segment's length and step in ticks, and whether to centre the actor."""
+    describer: Callable[[Setup], CoreDescriber]
     sights: Callable[[Iterable[Frames]], Iterator[Sight]]
     """For the preview: what the describer selects in these frames."""
 
@@ -50,6 +62,8 @@ class FeatureSet:
     """Whether it describes masks, which must then be made from footage, or grey frames."""
     working_pixels: int
     """Larger footage is shrunk by a whole factor to at most this many pixels."""
+    zooms: bool = False
+    """Whether it looks closer where that would leave a lone actor too small."""
     lookahead: int
     """The frames after its end that a segment needs."""
     length: int

@@ -6,8 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from logcov import _core
-from logcov.features.feature_set import FeatureSet, Sight
+from logcov.features.feature_set import CoreDescriber, FeatureSet, Setup, Sight
 from logcov.video.frames import Frames, Pixels
+
+
+def describer(setup: Setup, extended: bool = False) -> CoreDescriber:
+    return _core.flow.Describer(setup.length, setup.step, extended, setup.top, setup.version)
 
 
 def sights(blocks: Iterable[Frames], extended: bool = False) -> Iterator[Sight]:
@@ -31,12 +35,13 @@ def _chosen(blocks: Iterable[Frames]) -> Iterator[tuple[float, Pixels]]:
 
 FLOW = FeatureSet(
     name="flow",
-    version=1,
+    version=2,
     size=12,
-    describer=lambda length, step, _: _core.flow.Describer(length, step, False),
+    describer=describer,
     sights=sights,
     of_masks=False,
     working_pixels=110_000,  # A judgement: 352 by 288 stays whole, and 720p shrinks by three.
+    zooms=True,
     lookahead=2,  # It, ut and vt are forward differences.
     length=8,  # The thesis's 0.32 s.
     negated=(0, 4, 6, 9),

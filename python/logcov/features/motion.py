@@ -3,15 +3,14 @@
 from dataclasses import replace
 from functools import partial
 
-from logcov import _core
 from logcov.features import flow
 
 MOTION = replace(
     flow.FLOW,
     name="motion",
-    version=1,
+    version=2,
     size=24,
-    describer=lambda length, step, _: _core.flow.Describer(length, step, True),
+    describer=partial(flow.describer, extended=True),
     sights=partial(flow.sights, extended=True),
     negated=(0, 3, 7, 9, 11, 14, 15, 18, 20, 23),
     size_powers=(1, 1, 0, 0.5, 0.5, 0.5),

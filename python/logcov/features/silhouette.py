@@ -15,9 +15,9 @@ def _sights(blocks: Iterable[Frames]) -> Iterator[Sight]:
 
 SILHOUETTE = FeatureSet(
     name="silhouette",
-    version=1,
+    version=2,
     size=13,
-    describer=_core.silhouette.Describer,
+    describer=lambda it: _core.silhouette.Describer(it.length, it.step, it.centre, it.version),
     sights=_sights,
     of_masks=True,
     working_pixels=80_000,  # A judgement: 320 by 240 stays whole. Given masks are never shrunk.

@@ -3,13 +3,17 @@
 A released set stays here under its version, so that stored models go on predicting as they did.
 """
 
+from dataclasses import replace
+
 from logcov.base.errors import LogcovError
 from logcov.features.feature_set import FeatureSet
 from logcov.features.flow import FLOW
 from logcov.features.motion import MOTION
 from logcov.features.silhouette import SILHOUETTE
 
-FEATURE_SETS = {(each.name, each.version): each for each in (SILHOUETTE, FLOW, MOTION)}
+_CURRENT = SILHOUETTE, FLOW, MOTION
+_OF_RELEASE_0_1 = [replace(each, version=1, zooms=False) for each in _CURRENT]
+FEATURE_SETS = {(each.name, each.version): each for each in (*_CURRENT, *_OF_RELEASE_0_1)}
 
 # The first block decides how frames are read, and the others see the same frames.
 THESIS = {"silhouette": (SILHOUETTE,), "flow": (FLOW,), "motion": (MOTION,)}

@@ -133,7 +133,11 @@ def _start(example: Example) -> float:
 
 def _same_subject(ours: Segments, region: Crop | None, theirs: Segments | Clip) -> bool:
     view = ours.view or getattr(theirs, "view", None)
-    return shared_view(ours.region, region, view) >= SAME_REGION and (
+    shared = shared_view(ours.region, region, view)
+    followed = ours.followed or (theirs.tracks if isinstance(theirs, Clip) else theirs.followed)
+    if followed and ours.actor == theirs.actor:  # It is described wherever it goes.
+        return shared > 0
+    return shared >= SAME_REGION and (
         ours.actor == theirs.actor or None in (ours.actor, theirs.actor)
     )
 
@@ -144,6 +148,7 @@ def _repeats(new: Example, old: Example) -> bool:
         (new.label, new.group, len(ours)) == (old.label, old.group, len(theirs))
         and math.dist(new.span, old.span) < _ROUNDING
         and ours.actor in (None, theirs.actor)
+        and ours.followed == theirs.followed
         and shared_view(ours.region, theirs.region, ours.view) == 1
     )
 

@@ -18,9 +18,9 @@ from logcov.features.table import chosen
 from logcov.geometry.checks import MAX_CLASSES
 from logcov.learning.fingerprints import KnownSegments, identified
 from logcov.learning.overlaps import shared_view
-from logcov.segments.batch import Item, Source, describe_each, listed, survey
+from logcov.segments.batch import Item, Source, describe_each, describe_first, listed, survey
 from logcov.segments.cache import Memory
-from logcov.segments.describer import TooShortError
+from logcov.segments.describer import LostError, TooShortError
 from logcov.segments.descriptor import Descriptor
 from logcov.segments.segments import Segments
 from logcov.segments.settings import THESIS_LENGTH, Settings
@@ -63,11 +63,16 @@ class Example:
         return not Path(self.segments.file or "").exists()
 
     @property
+    def who(self) -> str:
+        """The source, and any actor."""
+        return f"{self.source} ({self.segments.actor})" if self.segments.actor else self.source
+
+    @property
     def name(self) -> str:
-        """The source and, if it is a stretch, its times."""
+        """The source, any actor and, if it is a stretch, its times."""
         if self.start is None and self.end is None:
-            return self.source
-        return f"{self.source} from {self.span[0]:.2f} to {self.span[1]:.2f} s"
+            return self.who
+        return f"{self.who} from {self.span[0]:.2f} to {self.span[1]:.2f} s"
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,13 +121,17 @@ def gather(
         problems += _descriptor_problems(settings, descriptor)
     raise_failures([cropped(item, settings) for item in items], problems)
 
-    results = describe_each(items, settings, descriptor, n_jobs, memory, progress)
-    if not old:
+    if old:
+        results = describe_each(items, settings, descriptor, n_jobs, memory, progress)
+    else:
+        results, descriptor = describe_first(items, settings, descriptor, n_jobs, memory, progress)
         settings = settings.pinned(each for each in results if isinstance(each, Segments))
     usable, skipped, failures = dict[int, Segments](), [], list[LogcovError | None]([None] * count)
     for index, result in enumerate(results):
         if isinstance(result, Segments) and len(result):
             usable[index] = replace(result, descriptor=descriptor)  # Given ones may differ in kind.
+        elif isinstance(result, LostError) and labels[index] == unmarked:
+            skipped.append(numbered(str(result), index, count))
         elif not isinstance(result, Segments | TooShortError):
             failures[index] = result
         else:
@@ -222,13 +231,14 @@ def _group_problems(groups: Sequence[Any]) -> list[str]:
 
 def _nothing_moves(segments: Segments) -> str:
     start, end = segments.span
-    return f"{segments.source}: nothing moves from {start:.2f} to {end:.2f} s"
+    what = "nothing moves" if segments.actor is None else f"{segments.actor!r} does not move"
+    return f"{segments.source}: {what} from {start:.2f} to {end:.2f} s"
 
 
 def _descriptor_problems(settings: Settings, descriptor: Descriptor) -> list[str]:
     """Return the settings that Segments, described earlier, would go against."""
     own = chosen(settings.features, settings.thesis, descriptor.lead.of_masks)
-    if settings.thesis and tuple(descriptor.sets) != own:
+    if settings.thesis and [name for name, _ in descriptor.blocks] != [each.name for each in own]:
         return [
             f"the thesis does not use {descriptor.features} features. Give it the sources or its "
             f'own `describe`, or ask for them with features="{descriptor.features}"'

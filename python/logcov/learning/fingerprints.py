@@ -90,7 +90,7 @@ def _content(clip: Clip) -> Iterator[Any]:
         yield repr((source.shape, source.dtype.str)).encode()
         yield from map(np.ascontiguousarray, _spread(np.atleast_1d(source), source.nbytes))
         return
-    paths = video.frame_files(source) if source.is_dir() else [source]
+    paths = video.files_of(source)
     if not paths or not all(path.is_file() for path in paths):
         raise LogcovError("no recording")
     sizes = {path: path.stat().st_size for path in paths}

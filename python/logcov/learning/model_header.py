@@ -30,7 +30,7 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 Time: TypeAlias = Annotated[float, Meta(gt=-MAX_VALUE, lt=MAX_VALUE)]
 Count: TypeAlias = Annotated[int, Meta(ge=1)]
 Offset: TypeAlias = Annotated[int, Meta(ge=0)]
-_OF_SEGMENTS = ("recording", "span", "region", "actor", "view", "fps")
+_OF_SEGMENTS = ("recording", "span", "region", "actor", "view", "fps", "followed")
 _SETTINGS = [field.name for field in fields(Settings) if field.name != "background"]
 
 
@@ -50,6 +50,7 @@ class Record(Struct, omit_defaults=True):
     actor: str | None = None
     view: tuple[Count, Count] | None = None
     fps: Annotated[float, Meta(ge=1e-3, le=1e5)] | None = None
+    followed: bool = False
 
 
 class Header(Struct):

@@ -15,10 +15,12 @@ from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.threads import Progress, on_threads
 from logcov.segments.cache import Cache, Memory
+from logcov.segments.cast import TrackFiles
 from logcov.segments.cluster import backend_is_chosen, on_backend
 from logcov.segments.descriptor import Descriptor, Kind
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
+from logcov.segments.views import view_of
 from logcov.segments.wiring import check_kind, describe_file, kind_of
 from logcov.video.sources import opened
 
@@ -97,6 +99,22 @@ def describe_each(
     return items
 
 
+def describe_first(
+    items: list[Item], settings: Settings, descriptor: Descriptor, *options: Any
+) -> tuple[list[Segments | LogcovError], Descriptor]:
+    """Describe what `survey` returned for a new model, and settle its view if that is open.
+
+    `options` are those of `describe_each`. Only clips from above are described twice.
+    """
+    results = describe_each(items, settings, descriptor, *options)
+    is_open = settings.view == "auto" and settings.can_turn and not settings.thesis
+    is_open &= not any(isinstance(item, Segments) for item in items)
+    if is_open and view_of([each for each in results if isinstance(each, Segments)]) == "top":
+        descriptor = replace(settings, view="top").descriptor(descriptor.kind)
+        results = describe_each(items, settings, descriptor, *options)
+    return results, descriptor
+
+
 def describe_all(
     sources: Iterable[Source],
     settings: Settings,
@@ -107,15 +125,18 @@ def describe_all(
     """Describe the sources as a model with these settings would, or raise."""
     items, descriptor = survey(sources, settings, None, n_jobs, memory)
     raise_failures(items)
-    results = describe_each(items, settings, descriptor, n_jobs, memory, progress)
+    results, _ = describe_first(items, settings, descriptor, n_jobs, memory, progress)
     raise_failures(results)
     return cast(list[Segments], results)
 
 
 def _items(sources: Iterable[Any]) -> list[Item]:
+    files = TrackFiles()
+
     def item(source: object) -> Item:
         try:
-            return source if isinstance(source, Segments | LogcovError) else as_clip(source)
+            described = isinstance(source, Segments | LogcovError)
+            return cast(Item, source) if described else files.resolved(as_clip(source))
         except LogcovError as error:
             return error
 

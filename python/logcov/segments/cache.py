@@ -9,6 +9,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from logcov import video
 from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError
 from logcov.base.files import whole
@@ -51,7 +52,8 @@ class Cache:
         import joblib
 
         shared = joblib.hash((purpose, stamp))
-        keys = [(shared, c.start, c.end, c.fps, c.crop, c.actor) for c in clips]
+        tracks = {each: joblib.hash(each) for each in {clip.tracks for clip in clips}}
+        keys = [(shared, c.start, c.end, c.fps, c.crop, c.actor, tracks[c.tracks]) for c in clips]
         # Laid out as joblib's entries are, so that its `clear` and `reduce_size` cover them.
         paths = [self._folder / joblib.hash(repr(key)) / "output.pkl" for key in keys]
         results = {i: kept for i, path in enumerate(paths) for kept in _kept(path) if usable(kept)}
@@ -88,7 +90,7 @@ def _stamp(clip: Clip) -> object:
         return clip.source
     path = Path(clip.file)
     try:
-        files = sorted(path.iterdir()) if path.is_dir() else [path]
+        files = sorted(path.iterdir()) if path.is_dir() else [path, *video.files_of(path)]
         stats = [(str(file), file.stat()) for file in files]
     except (OSError, ValueError):
         return None

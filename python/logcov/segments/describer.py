@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from logcov import video
+from logcov.actors.locator import Locator
+from logcov.actors.windows import ActorWindow
+from logcov.actors.zoom import Zoom
 from logcov.base.clip import Clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import thread_count
@@ -23,6 +26,17 @@ from logcov.video.frames import SAME_TIME, Frames
 
 class TooShortError(LogcovError):
     """A clip does not fill one segment."""
+
+
+class LostError(LogcovError):
+    """A clip's actor is not known to be anywhere for a part of it."""
+
+
+class _Stage(Protocol):
+    """What the frames pass through on their way to the features: a window, or a mask maker."""
+
+    def push(self, frames: Frames) -> list[Frames | Gap]: ...
+    def close(self) -> list[Frames | Gap]: ...
 
 
 class Piece(NamedTuple):
@@ -46,7 +60,8 @@ class _Take:
 class Describer:
     """Describes the frames of `clip` as they arrive, holding no more than one segment needs.
 
-    They must be read as `descriptor.reading` says, from a view of the size `view`.
+    They must be read as `descriptor.reading` says, from a view of the size `view`, and through any
+    `zoom`. A clip's tracks must be a Locator, and its frames are then read at their full size.
     """
 
     def __init__(
@@ -57,28 +72,38 @@ class Describer:
         descriptor: Descriptor,
         n_jobs: int | None = None,
         longest_hold: float = LONGEST_HOLD,
+        zoom: Zoom | None = None,
     ) -> None:
         self.clip, self.descriptor, self._view = clip, descriptor, view
         self._threads = thread_count(n_jobs)
         self._pauses = Pauses(longest_hold, descriptor.kind == "masks")
         self._origin = source_name(clip), clip.file
-        self._masks = None
-        if descriptor.makes_masks:
+        self._stage: _Stage | None = zoom
+        self.locator: Locator | None = clip.tracks
+        if self.locator and clip.actor and view:
+            if descriptor.makes_masks:
+                raise LogcovError(
+                    "silhouettes are made from footage of one actor only: "
+                    "use the default features, arenas, or masks"
+                )
+            region, in_place = clip.crop or (0, 0, *view), descriptor.lead.of_masks
+            self._stage = ActorWindow(self.locator, clip.actor, region, view, in_place)
+        elif descriptor.makes_masks:
             from logcov.actors.masks import MaskMaker  # Late: only this needs OpenCV.
 
             scene, (mode, max_pixels) = settings.background, descriptor.reading
             if scene is not None:
                 scene = video.read_picture(scene, mode, crop=clip.crop, max_pixels=max_pixels)
-            self._masks = MaskMaker(scene)
+            self._stage = MaskMaker(scene)
         self._take: _Take | None = None
         self._closed: list[_Take] = []
         self._first: float | None = None
-        self.now, self.frames = 0.0, 0
-        """When the latest frame or gap ends, and how many frames there have been."""
+        self.now, self.frames, self.shown = 0.0, 0, 0.0
+        """When the latest frame or gap ends, how many frames there have been, and their seconds."""
         self.gaps: list[Gap] = []
         """What could not be seen, and why."""
         self.described: list[Frames] = []
-        """What the feature sets saw in the latest call: its frames, or the masks made by then."""
+        """What the feature sets saw in the latest call: its frames, windows or masks."""
 
     @property
     def span(self) -> Span:
@@ -88,14 +113,17 @@ class Describer:
         if self._first is None:
             self._first = block.start if isinstance(block, Gap) else float(block.times[0])
         self.now, self.described = block.end, []
+        if self.locator and isinstance(block, Frames):
+            self.locator.advance(block, self.descriptor.kind == "masks")
         for part in [block] if isinstance(block, Gap) else self._pauses.split(block):
             if isinstance(part, Gap):
                 with suppress(LogcovError):  # The masks may yet be found after the gap.
-                    self._describe(self._masks.close() if self._masks else [])
+                    self._describe(self._stage.close() if self._stage else [])
                 self._describe([part])
             else:
                 self.frames += len(part.times)
-                self._describe(self._masks.push(part) if self._masks else [part])
+                self.shown += part.end - float(part.times[0])
+                self._describe(self._stage.push(part) if self._stage else [part])
         if isinstance(block, Gap):
             self._pauses.restart()
 
@@ -103,7 +131,7 @@ class Describer:
         """End the take with the latest frame, as at the end of the video."""
         self.described = []
         self._pauses.restart()
-        self._describe(self._masks.close() if self._masks else [])
+        self._describe(self._stage.close() if self._stage else [])
         self._close_take()
 
     def drain(self) -> list[Piece]:
@@ -115,6 +143,9 @@ class Describer:
     def finish(self) -> Segments:
         """End the video, and return all of its segments."""
         self.lose_signal()
+        if self.locator and self.gaps:
+            start, end, cause = self.gaps[0]
+            raise LostError(f"nothing could be seen from {start:.2f} to {end:.2f} s: {cause}")
         pieces = self.drain()
         if not any(len(piece.segments) for piece in pieces):
             self.refuse_if_blind(any(piece.settled > piece.take[0] for piece in pieces))
@@ -134,7 +165,7 @@ class Describer:
                 f"its frames are {interval:.1f} s apart, and logcov needs one every 2 s. "
                 "Give a time-lapse a higher --fps (fps)"
             )
-        if self.gaps and not fitted:
+        if self.gaps and not fitted and not self.locator:  # The others may have been seen.
             raise LogcovError(f"nothing could be seen: {self.gaps[0].cause}")
         if not fitted and duration < (needed := self.descriptor.shortest(interval)) - SAME_TIME:
             raise TooShortError(
@@ -154,7 +185,9 @@ class Describer:
             if how.kind == "masks" and not how.lead.of_masks:
                 block = replace(block, pixels=(block.pixels != 0) * np.uint8(255))
             if self._take is None:
-                describer = BlockDescriber(how.sets, how.length, how.step, how.centre)
+                describer = BlockDescriber(
+                    how.sets, how.length, how.step, how.centre, how.view == "top"
+                )
                 self._take = _Take(float(block.times[0]), block.end, describer)
             self._take.end = block.end
             self._take.blocks.push(block, self._threads)
@@ -184,6 +217,7 @@ class Describer:
             clip.actor,
             self._view,
             clip.fps,
+            followed=bool(self.locator),
         )
         settled = take.start + take.blocks.settled / TICKS_PER_SECOND
         return Piece(segments, (take.start, take.end), settled, closes)

@@ -26,6 +26,7 @@ def describe(
     crop: Crop | None = None,
     background: str | PathLike[str] | NDArray[Any] | None = None,
     kind: str = "auto",
+    view: str = "side",
     n_jobs: int | None = None,
 ) -> Segments:
     """Return the covariance of each segment of `source` (eq. 3.1).
@@ -33,7 +34,8 @@ def describe(
     `features` is the thesis's "silhouette" or "flow", or "motion", which `Recognizer()` uses on
     footage. "auto" is silhouette for masks and flow for footage. Segments last `segment` seconds
     (0.32) and start every `step` (0.16), both rounded to ticks of 1/25 s. A segment with at most
-    50 selected pixels is left out, so a clip with nothing moving gives no segments.
+    50 selected pixels is left out, so a clip with nothing moving gives no segments. With
+    `view="top"` the flow is measured in the actor's own axes.
     """
     settings = Settings(
         True,
@@ -44,6 +46,7 @@ def describe(
         crop=crop,
         background=background,
         kind=kind,
+        view=view,
     )
     if isinstance(source, Segments):
         return describe_all([source], settings)[0]

@@ -9,6 +9,7 @@ from logcov.features.table import feature_set
 from logcov.video.frames import Mode
 
 Kind: TypeAlias = Literal["masks", "footage"]
+View: TypeAlias = Literal["side", "top"]
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Descriptor:
     length: int
     step: int
     centre: bool
+    view: View = "side"
+    """From the top, everything is measured in the actor's own axes."""
 
     @property
     def sets(self) -> list[FeatureSet]:
@@ -65,6 +68,7 @@ class Descriptor:
         names, versions = zip(*self.blocks, strict=True)
         return (
             f"{'centred ' if self.centre else ''}{' and '.join(names)} features "
-            f"(version {' and '.join(map(str, versions))}) in segments of "
+            f"(version {' and '.join(map(str, versions))}) "
+            f"{'from the top ' if self.view == 'top' else ''}in segments of "
             f"{self.length / TICKS_PER_SECOND:g} s every {self.step / TICKS_PER_SECOND:g} s"
         )

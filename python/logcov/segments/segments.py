@@ -42,6 +42,8 @@ class Segments:
     """The frame rate that the user gave, on which the times rest."""
     takes: tuple[Span, ...] | None = None
     """The unbroken stretches of `span` that could be seen. None is all of it."""
+    followed: bool = False
+    """Whether `actor` was followed by its tracks. Otherwise it is only a name."""
 
     @property
     def covariances(self) -> Floats:

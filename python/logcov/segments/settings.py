@@ -14,7 +14,7 @@ from logcov.base.clip import Clip, Crop, as_crop
 from logcov.base.errors import LogcovError
 from logcov.base.times import TICKS_PER_SECOND, ticks
 from logcov.features import table
-from logcov.segments.descriptor import Descriptor, Kind
+from logcov.segments.descriptor import Descriptor, Kind, View
 from logcov.segments.segments import Segments
 
 CHOICES = {
@@ -22,6 +22,7 @@ CHOICES = {
     "classifier": ("auto", "kernel", "nearest", "sparse"),
     "metric": ("auto", "riemann", "logeuclid", "euclid", "mean"),
     "kind": ("auto", "masks", "footage"),
+    "view": ("auto", "top", "side"),
 }
 
 THESIS_LENGTH, STEP = 8, 4
@@ -48,6 +49,7 @@ class Settings:
     kind: str = "auto"
     twins: Any = "auto"
     """Either "auto", "none", or the pairs of classes that are each other's mirror images."""
+    view: str = "auto"
     crop_views: tuple[tuple[int, int], ...] = ()
     """The sizes of the views that `crop` was chosen for. Training sets it."""
 
@@ -73,17 +75,32 @@ class Settings:
             raise LogcovError("a background picture is for footage, but kind is masks")
         if self._wants_masks and not table.chosen(self.features, self.thesis, True)[0].of_masks:
             raise LogcovError(f"centre and background are for silhouettes, not {self.features}")
+        if self.view == "top" and not self.can_turn:
+            raise LogcovError(
+                "silhouettes cannot be described from the top: leave out features, centre and "
+                "background, or the view"
+            )
+
+    @property
+    def can_turn(self) -> bool:
+        """Whether the features may be those of the flow, which can turn with the actor."""
+        return (
+            not self._wants_masks
+            and not table.chosen(self.features, self.thesis, False)[0].of_masks
+        )
 
     def descriptor(self, kind: Kind) -> Descriptor:
         """Return the descriptor that these settings give to sources of this kind."""
         if kind == "masks" and self.background is not None:
             raise LogcovError("a background picture is for footage, but the sources are masks")
-        sets = table.chosen(self.features, self.thesis, kind == "masks" or self._wants_masks)
+        view: View = "top" if self.view == "top" else "side"
+        shapes = (kind == "masks" and view == "side") or self._wants_masks
+        sets = table.chosen(self.features, self.thesis, shapes)
         length = THESIS_LENGTH if self.thesis else sets[0].length
         length = length if self.segment is None else ticks(self.segment)
         step = min(STEP, length) if self.step is None else ticks(self.step)
         blocks = tuple((each.name, each.version) for each in sets)
-        return Descriptor(blocks, kind, length, step, self.centre)
+        return Descriptor(blocks, kind, length, step, self.centre, view)
 
     def allows(self, descriptor: Descriptor) -> bool:
         """Whether segments that were described earlier meet every choice that was made here."""
@@ -92,6 +109,7 @@ class Settings:
             (self.features == "auto" or descriptor.features in (self.features, meant))
             and (self.segment is None or ticks(self.segment) == descriptor.length)
             and (self.step is None or ticks(self.step) == descriptor.step)
+            and self.view in ("auto", descriptor.view)
             and (descriptor.centre or not self.centre)
             and (descriptor.makes_masks or self.background is None)
         )

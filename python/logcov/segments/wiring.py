@@ -1,16 +1,21 @@
 """One file to segments. This is the only place where a reader meets a describer."""
 
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from threading import Event
 
 import numpy as np
 
 from logcov import video
+from logcov.actors.locator import Locator
+from logcov.actors.tracks import Tracks
+from logcov.actors.zoom import Zoom
 from logcov.base.clip import Clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import give_up_if, thread_count
-from logcov.segments.describer import Describer
+from logcov.segments.cast import Cast, TrackFiles
+from logcov.segments.describer import Describer, Piece
 from logcov.segments.descriptor import Descriptor, Kind
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
@@ -18,37 +23,107 @@ from logcov.video.blocks import Gap
 from logcov.video.frames import Frames, Reader
 from logcov.video.geometry import displayed_size
 from logcov.video.kinds import mask_area
-from logcov.video.sources import opened
+from logcov.video.reading import Lens
+from logcov.video.sources import naming, opened
+
+DRAIN_SECONDS = 2.5
+"""Segments are handed on this far apart, which spreads Python's cost. It changes no result."""
 
 
 def feed(
-    clips: Sequence[Clip], settings: Settings, descriptor: Descriptor | None, n_jobs: int | None
+    clips: Sequence[Clip],
+    settings: Settings,
+    descriptor: Descriptor | None,
+    n_jobs: int | None,
+    watcher: Clip | None = None,
 ) -> Generator[tuple[int, Describer, Frames | Gap | None]]:
     """Decode the clips' one source, and yield each clip's index, describer and next block.
 
     The caller pushes the block. After a clip's last block comes None. Without a `descriptor`, the
-    settings choose one for the source.
+    settings choose one for the source. `watcher` is a Cast's.
     """
+    clips = list(map(TrackFiles().resolved, clips))
     with opened(clips[0], thread_count(n_jobs)) as reader:
         kind = kind_of(clips[0], reader, settings)
         descriptor = descriptor or settings.descriptor(kind or "footage")
         check_kind(kind, descriptor)
         view = displayed_size(reader.first)
         clips = [settings.framed(clip, view) for clip in clips]
-        under_way: dict[int, Describer] = {}
-        unseen = set(range(len(clips)))
-        for index, block in video.read_stretches(reader, clips, *descriptor.reading):
+        groups = _sharing_frames(clips)
+        stretches = [clips[group[0]] for group in groups]
+        zooms = [zoom_for(clip, view, descriptor) for clip in stretches]
+        mode, max_pixels = descriptor.reading
+        lenses = [Lens(None if c.tracks else max_pixels, zooms[i]) for i, c in enumerate(stretches)]
+        if watcher:
+            stretches, lenses = [*stretches, watcher], [*lenses, Lens()]
+
+        def begin(k: int) -> dict[int, Describer]:
+            tracks, how = stretches[k].tracks, (view, settings, descriptor, n_jobs)
+            locator = Locator(tracks) if isinstance(tracks, Tracks) else tracks
+            zoom, zooms[k] = zooms[k], None
+            return {
+                i: Describer(replace(clips[i], tracks=locator), *how, zoom=zoom) for i in groups[k]
+            }
+
+        under_way: dict[int, dict[int, Describer]] = {}
+        unseen = set(range(len(groups)))
+        for k, block in video.read_stretches(reader, stretches, mode, lenses):
+            if k == len(groups):
+                if isinstance(block, Frames):
+                    stretches[k].tracks.advance(block, descriptor.kind == "masks")
+                continue
             # A recording may have thousands of stretches, and each open one holds frames.
             start = block.start if isinstance(block, Gap) else block.times[0]
-            for other in [i for i in under_way if i != index and (clips[i].end or start) < start]:
-                yield other, under_way.pop(other), None
-            if index in unseen:
-                unseen.remove(index)
-                under_way[index] = Describer(clips[index], view, settings, descriptor, n_jobs)
-            yield index, under_way[index], block
-        for index in [*under_way, *unseen]:
-            empty = index in unseen and Describer(clips[index], view, settings, descriptor)
-            yield index, empty or under_way[index], None
+            for other in [i for i in under_way if i != k and (stretches[i].end or start) < start]:
+                yield from ((*each, None) for each in under_way.pop(other).items())
+            if k in unseen:
+                unseen.remove(k)
+                under_way[k] = begin(k)
+            yield from ((*each, block) for each in under_way[k].items())
+        for describers in [*under_way.values(), *map(begin, unseen)]:
+            yield from ((*each, None) for each in describers.items())
+
+
+def zoom_for(clip: Clip, view: tuple[int, int], descriptor: Descriptor) -> Zoom | None:
+    """Return a zoom if the clip has one actor, in a region that will be shrunk."""
+    region, lead = clip.crop or (0, 0, *view), descriptor.lead
+    shrinks = region[2] * region[3] > lead.working_pixels and min(region[2:]) > 1
+    return Zoom(region) if lead.zooms and shrinks and not clip.tracks else None
+
+
+def _sharing_frames(clips: Sequence[Clip]) -> list[list[int]]:
+    """Group the places of the actors that are followed through one stretch."""
+    groups: dict[object, list[int]] = {}
+    for i, c in enumerate(clips):
+        groups.setdefault((c.tracks, c.start, c.end, c.crop) if c.tracks else i, []).append(i)
+    return list(groups.values())
+
+
+def actor_pieces(
+    cast: Cast, settings: Settings, descriptor: Descriptor | None, n_jobs: int | None
+) -> Generator[tuple[int, Describer, list[Piece], bool]]:
+    """Every few seconds, yield an actor's index, its describer, new pieces, and if it has ended.
+
+    What could not be seen is in the describer's gaps. A file that is cut yields all that it holds
+    before it raises.
+    """
+    drained: dict[int, float] = {}
+    under_way: dict[int, Describer] = {}
+    try:
+        with closing(feed(cast.clips, settings, descriptor, n_jobs, cast.watcher)) as blocks:
+            for index, describer, block in blocks:
+                under_way[index] = describer
+                with naming(describer.clip):
+                    describer.push(block) if block else under_way.pop(index).lose_signal()
+                if not block or describer.now - drained.get(index, 0.0) >= DRAIN_SECONDS:
+                    drained[index] = describer.now
+                    yield index, describer, describer.drain(), not block
+    except video.DamagedVideoError:
+        for index, describer in under_way.items():
+            with suppress(LogcovError):
+                describer.lose_signal()
+            yield index, describer, describer.drain(), True
+        raise
 
 
 def describe_file(

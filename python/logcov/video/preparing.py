@@ -26,12 +26,11 @@ class Preparer:
         self._levels = Levels()
         self._view: tuple[int, int] | None = None
         self._fits: dict[tuple[int, ...], Fit] = {}
+        self._latest: tuple[Picture, NDArray[Any], bool]
 
     def __call__(self, frame: Picture | VideoFrame | ArrayLike) -> Pixels:
         """Return a new contiguous array, so the caller may reuse the frame's memory."""
-        if not isinstance(frame, Picture):
-            frame = Picture(frame if isinstance(frame, VideoFrame) else _as_array(frame))
-        return np.ascontiguousarray(self.prepare(frame))
+        return np.ascontiguousarray(self.prepare(as_picture(frame)))
 
     def prepare(self, picture: Picture) -> Pixels:
         """Return the prepared pixels, which may be strided."""
@@ -43,12 +42,13 @@ class Preparer:
         fit = self._fits.get(values.shape) or self._new_fit(picture, values)
         if mode == "mask" and not picture.lossy:
             values, limited = foreground(values, limited), False
-        pixels = fit(self._levels(values, picture.any_range), limited)
-        if mode == "colour":
-            return pixels if pixels.ndim == 3 else np.repeat(pixels[..., None], 3, axis=2)
-        if pixels.ndim == 3:
-            pixels = _core.image.luma(pixels)
-        return (pixels > 127).view(np.uint8) if mode == "mask" else pixels
+        self._latest = picture, self._levels(values, picture.any_range), limited
+        return self._finish(fit(*self._latest[1:]))
+
+    def closer(self, crop: Crop, max_pixels: int) -> Pixels:
+        """Return another part of the picture that was last prepared."""
+        picture, values, limited = self._latest
+        return self._finish(self._fit(picture, values, crop, max_pixels)(values, limited))
 
     def region_to_borrow(self, frame: NDArray[Any]) -> tuple[slice, slice] | None:
         """Return the rows and columns of frames like this one, if they need no other change."""
@@ -58,16 +58,30 @@ class Preparer:
         fit = self._new_fit(Picture(frame), frame)
         return None if fit.resamples else fit.region
 
+    def _finish(self, pixels: Pixels) -> Pixels:
+        if self._mode == "colour":
+            return pixels if pixels.ndim == 3 else np.repeat(pixels[..., None], 3, axis=2)
+        if pixels.ndim == 3:
+            pixels = _core.image.luma(pixels)
+        return (pixels > 127).view(np.uint8) if self._mode == "mask" else pixels
+
     def _new_fit(self, picture: Picture, values: NDArray[Any]) -> Fit:
-        self._view = self._view or displayed_size(picture)
-        stored = values.shape[1], values.shape[0]
-        fit = Fit(stored, Orientation.of(picture), self._view, self._crop, self._max_pixels)
+        fit = self._fit(picture, values, self._crop, self._max_pixels)
         self._fits = {values.shape: fit}
         return fit
 
+    def _fit(
+        self, picture: Picture, values: NDArray[Any], crop: Crop | None, max_pixels: int | None
+    ) -> Fit:
+        self._view = self._view or displayed_size(picture)
+        stored = values.shape[1], values.shape[0]
+        return Fit(stored, Orientation.of(picture), self._view, crop, max_pixels)
 
-def _as_array(frame: ArrayLike) -> NDArray[Any]:
+
+def as_picture(frame: Picture | VideoFrame | ArrayLike) -> Picture:
+    if isinstance(frame, Picture):
+        return frame
     try:
-        return np.asarray(frame)
+        return Picture(frame if isinstance(frame, VideoFrame) else np.asarray(frame))
     except ValueError:
         raise LogcovError("a frame's rows must all have the same length") from None

@@ -2,9 +2,10 @@
 
 import heapq
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,14 @@ from logcov.video.sources import local_path, naming, opened
 _SKIPPED_GAP = 30.0
 """Seconds between stretches beyond which seeking beats decoding. A judgement: key frames are
 seldom more than ten seconds apart."""
+
+
+class Lens(NamedTuple):
+    """How one clip's frames are sized."""
+
+    max_pixels: int | None = None
+    zoom: Callable[[float, Pixels, Preparer], Pixels] | None = None
+    """Given each frame's time, pixels and preparer, it returns the pixels to use."""
 
 
 @dataclass(frozen=True)
@@ -63,25 +72,31 @@ def read(
 
 
 def read_stretches(
-    reader: Reader, clips: Sequence[Clip], mode: Mode, max_pixels: int | None = None
+    reader: Reader,
+    clips: Sequence[Clip],
+    mode: Mode,
+    max_pixels: int | Sequence[Lens] | None = None,
 ) -> Iterator[tuple[int, Frames | Gap]]:
     """Yield (index of a clip, its next frames or gap) for clips of one source, decoding it once.
 
     All the blocks of a stretch come before any block that starts after its end.
     """
-    preparers = {clip.crop: Preparer(mode, clip.crop, max_pixels) for clip in clips}
+    lenses = max_pixels if isinstance(max_pixels, Sequence) else [Lens(max_pixels)] * len(clips)
+    keys = [(clip.crop, lens.max_pixels) for clip, lens in zip(clips, lenses, strict=True)]
+    preparers = {key: Preparer(mode, *key) for key in keys}
     if isinstance(reader, ArrayReader):
-        parts = {crop: each.region_to_borrow(reader.frame) for crop, each in preparers.items()}
+        parts = {key: each.region_to_borrow(reader.frame) for key, each in preparers.items()}
         if all(parts.values()):
             views = [
-                zip(repeat(index), _borrowed(reader, clip, mode, parts[clip.crop] or ()))
+                zip(repeat(index), _borrowed(reader, clip, mode, parts[keys[index]] or ()))
                 for index, clip in enumerate(clips)
             ]
             return heapq.merge(*views, key=lambda item: item[1].times[0])
     if any(clip.start for clip in clips):
         for preparer in preparers.values():
             preparer.prepare(reader.first)  # so that a stretch looks as it does in the whole
-    return _decoded(reader, [Gatherer(index, clip) for index, clip in enumerate(clips)], preparers)
+    stretches = [Gatherer(index, clip) for index, clip in enumerate(clips)]
+    return _decoded(reader, stretches, [preparers[key] for key in keys], lenses)
 
 
 def read_picture(
@@ -108,7 +123,7 @@ def _borrowed(
 
 
 def _decoded(
-    reader: Reader, stretches: list[Gatherer], preparers: dict[Crop | None, Preparer]
+    reader: Reader, stretches: list[Gatherer], preparers: list[Preparer], lenses: Sequence[Lens]
 ) -> Iterator[tuple[int, Frames | Gap]]:
     """Hand each frame to the stretches that hold it. Each region of it is prepared once."""
     waiting = sorted(stretches, key=lambda stretch: -stretch.start)
@@ -128,9 +143,11 @@ def _decoded(
                     if stretch.full or not shown:
                         yield from stretch.flush(time)
                     if shown and isinstance(picture, Picture):
-                        if stretch.crop not in prepared:
-                            prepared[stretch.crop] = preparers[stretch.crop].prepare(picture)
-                        stretch.add(time, prepared[stretch.crop])
+                        preparer, zoom = preparers[stretch.index], lenses[stretch.index].zoom
+                        if preparer not in prepared:
+                            prepared[preparer] = preparer.prepare(picture)
+                        pixels = prepared[preparer]
+                        stretch.add(time, zoom(time, pixels, preparer) if zoom else pixels)
                 lost = (picture.cause, time) if isinstance(picture, Loss) else None
                 active = [stretch for stretch in active if now < stretch.end]
                 if not active and (not waiting or _worth_seeking(reader, waiting[-1], sought, now)):

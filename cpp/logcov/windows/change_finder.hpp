@@ -1,0 +1,25 @@
+// Where a picture keeps changing: enough to aim a window at a lone small actor, with no delay and
+// no knowledge of the scene.
+#pragma once
+
+#include <optional>
+
+#include "logcov/flow/grid.hpp"
+#include "logcov/flow/plane.hpp"
+#include "logcov/image.hpp"
+
+namespace logcov {
+
+class ChangeFinder {
+ public:
+  /// Returns the box of the changes that lead to this frame and go on from earlier ones. A clock's
+  /// digits, a cut and a codec's key frame change only once.
+  std::optional<Box> push(const Frame& frame);
+
+ private:
+  std::optional<flow::Plane> previous_;
+  flow::Grid<char> changed_{0, 0};  ///< The cells of the latest frame in which any changed.
+  double changed_at_ = 0;
+};
+
+}  // namespace logcov

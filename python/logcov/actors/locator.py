@@ -1,0 +1,64 @@
+"""Who is where in each block of frames as it passes, by given tracks or by a tracker."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from logcov import _core
+from logcov.actors.tracks import Tracks
+from logcov.actors.whereabouts import Doubt, Whereabouts, note_doubts
+from logcov.video.frames import Frames
+
+if TYPE_CHECKING:
+    from logcov.actors.tracking import Tracker
+
+Seen: TypeAlias = Callable[[list[str], Whereabouts], None]
+"""Given the actors' names, and where they are in the next frames."""
+
+
+class Locator:
+    """The actors of one stretch share it, so that each frame is searched once.
+
+    With `keep` it remembers what it has found, in 21 bytes for each actor and frame.
+    """
+
+    def __init__(
+        self, finder: "Tracks | Tracker", seen: Seen | None = None, *, keep: bool = False
+    ) -> None:
+        self.actors, self._finder, self._seen = finder.actors, finder, seen
+        self.doubts: list[Doubt] = []
+        """In the order of their ends."""
+        self._block: Frames | None = None
+        self.latest = Whereabouts.lost(np.zeros(0), len(self.actors))
+        self._kept = [bytearray() for _ in self.latest] if keep else []
+
+    def advance(self, block: Frames, masks: bool) -> None:
+        """Make `latest` that of this block, which holds the region's frames at their full size."""
+        if block is self._block:
+            return
+        self._block = block
+        if isinstance(self._finder, Tracks):
+            self.latest = self._finder.at(block.times)
+        else:
+            self.latest = self._finder.push(_grey(block, masks))
+        note_doubts(self.doubts, self.actors, self.latest)
+        for kept, array in zip(self._kept, self.latest, strict=False):
+            kept += array.tobytes()
+        if self._seen:
+            self._seen(self.actors, self.latest)
+
+    def found(self) -> Tracks:
+        """Return what was kept."""
+        arrays = (
+            np.frombuffer(kept, like.dtype).reshape(-1, *like.shape[1:])
+            for kept, like in zip(self._kept, self.latest, strict=True)
+        )
+        return Tracks.of(self.actors, Whereabouts(*arrays))
+
+
+def _grey(block: Frames, masks: bool) -> Frames:
+    if block.pixels.ndim == 4:
+        return replace(block, pixels=np.stack(list(map(_core.image.luma, block.pixels))))
+    return replace(block, pixels=(block.pixels != 0) * np.uint8(255)) if masks else block

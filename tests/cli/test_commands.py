@@ -171,6 +171,13 @@ def test_results_name_clips_from_the_working_folder(ok):
     assert result["neighbours"][0]["source"].startswith("clips/walk/")
 
 
+def test_add_asks_for_the_rate_that_the_model_was_given(ok, run):
+    ok("train clips -o m --fps 30")
+    write_table("t.csv", [(CLIPS[0][0], "other")], "video,label")
+    assert "the model has it at 30 frames a second" in run("add", "m", "t.csv").err
+    ok("add m t.csv --fps 30")
+
+
 def test_add_speaks_the_models_labels(ok, run):
     names, labels = [name for name, *_ in CLIPS[:6]], [1, 1, 1, 2, 2, 2]
     logcov.Recognizer().fit(names, labels).save("numbers")

@@ -112,6 +112,17 @@ def test_other_peoples_subtitles_belong_to_the_video_of_their_name(study):
     assert (mark.video, mark.actor, mark.label, mark.span) == ("a.mp4", "Ann", "sit up", (1, 2.5))
 
 
+@pytest.mark.filterwarnings("ignore:BORIS will not find")
+@pytest.mark.parametrize("suffix", [".csv", ".vtt", ".boris", ".eaf", ".studio.json"])
+def test_no_format_spells_out_the_home_folder(study, tmp_path_factory, monkeypatch, suffix):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(study))
+    path = tmp_path_factory.mktemp("far") / f"x{suffix}"
+    write([Timeline(str(study / "a.mp4"), [Bout(1, 2, "x")])], path, **options(suffix))
+    assert study.name not in path.read_text()
+    assert read_table(path, note=str, **options(suffix))[0].video == str(study / "a.mp4")
+
+
 def test_a_workbook_holds_text_as_text(tmp_path):
     write([Timeline("a", [Bout(0, 1.5, text, 1) for text in LABELS])], tmp_path / "x.xlsx")
     _, *rows = load_workbook(tmp_path / "x.xlsx").active.rows
@@ -161,4 +172,7 @@ def test_choosing_labels_keeps_the_time_that_a_model_looked_at(study):
     write([part, replace(part, actor="b")], "m.csv")
     assert read_timelines("m.csv")[0].span == (1, 3)
     chosen = read_timelines("m.csv", only_labels=["x"])[0]
-    assert chosen.bouts == [Bout(1, 2, "x")] and chosen.span == (1, 3)
+    assert chosen.bouts == [Bout(1, 2, "x", 1)] and chosen.span == (1, 3)
+    gapped = replace(part, actor="b", bouts=[Bout(0, 1, "x", 1), Bout(2, 3, "x", 1)])
+    write([replace(part, bouts=part.bouts[:1]), gapped], "m.csv")  # as if rows had been deleted
+    assert [each.span for each in read_timelines("m.csv")] == [(0, 4), (0, 4)]

@@ -17,12 +17,13 @@ def add(model: ModelFile, data: Data, running: Running, output: NewModel = None)
       logcov add model.logcov corrected.csv
       logcov add model.logcov more-clips/ -o bigger.logcov
     """
-    from logcov.datasets.adding import as_known
+    from logcov.datasets.adding import as_known, check_clocks
     from logcov.learning import model_file
 
     with in_turn(output or model):
         old = model_file.load(model, running.n_jobs)
         found = data.read(output or model, also=[model.resolve().parent])
+        check_clocks(found.clips, old.examples)
         labels = as_known("label", found.labels, old.classes)
         groups = found.groups and as_known("group", found.groups, (e.group for e in old.examples))
         with running.describing() as how:

@@ -131,9 +131,7 @@ class Data(Reading):
                 note=say,
                 **self.keywords,
             )
-        refuse_overwriting(
-            [output], [x for c in dataset.clips for x in (c.source, getattr(c, "tracks", None))]
-        )
+        refuse_overwriting([output], [x for c in dataset.clips for x in (c.source, c.tracks)])
         return dataset
 
     @property
@@ -148,6 +146,15 @@ class Describing:
     ] = "auto"
     kind: Annotated[
         str, _option("--kind", "KIND", "masks or footage. Default: told from the pixels.")
+    ] = "auto"
+    view: Annotated[
+        str,
+        _option(
+            "--view",
+            "VIEW",
+            "top if the way that the actor faces is no part of the action, as when filmed "
+            "from above, or else side. By default (auto) the clips decide.",
+        ),
     ] = "auto"
     segment: Annotated[float | None, _option("--segment", "SECONDS", "A segment's length.")] = None
     step: Annotated[

@@ -88,10 +88,7 @@ def read_dataset(
         raise LogcovError(f"{findings.source}: leaves no stretch unmarked to learn as {unmarked!r}")
     marks = [mark for mark in marks if mark.label not in RESERVED] + gaps
     return Dataset(
-        clips=[
-            Clip(m.video, m.start, m.end, m.fps, m.crop, m.actor, *[m.tracks] * bool(m.tracks))
-            for m in marks
-        ],
+        clips=[Clip(m.video, m.start, m.end, m.fps, m.crop, m.actor, m.tracks) for m in marks],
         labels=[mark.label for mark in marks],
         groups=[mark.group or "" for mark in marks] if marks[0].group else None,
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from logcov import formats, video
+from logcov.base.bulk import in_bulk
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
 from logcov.datasets import checks, videos
@@ -19,6 +20,7 @@ from logcov.formats.findings import Findings
 from logcov.formats.playing import player, slowed
 
 
+@in_bulk()
 def read_table(
     path: StrPath,
     fps: float | None = None,

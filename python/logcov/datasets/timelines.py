@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from logcov.base.bulk import in_bulk
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
 from logcov.base.labels import RESERVED
@@ -20,6 +21,7 @@ from logcov.formats.findings import Findings
 from logcov.formats.playing import player
 
 
+@in_bulk()
 def read_timelines(
     path: StrPath,
     fps: float | None = None,
@@ -43,30 +45,48 @@ def read_timelines(
     except LogcovError as error:
         raise LogcovError(f"{findings.source}: {error}") from None
     classes, length_of = tuple(sorted(labels - {*RESERVED})), cache(_length)
-    timelines = []
-    for own in split(marks, lambda mark: (mark.video, mark.crop, mark.actor)):
-        first, rate = own[0], next((mark.fps for mark in own if mark.fps), fps)
-        length = length_of(first.video, rate)
-        _check_once(own, findings)
-        for mark in own:
-            if mark.end is None and (length or 0) <= mark.span[0]:
-                findings.problem(mark.row, f"has no end, and {mark.video} does not give it one")
-        bouts = [
-            Bout(m.start or 0.0, m.end or length or 0.0, m.label, m.confidence, m.zone)
-            for m in merged(own)
-        ]
-        tracks = next((mark.tracks for mark in own if mark.tracks), None)
-        whole = Timeline(
-            first.video, bouts, None, first.crop, first.actor, rate, classes, tracks=tracks
-        )
-        if length:  # logcov may have been asked for only a part of the video
-            last = max(bout.end for bout in bouts)
-            if last >= length + END_ALLOWED and not whole.complete:  # A file may state too little.
-                length = measure(first.video, rate, length, last) or last
-            whole = replace(whole, length=last if whole.complete else length)
-        timelines.append(_with_only(labels, whole, findings) if only_labels else whole)
+    views = split(marks, lambda mark: (mark.video, mark.crop, mark.actor))
+    timelines = [_timeline(own, fps, classes, length_of, findings) for own in views]
     findings.stop_if_any()
-    return timelines
+    # logcov may have been asked for only a part of each video. A gap anywhere shows a person's
+    # hand, and then a recording with one bout left must not pass for such a part.
+    untouched = all(each.complete for each in timelines)
+    timelines = [_cut(each) if untouched else _whole(each) for each in timelines]
+    return [_with_only(labels, each, findings) for each in timelines] if only_labels else timelines
+
+
+def _timeline(
+    marks: list[Annotation],
+    fps: float | None,
+    classes: tuple[str, ...],
+    length_of: Callable[[str, float | None], float | None],
+    findings: Findings,
+) -> Timeline:
+    first, rate = marks[0], next((mark.fps for mark in marks if mark.fps), fps)
+    length = length_of(first.video, rate)
+    _check_once(marks, findings)
+    for mark in marks:
+        if mark.end is None and (length or 0) <= mark.span[0]:
+            findings.problem(mark.row, f"has no end, and {mark.video} does not give it one")
+    bouts = [
+        Bout(m.start or 0.0, m.end or length or 0.0, m.label, m.confidence, m.zone)
+        for m in merged(marks)
+    ]
+    tracks = next((mark.tracks for mark in marks if mark.tracks), None)
+    return Timeline(
+        first.video, bouts, None, first.crop, first.actor, rate, classes, length, tracks
+    )
+
+
+def _cut(timeline: Timeline) -> Timeline:
+    return replace(timeline, length=timeline.length and timeline.span[1])
+
+
+def _whole(timeline: Timeline) -> Timeline:
+    length, last = timeline.length, max(bout.end for bout in timeline.bouts)
+    if length and last >= length + END_ALLOWED:  # A file may state too little.
+        length = measure(timeline.source, timeline.given_fps, length, last) or last
+    return replace(timeline, start=0.0, length=length)
 
 
 def _length(video: str, fps: float | None) -> float | None:
@@ -93,6 +113,5 @@ def _with_only(labels: set[str], timeline: Timeline, findings: Findings) -> Time
     start, end = timeline.span
     if timeline.length is None:
         findings.note(0, f"{timeline.source} is not found, so it is taken to end at {end:g} s")
-    # With their confidences, the few that remain could pass for all that a model looked at.
-    kept = [replace(bout, confidence=None) for bout in timeline.bouts if bout.label in labels]
+    kept = [bout for bout in timeline.bouts if bout.label in labels]
     return replace(timeline, bouts=kept, start=start, length=end)

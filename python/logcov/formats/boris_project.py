@@ -1,7 +1,7 @@
 """A BORIS project, in its format 7.0. BORIS opens ours, or imports its observations."""
 
 import json
-import os
+import warnings
 from dataclasses import replace
 from datetime import datetime
 from itertools import count
@@ -160,9 +160,9 @@ def _observation(marks: list[Annotation], folder: Path) -> tuple[str, dict[str, 
             events.append([start, *state, mark.layer])
             events.append([max(start, round(stop - STEP * (stop in begun), 3)), *state, ""])
     events.sort(key=lambda event: event[:3])  # as BORIS keeps them
-    # BORIS's `full_path` knows paths from the project, but no tilde.
-    typed = view.video.startswith("~/") and os.path.isabs(first.video)  # noqa: PTH117
-    video, (_, length, rate) = first.video if typed else view.video, player(first.video, first.fps)
+    video, (_, length, rate) = view.video, player(first.video, first.fps)
+    if video.startswith("~/"):  # BORIS's `full_path` knows paths from the project, but no tilde
+        warnings.warn(f"BORIS will not find {video}: write the project near it", stacklevel=2)
     noted = View(crop=view.crop, fps=view.fps, speed=view.speed, tracks=view.tracks)
     variables = {boris.VARIABLE: noted != View() and noted.text(), "group": first.group}
     return " ".join(filter(None, (view.video, cell_text(view.crop), first.group))), {

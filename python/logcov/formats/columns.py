@@ -40,8 +40,17 @@ _TIMELIKE = re.compile(
     r"|^end|ende?$|anfang|dauer|d.but|dur.e|ini[cz]io"  # in German, French, Spanish and Italian too
     r"|^(t[012]?|from|to|in|out|until|on|off|fin|frame|sec(ond)?s)$"
 )
-_CLOCK_OR_RANGE = re.compile(r"[0-9]+:[0-9]{2}\b.*|[0-9.]+ ?[-\u2013] ?[0-9.]+")
-_REGIONLIKE = re.compile(r"^(crop|roi|b?box)?(x[01]?|xmin|left)$|^(crop|roi|b?box).*[xywh]$")
+_CLOCK_OR_RANGE = re.compile(
+    r"[0-9]+:[0-9]{2}\b.*|[(\[]?[0-9.]+ ?([-\u2013;]|to|, ) ?[0-9.]+[)\]]?"
+    r"|[(\[][0-9.]+,[0-9.]+[)\]]"
+)
+_NOT_TIMES = re.compile(
+    r"id$|number|count|mouse|animal|subject|person|cage|trial|take|session|day|date|year|age$"
+    r"|weight|width|height|length|frames$|rate|dose|temp|score|fold|timepoint"
+)
+_REGIONLIKE = re.compile(
+    r"^(crop|roi|b?box)?(x[01]?|xmin|left|cx|xc|xcent(er|re)|cent(er|re)x)$|^(crop|roi|b?box).*[xywh]$"
+)
 _FOUR_NUMBERS = re.compile(r"[(\[]?([0-9]+(\.[0-9]+)?[,; x+]+){3}[0-9]+(\.[0-9]+)?[)\]]?")
 _RATELIKE = re.compile(r"fps|framerate|^(sampl(e|ing))?rate(hz)?$|^hz$")
 
@@ -109,7 +118,7 @@ def unread(sheet: Sheet, columns: dict[str, Column]) -> Iterator[str]:
             _TIMELIKE.search(name)
             or (timed and _numbers(cells))
             or all(map(_CLOCK_OR_RANGE.fullmatch, cells))
-            or _are_stretches(_numbers(before), _numbers(cells))
+            or _are_stretches(_numbers(before), _numbers(cells), name)
         ):
             yield _doubt(title, "times", "columns start and end")
         elif "crop" not in columns and (
@@ -128,10 +137,11 @@ def _numbers(cells: list[str]) -> list[float]:
         return []
 
 
-def _are_stretches(starts: list[float], ends: list[float]) -> bool:
-    """Numbers that name or count things, unlike times, are whole and seldom 0."""
+def _are_stretches(starts: list[float], ends: list[float], name: str) -> bool:
+    """Any two ordered columns may be, unless `name` says what else these whole numbers are."""
     ordered = len(starts) == len(ends) and all(map(float.__lt__, starts, ends))
-    return ordered and any(start == 0 or start % 1 for start in starts)
+    timelike = any(start == 0 or start % 1 for start in starts)
+    return ordered and (timelike or not _NOT_TIMES.search(name))
 
 
 def _doubt(title: str, what: str, where: str) -> str:

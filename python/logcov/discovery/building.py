@@ -1,199 +1,116 @@
-"""Sources to Recordings. Segments are packed as they come, so a day's video needs little memory."""
+"""Sources to an index's contents, with whatever a kept file already holds of them."""
 
-import hashlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from threading import Event, Lock
 from typing import Any
 
 import numpy as np
 
-from logcov import video
-from logcov.base.clip import Clip
-from logcov.base.errors import LogcovError
-from logcov.base.threads import give_up_if, on_threads
-from logcov.base.times import Span
-from logcov.discovery.packing import pack
-from logcov.discovery.recordings import CHUNK, Recording
-from logcov.geometry.checks import Floats
-from logcov.learning.fingerprints import KnownSegments, fingerprint, identified
-from logcov.segments.batch import _portable as portable
-from logcov.segments.cache import Cache, Memory
-from logcov.segments.cache import _stamp as file_stamp
-from logcov.segments.cluster import backend_is_chosen, on_backend
-from logcov.segments.describer import Describer
+from logcov.base import files
+from logcov.base.clip import Clip, as_clip, source_name
+from logcov.base.errors import LogcovError, raise_failures
+from logcov.discovery import index_file
+from logcov.discovery.freshness import content, stamp
+from logcov.discovery.index_file import Contents
+from logcov.discovery.reading import Reader, of_segments, request
+from logcov.discovery.recordings import Recording
+from logcov.discovery.space import fit_space
+from logcov.learning.examples import cropped
+from logcov.segments.batch import Source, survey
+from logcov.segments.cache import Memory
 from logcov.segments.descriptor import Descriptor
-from logcov.segments.segments import Segments, join
+from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
-from logcov.segments.wiring import feed
-from logcov.video.sources import naming
 
-BATCH_SECONDS = 10.0
-"""Video between two reports of progress, and before the first early index. A judgement."""
-
-Outcome = list[Recording] | LogcovError
+_DESCRIBING = ("features", "kind", "segment", "step", "centre", "crop", "background", "thesis")
 
 
-@dataclass(frozen=True)
-class Reader:
-    """How each source is described. `cast` has the keywords that choose actors."""
+def build(
+    sources: Sequence[Source],
+    settings: Settings,
+    descriptor: Descriptor | None,
+    cast: dict[str, Any],
+    keep: files.StrPath | None,
+    n_jobs: int | None,
+    memory: Memory,
+    progress: Callable[[Any, Any], None] | None,
+    early: Callable[[Contents], None] | None,
+) -> Contents:
+    """The arguments are those of `Index`. Without a `descriptor`, the sources settle it."""
+    clips = {i: as_clip(each) for i, each in enumerate(sources) if not isinstance(each, Segments)}
+    files.refuse_overwriting([keep], [clip.file for clip in clips.values()])
+    kept = _kept(keep, settings, descriptor) if keep is not None and Path(keep).exists() else None
+    found = _reused(kept.recordings, clips, cast) if kept else {}
+    new = {i: clip for i, clip in clips.items() if i not in found}
+    given = {i: each for i, each in enumerate(sources) if isinstance(each, Segments)}
 
-    settings: Settings
-    descriptor: Descriptor
-    cast: dict[str, Any]
-    memory: Memory = None
+    is_open = not (kept or descriptor or given) and settings.view == "auto" and settings.can_turn
+    unread = [*given.values(), *(replace(clip, tracks=None) for clip in new.values())]
+    items, how = survey(unread, settings, kept.descriptor if kept else descriptor, n_jobs, memory)
+    raise_failures([cropped(item, settings) for item in items])
+    if is_open and Reader(settings, how, cast).view([*new.values()], n_jobs) == "top":
+        how = replace(settings, view="top").descriptor(how.kind)
+    settings = replace(settings, view=how.view)  # A model with these settings then fits the index.
+    found |= {i: [of_segments(replace(each, descriptor=how))] for i, each in given.items()}
 
-    def request(self, clip: Clip) -> str:
-        """Return a hash of all that is asked of a source, except the settings."""
-        import joblib
+    def in_order(read: dict[int, list[Recording]]) -> list[Recording]:
+        places = list(new)
+        both = found | {places[k]: each for k, each in read.items()}
+        return [_named(each, clips.get(i)) for i in sorted(both) for each in both[i]]
 
-        asked = vars(clip) | {"source": None} | {f"all {k}": v for k, v in self.cast.items()}
-        for key in "tracks", "all tracks":
-            if isinstance(tracks := asked.get(key), str | Path):
-                asked[key] = fingerprint(Clip(tracks))
-            elif tracks is not None:  # Not the object, which changes as it caches.
-                asked[key] = tracks.at(np.arange(0, 1e5, 7.3)), tracks.actors
-        return str(joblib.hash({key: value for key, value in asked.items() if value is not None}))
+    def fitted(recordings: list[Recording]) -> Contents:
+        if kept and [r.chunks for r in recordings] == [r.chunks for r in kept.recordings]:
+            pairs = zip(recordings, kept.recordings, strict=True)
+            return kept._replace(recordings=[replace(a, sketches=b.sketches) for a, b in pairs])
+        if space := fit_space(recordings, n_jobs):
+            recordings = [space.placed(each, n_jobs) for each in recordings]
+        return Contents(settings, how, recordings, space)
 
-    def read_all(
-        self,
-        clips: Sequence[Clip],
-        n_jobs: int | None,
-        progress: Callable[[float, float], None] | None,
-        early: Callable[[dict[int, list[Recording]]], None] | None,
-    ) -> list[Outcome]:
-        """`early` gets the recordings so far of each clip, whenever they have doubled."""
-        if backend_is_chosen():
-            tasks = [(portable(clip), None) for clip in clips]
-            return on_backend(self._work, tasks, n_jobs, progress)
-        watch = _Watch(sum(map(_duration, clips)) if progress else 0, progress, early)
-        watched = [(clip, partial(watch.report, i)) for i, clip in enumerate(clips)]
-        return on_threads(self._work, watched, n_jobs) if clips else []
-
-    def _work(self, task: tuple[Clip, Any], threads: int, stop: Event | None) -> Outcome:
-        clip, report = task
-
-        def read(_: object) -> list[Outcome]:
-            try:
-                for recordings in self._growing(clip, threads, stop):
-                    if report is not None:
-                        report(recordings)
-            except LogcovError as error:
-                return [error]
-            return [recordings]
-
-        purpose = self.descriptor, self.settings, self.request(clip)
-        return Cache(self.memory).get(purpose, [clip], read)[0]
-
-    def _growing(self, clip: Clip, threads: int, stop: Event | None) -> Iterator[list[Recording]]:
-        """Yield a recording for each actor, longer each time."""
-        marks = self.request(clip), stamp(clip.file)  # Before reading: the file may be growing.
-        content, lanes, reported = fingerprint(clip) or "", dict[int, _Lane](), clip.start or 0
-        array = clip.source if isinstance(clip.source, np.ndarray) else None
-        cast = _Cast([clip], None)
-
-        def recordings() -> list[Recording]:
-            tracks = Clip(cast.tracks).file if isinstance(cast.tracks, str | Path) else cast.tracks
-            found = [lanes[i].recording(content) for i in sorted(lanes) if lanes[i].takes]
-            return [Recording(*each, *marks, tracks, array) for each in found]
-
-        with closing(feed(cast.clips, self.settings, self.descriptor, threads)) as blocks:
-            for i, describer, block in blocks:
-                give_up_if(stop)
-                lane = lanes.setdefault(i, _Lane(describer))
-                with naming(clip):
-                    describer.lose_signal() if block is None else describer.push(block)
-                    lane.take_in(block is None)
-                if i == len(cast.clips) - 1 and describer.now - reported >= BATCH_SECONDS:
-                    reported = describer.now
-                    yield recordings()
-        yield recordings()
+    so_far = None if early is None else lambda read: early(fitted(in_order(read)))
+    outcomes = Reader(settings, how, cast, memory).read([*new.values()], n_jobs, progress, so_far)
+    recordings = in_order({k: each for k, each in enumerate(outcomes) if isinstance(each, list)})
+    contents = fitted(recordings)
+    if keep is not None and recordings and unread:  # Before any error, so that no work is lost.
+        own = {key for each in recordings for key in (each.file, each.outline.recording) if key}
+        old = kept.recordings if kept else []
+        others = [each for each in old if own.isdisjoint((each.file, each.outline.recording))]
+        index_file.save(fitted(others + recordings) if others else contents, keep)
+    raise_failures(outcomes)
+    return contents
 
 
-@dataclass
-class _Cast:
-    clips: list[Clip]
-    tracks: Any
+def _named(recording: Recording, clip: Clip | None) -> Recording:
+    """A worker, a cache or a file may know the source by another spelling of its path."""
+    if clip is None:
+        return recording
+    outline = replace(recording.outline, source=source_name(clip), file=clip.file)
+    array = clip.source if isinstance(clip.source, np.ndarray) else None
+    return replace(recording, outline=outline, array=array)
 
 
-def of_segments(segments: Segments) -> Recording:
-    """Return the recording of what has been described already."""
-    (known,) = identified([segments], [segments], 1)
-    if (np.diff(known.start) <= 0).any():
-        raise LogcovError(f"{known.source}: the segments are not in order of time")
-    chunks = (_packed(known, first) for first in range(0, len(known), CHUNK))
-    return Recording(replace(known, blocks={}), tuple(chunks), stamp=stamp(known.file))
+def _kept(path: files.StrPath, settings: Settings, descriptor: Descriptor | None) -> Contents:
+    kept = index_file.load(path)
+    pairs = [(getattr(kept.settings, name), getattr(settings, name)) for name in _DESCRIBING]
+    fits = settings.allows(kept.descriptor) and descriptor in (None, kept.descriptor)
+    if not fits or not all(np.array_equal(*pair) for pair in pairs):
+        raise LogcovError(f"{path}: it was made with other settings. Name a new index file")
+    return kept
 
 
-def stamp(file: str | None) -> str:
-    """Return a hash of the file's size and dates, or nothing if it is not there."""
-    facts = file and file_stamp(Clip(file))
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32] if facts else ""
-
-
-def _packed(segments: Segments, first: int) -> bytes:
-    rows = slice(first, first + CHUNK)
-    return pack({name: block.rows(rows) for name, block in segments.blocks.items()})
-
-
-def _duration(clip: Clip) -> float:
-    return (clip.end or video.probe(clip).duration or 0) - (clip.start or 0)
-
-
-@dataclass
-class _Lane:
-    """One actor's segments, on their way into chunks."""
-
-    describer: Describer
-    takes: dict[float, Span] = field(default_factory=dict)
-    chunks: list[bytes] = field(default_factory=list)
-    starts: list[Floats] = field(default_factory=list)
-    ends: list[Floats] = field(default_factory=list)
-    waiting: list[Segments] = field(default_factory=list)
-    fitted: bool = False
-
-    def take_in(self, is_last: bool) -> None:
-        for segments, take, settled, _ in self.describer.drain():
-            self.takes[take[0]], self.fitted = take, self.fitted or settled > take[0]
-            if len(segments) or not self.waiting:
-                self.waiting.append(segments)
-        while sum(map(len, self.waiting)) >= CHUNK:
-            rows = join(self.waiting)
-            self.chunks.append(_packed(rows, 0))
-            self.starts.append(rows.start[:CHUNK])
-            self.ends.append(rows.end[:CHUNK])
-            self.waiting = [rows[CHUNK:]]
-        if is_last and not self.chunks and not sum(map(len, self.waiting)):
-            self.describer.refuse_if_blind(self.fitted)
-
-    def recording(self, content: str) -> tuple[KnownSegments, tuple[bytes, ...]]:
-        rest = join(self.waiting)
-        start, end = np.hstack([*self.starts, rest.start]), np.hstack([*self.ends, rest.end])
-        whole = replace(rest, blocks={}, start=start, end=end, span=self.describer.span)
-        outline = KnownSegments(
-            **vars(whole) | {"takes": (*self.takes.values(),)}, recording=content
-        )
-        return outline, (*self.chunks, *([_packed(rest, 0)] if len(rest) else []))
-
-
-class _Watch:
-    """Adds up what the threads have read."""
-
-    def __init__(self, total: float, progress: Any, early: Any) -> None:
-        self._total, self._progress, self._early = total, progress, early
-        self._found: dict[int, list[Recording]] = {}
-        self._done, self._next, self._lock = dict[int, float](), BATCH_SECONDS, Lock()
-
-    def report(self, clip: int, recordings: list[Recording]) -> None:
-        with self._lock:
-            self._found[clip] = recordings
-            self._done[clip] = max((each.span[1] - each.span[0] for each in recordings), default=0)
-            done = sum(self._done.values())
-            if self._progress:
-                self._progress(done, max(done, self._total))
-            if self._early and done >= self._next:
-                self._next = 2 * done
-                self._early(self._found)
+def _reused(
+    kept: Sequence[Recording], clips: dict[int, Clip], cast: dict[str, Any]
+) -> dict[int, list[Recording]]:
+    """Return, by its place, the kept recordings of each clip that is unchanged or missing."""
+    known = {(r.file, then): r.outline.recording for r in kept if r.file for then in (r.stamp, "")}
+    by_request = defaultdict[object, dict[object, Recording]](dict)
+    for each in kept:
+        by_request[each.outline.recording, each.request][each.actor] = each
+    found = {}
+    for i, clip in clips.items():
+        now = stamp(clip.file)
+        video = known.get((clip.file or "", now)) or content(clip)
+        if same := by_request.get((video, request(clip, cast))):
+            found[i] = [replace(each, stamp=now) for each in same.values()]
+    return found

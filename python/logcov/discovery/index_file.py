@@ -29,7 +29,7 @@ from logcov.segments.settings import MAX_TICKS, Settings
 FORMAT = Container("index", b"\x89LOGIDX\n", version=1)
 
 Time = Annotated[float, Meta(ge=0, le=1e10)]
-_OF_OUTLINE = ("recording", "span", "takes", "region", "actor", "view", "fps")
+_OF_OUTLINE = ("recording", "span", "takes", "region", "actor", "view", "fps", "followed")
 _SETTINGS = [field.name for field in fields(Settings) if field.name != "background"]
 
 
@@ -53,6 +53,7 @@ class _Record(Struct, omit_defaults=True):
     actor: str | None = None
     view: tuple[Count, Count] | None = None
     fps: Annotated[float, Meta(ge=1e-3, le=1e5)] | None = None
+    followed: bool = False
     tracks: str | None = None
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logcov.base.clip import Clip, Source, as_clip
+from logcov.base.clip import Clip, Source
 from logcov.base.errors import LogcovError
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.bouts.evidence import Evidence
@@ -69,7 +69,8 @@ class Learner:
         self._taught = lru_cache(KEPT_MARKS)(self._teach)
         self._given = []
         if model is not None and index.space is not None:
-            index.check_model(model)
+            if not model.descriptor.comparable(index.descriptor):
+                raise LogcovError("the index was not made with this model's settings")
             self._given = [self._example(e, index.labelled(e.segments)) for e in model.examples]
         sizes = np.cumsum([len(each.outline) for each in index.recordings])
         for each in index.recordings[: np.searchsorted(sizes, READY_SEGMENTS)][:KEPT_RECORDINGS]:
@@ -80,7 +81,7 @@ class Learner:
         taught, unused, marked = list(self._given), {}, []
         for mark in marks:
             try:
-                recording = self.index.recording(as_clip(Clip(mark.source, actor=mark.actor)))
+                recording = self.index.recording(Clip(mark.source, *mark[2:4], actor=mark.actor))
                 rows = recording.rows_within(mark.start, mark.end)
                 marked.append(Labelled([recording], mark[2:4], recording.sketches[rows]))
                 example, vectors, _ = self._taught(recording, mark.start, mark.end)
@@ -98,8 +99,6 @@ class Learner:
         return self._embed([self.index.candidates.glimpses])
 
     def _teach(self, recording: Recording, start: float, end: float) -> _Taught:
-        if end > recording.span[1] + 1 or start < recording.span[0] - 1:
-            raise LogcovError("it is not all in the index")
         if end - start < (needed := self.index.descriptor.shortest(0)) - SAME_TIME:
             raise LogcovError(f"it is too short: one segment needs {needed:.2f} s")
         if not len(rows := recording.rows_within(start, end + 1 / TICKS_PER_SECOND)):

@@ -105,9 +105,7 @@ class Recording:
         of, source = self.outline, self.file or self.array
         if source is None:
             return None
-        return Clip(
-            source, start, end, of.fps, of.region, of.actor, *[self.tracks] * bool(self.tracks)
-        )
+        return Clip(source, start, end, of.fps, of.region, of.actor, self.tracks)
 
     def stretch(self, start: float, end: float, distance: float) -> Stretch:
         start, end, distance = (round(float(each), 6) for each in (start, end, max(distance, 0)))

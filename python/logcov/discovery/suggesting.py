@@ -3,16 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
+from logcov.base.errors import LogcovError
 from logcov.base.times import Span
 from logcov.discovery.kinds import Kinds
 from logcov.discovery.recordings import AXES, Recording, Sketches, Stretch
 from logcov.discovery.space import unit
 from logcov.embedding.embedding import evenly
+from logcov.features.blocks import Block
 from logcov.geometry.checks import Floats
 from logcov.learning.judge import Assessment, Judge
+from logcov.learning.model import Model
+from logcov.learning.training import Codes
 from logcov.segments.segments import Segments, join
 
 CANDIDATES, GLIMPSES, LONGEST = 1500, 4, 30
@@ -60,9 +65,29 @@ class Candidates:
     @cached_property
     def glimpses(self) -> Segments:
         """A few segments of each candidate, one candidate after another."""
-        rows = np.array([r[np.linspace(0, len(r) - 1, GLIMPSES).astype(int)] for r in self._rows])
+        rows = np.array([r[_spread(len(r))] for r in self._rows])
         owners = np.unique(self._owners)
         return join([self._recordings[k].segments(rows[self._owners == k].ravel()) for k in owners])
+
+    def seen_by(self, model: Model, n_jobs: int | None) -> Segments:
+        """Return the glimpses as `model` describes. If the index did otherwise, read the video."""
+        if (own := self._recordings[0].outline.descriptor).comparable(model.descriptor):
+            return self.glimpses
+        spans = zip(
+            self._owners, self._starts, self._ends + model.descriptor.shortest(0), strict=True
+        )
+        clips = [self._recordings[k].clip(start, end) for k, start, end in spans]
+        if any(not clip or (clip.file and not Path(clip.file).exists()) for clip in set(clips)):
+            raise LogcovError(
+                f"the index holds {own}, but the model uses {model.descriptor}, and the video "
+                "is not at hand. Make the index with the model's settings"
+            )
+        found = model.describe_each(filter(None, clips), n_jobs)
+        # What cannot be described is a row of zeros, which is like no example.
+        blocks = {each.name: Block.zeros(1, each.size) for each in model.descriptor.sets}
+        blank = Segments(blocks, np.zeros(1), np.ones(1), model.descriptor, "", (0, 1))
+        parts = [each if isinstance(each, Segments) and len(each) else blank for each in found]
+        return join([each[_spread(len(each))] for each in parts])
 
     def doubts(self, judge: Judge, seen: Assessment) -> Floats:
         """Return from 0 to 1 how unsure or unknown each candidate is, by its glimpses."""
@@ -97,3 +122,7 @@ class Candidates:
             found.append(recording.stretch(self._starts[i], self._ends[i], from_labels[i]))
             free[i], apart = False, np.minimum(apart, 1 - self._places @ self._places[i])
         return found
+
+
+def _spread(count: int) -> Codes:
+    return np.linspace(0, count - 1, GLIMPSES).astype(np.intp)

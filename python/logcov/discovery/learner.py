@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logcov.base.clip import Clip, Source
+from logcov.base.clip import Clip, Source, as_clip
 from logcov.base.errors import LogcovError
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.bouts.evidence import Evidence
@@ -81,7 +81,9 @@ class Learner:
         taught, unused, marked = list(self._given), {}, []
         for mark in marks:
             try:
-                recording = self.index.recording(Clip(mark.source, *mark[2:4], actor=mark.actor))
+                recording = self.index.recording(
+                    as_clip(Clip(mark.source, *mark[2:4], actor=mark.actor))
+                )
                 rows = recording.rows_within(mark.start, mark.end)
                 marked.append(Labelled([recording], mark[2:4], recording.sketches[rows]))
                 example, vectors, _ = self._taught(recording, mark.start, mark.end)

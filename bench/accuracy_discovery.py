@@ -1,16 +1,20 @@
 """Search, discovery and suggestions, on each Weizmann person's clips joined into a recording."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from harness import Figure, report  # isort: skip
 
 import numpy as np
-from sklearn.metrics import normalized_mutual_info_score
+from sklearn.metrics import normalized_mutual_info_score, recall_score
 
 from accuracy_timelines import weizmann
-from logcov import Clip, Index, Settings, Timeline, timelines
+from logcov import NO_MOTION, Clip, Index, Settings, Timeline, read_tracks, timelines
+from logcov.datasets import read_dataset
 from logcov.discovery.learner import Learner, Mark
+from logcov.discovery.recordings import Stretch
 from logcov.learning.model import Model
+from logcov.segments.batch import describe_all
 
 Truth = list[tuple[float, float, str]]
 MARKS, SEEDS = 20, 10
@@ -31,7 +35,7 @@ class Joined:
             self.truths.append(list(zip(edges[:-1], edges[1:], labels, strict=True)))
         self.index = Index([Clip(video, fps=self.fps) for video in self.videos])
 
-    def bout_under(self, stretch) -> tuple[int, tuple[float, float, str]]:
+    def bout_under(self, stretch: Stretch) -> tuple[int, tuple[float, float, str]]:
         """Return the number of the stretch's recording, and the true bout that has most of it."""
         k = next(k for k, video in enumerate(self.videos) if video is stretch.clip.source)
         return k, max(
@@ -76,15 +80,6 @@ def trained(clips: Sequence[tuple[Clip, str]]) -> Model | None:
     return Model.train(sources, labels, None, Settings(), skip_short=True)
 
 
-def sitting(index: Index, mark_under: Callable) -> list[Mark]:
-    """Mark what lies under each suggestion, until there are `MARKS`."""
-    learner, marks = Learner(index), list[Mark]()
-    while len(marks) < MARKS:
-        offered = map(mark_under, learner.learn(marks).suggest(30))
-        marks.append(next(mark for mark in offered if mark and mark not in marks))
-    return marks
-
-
 def simulated_user(joined: Joined) -> list[Figure]:
     """The models are trained on the video, as a user's would be."""
     every = [
@@ -111,8 +106,7 @@ def simulated_user(joined: Joined) -> list[Figure]:
         offered = (places.index(joined.bout_under(s)) for s in joined.index.suggest(30, model))
         chosen.append(next(i for i in offered if i not in chosen))
     ours, saved = right(chosen)
-    draws = [np.random.default_rng(seed).permutation(len(every))[:MARKS] for seed in range(SEEDS)]
-    chance = [right(draw)[0] for draw in draws]
+    chance = [right(draw)[0] for draw in draws(len(every))]
     lesson = Learner(joined.index).learn([every[i] for i in chosen])
     agreed = (joined.frames([*map(lesson.timeline, joined.index.recordings)])[1] == saved).mean()
     return [
@@ -125,6 +119,46 @@ def simulated_user(joined: Joined) -> list[Figure]:
         ),
         Figure("Frames on which the quick learner and the model agree", f"{agreed:.1%}"),
     ]
+
+
+def flies() -> list[Figure]:
+    """Not all of the time has a label. The user passes over a suggestion that has none."""
+    data, lab = read_dataset(DATA / "lab/flies_labels.csv"), DATA / "lab"
+    tracks, labels = read_tracks(lab / "flies_tracks.csv", lab / "flies.mp4"), np.array(data.labels)
+    index = Index([lab / "flies.mp4"], tracks=tracks)
+    clips = [replace(clip, tracks=tracks) for clip in data.clips]
+    described = describe_all(clips, index.settings)
+
+    def under(stretch: Stretch) -> int | None:
+        shared = [
+            (min(clip.end, stretch.end) - max(clip.start, stretch.start))
+            * (clip.actor == stretch.actor)
+            for clip in clips
+        ]
+        return int(np.argmax(shared)) if max(shared) > 0 else None
+
+    def model_of(chosen: Sequence[int]) -> Model | None:
+        return trained([(described[i], labels[i]) for i in chosen if len(described[i])])
+
+    def recall(chosen: Sequence[int]) -> float:
+        model, rest = model_of(chosen), np.setdiff1d(range(len(clips)), chosen)
+        found = [model.label(described[i]).label if model else NO_MOTION for i in rest]
+        found = ["stand" if label == NO_MOTION else label for label in found]
+        return recall_score(labels[rest], found, average="macro")
+
+    chosen: list[int] = []
+    while len(chosen) < MARKS:
+        offered = map(under, index.suggest(len(clips), model_of(chosen)))
+        chosen.append(next(i for i in offered if i not in (None, *chosen)))
+    ours, chance = recall(chosen), np.mean([recall(draw) for draw in draws(len(clips))])
+    return [
+        Figure("Flies, 20 suggestions marked: mean recall", f"{ours:.3f}", "0.85", ours >= 0.85),
+        Figure("Flies, 20 random stretches, over ten seeds", f"{chance:.3f}"),
+    ]
+
+
+def draws(count: int) -> list[np.ndarray]:
+    return [np.random.default_rng(seed).permutation(count)[:MARKS] for seed in range(SEEDS)]
 
 
 def discovery(joined: Joined, name: str) -> list[Figure]:
@@ -147,6 +181,7 @@ def figures() -> list[Figure]:
         *discovery(Joined(clips, 1, slower=3), "Three times as slow"),
         *discovery(Joined(clips, 2, loops=5), "Looped up to five times"),
         *simulated_user(joined),
+        *flies(),
     ]
 
 

@@ -94,7 +94,9 @@ def test_the_footage_sets_the_time_scale(drawn, cycle, bout):
     """Each action has a cycle that is as large as the difference between two actions."""
     random, time = np.random.default_rng(0), np.arange(12 * bout)
     points = np.eye(AXES)[time // bout % 4] + random.normal(0, 0.05, (len(time), AXES))
-    points[:, -2:] += 0.7 * np.c_[np.sin(time * 2 * np.pi / cycle), np.cos(time * 2 * np.pi / cycle)]
+    points[:, -2:] += (
+        0.7 * np.c_[np.sin(time * 2 * np.pi / cycle), np.cos(time * 2 * np.pi / cycle)]
+    )
     one = drawn.index.recordings[0]
     outline = replace(one.outline, start=time * 0.16, end=time * 0.16 + 0.32)
     pieces = cut([replace(one, outline=outline, sketches=(LENGTH * unit(points)).astype("i1"))])

@@ -19,7 +19,7 @@ MOST_CHOSEN, MOST_KINDS = 20, 200
 """The most kinds that it finds by itself, and that may be asked for. Judgements."""
 SAMPLE = 2000
 """The pieces that choose the kinds. A judgement: the time grows with its square."""
-ROUNDS, TOLL = 3, 0.15
+ROUNDS, TOLL = 3, 0.3
 """The times that the pieces are grouped, and the cost of entering or leaving a bout as a share of
 a cut's. Chosen on the same recordings as `pieces.PENALTY`."""
 

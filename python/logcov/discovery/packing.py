@@ -14,9 +14,9 @@ from logcov.features.blocks import Block
 from logcov.features.feature_set import FeatureSet
 from logcov.geometry.checks import Floats
 
-STEPS = 24
-"""Steps to a unit of correlation, or of a logarithm. bench/accuracy_discovery.py measures what the
-rounding costs."""
+STEPS = 16
+"""Steps to a unit of correlation, or of a logarithm. On Weizmann's video, a model then gives 99%
+of segments the same class, as it does with 24, and an hour takes under 5 MB."""
 _CHANGE_STEPS = 255
 _TINY = 1e-6
 """Far below any feature's spread. It keeps a zero's logarithm finite."""

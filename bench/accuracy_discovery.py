@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from harness import Figure, report  # isort: skip
+from harness import DATA, Figure, report  # isort: skip
 
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score, recall_score

@@ -69,7 +69,7 @@ def test_a_query_may_be_new_video_or_a_copy_that_is_still_left_out(drawn, tmp_pa
 
 
 def test_a_still_query_is_refused(drawn):
-    with pytest.raises(LogcovError, match="nothing moves from 3.5 to 4.5 s"):
+    with pytest.raises(LogcovError, match=r"nothing moves from 3.5 to 4.5 s"):
         drawn.index.search(Clip(drawn.paths[0], 3.5, 4.5))
 
 

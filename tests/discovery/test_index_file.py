@@ -48,7 +48,7 @@ def test_a_changed_video_is_noticed_whatever_its_date_but_a_touched_one_is_not(h
     Path("a.mp4").write_bytes(Path("b.mp4").read_bytes())
     os.utime("a.mp4", (0, 0))
     for use in (lambda: Index.load("a.index"), lambda: index.search(Clip("a.mp4", 0, 2))):
-        with pytest.raises(LogcovError, match="a.mp4: it has changed"):
+        with pytest.raises(LogcovError, match=r"a.mp4: it has changed"):
             use()
     assert Index(["a.mp4"], keep="a.index").recordings[0].span == pytest.approx((0, 11))
 

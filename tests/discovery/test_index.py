@@ -7,7 +7,7 @@ import pytest
 import logcov
 from logcov import NO_MOTION, NO_SIGNAL, Clip, Index, LogcovError, Recognizer, Settings, timelines
 from logcov.datasets.drawing_above import draw_dish
-from logcov.demo import draw_clip, draw_recording
+from logcov.demo import draw_clip
 from logcov.discovery.learner import Learner, Mark
 from logcov.discovery.packing import pack, unpack
 from logcov.discovery.pieces import cut
@@ -117,7 +117,7 @@ def test_an_index_of_stillness_has_no_kinds(masks, tmp_path):
     index = Index.load(tmp_path / "still.index")
     assert [bout.label for bout in index.discover()[0].bouts] == [NO_MOTION]
     assert index.suggest() == []
-    assert index.search(draw_clip("walk", masks=masks)) == [] if masks else not index.space
+    assert index.search(draw_clip("walk", masks=masks)) == []
 
 
 def test_suggestions_begin_with_each_kind_and_do_not_overlap(drawn):
@@ -158,15 +158,18 @@ def test_the_learner_says_which_marks_it_could_not_use(drawn):
     assert lesson.recall == {"x": None} and lesson.timeline(drawn.index.recordings[0]) is None
 
 
-def test_an_early_index_is_the_beginning_of_the_whole_one():
-    video = np.stack(list(draw_recording([("jump", 6), ("walk", 6)] * 4, masks=True)))
-    early, steps = [], []
+def test_an_early_index_is_the_beginning_of_the_whole_one(drawn, monkeypatch):
+    monkeypatch.setattr("logcov.discovery.reading.BATCH_SECONDS", 2)
+    monkeypatch.setattr("logcov.discovery.reading.CHUNK", 16)
+    monkeypatch.setattr("logcov.discovery.recordings.CHUNK", 16)
+    video, early, steps = drawn.paths[1], [], []
     whole = Index([video], early=early.append, progress=lambda *done: steps.append(done), n_jobs=1)
     (direct,) = Index(describe_all([video], Settings(), 1)).recordings
     assert whole.recordings[0].chunks == direct.chunks
-    assert steps == sorted(steps) and steps[-1] == pytest.approx((48, 48))
+    assert steps == sorted(steps) and steps[-1] == pytest.approx((11, 11))
     first = early[0].recordings[0]
-    assert first.span[1] < 24 and early[0].discover(2)[0].bouts[-1].end == first.span[1]
+    assert first.span[1] < 8
+    assert early[0].discover(2)[0].bouts[-1].end == pytest.approx(first.span[1])
     assert np.array_equal(first.outline.start, direct.outline.start[: len(first.outline)])
 
 

@@ -104,6 +104,8 @@ class Index:
             rows, of = recording.rows_within(*span), recording.outline
             query = Labelled(self._same(of), span, recording.sketches[rows])
             times = of.start[rows], of.end[rows]
+        if self.space is None:
+            return []
         if not len(moving := np.flatnonzero(query.sketches.any(axis=1))):
             start, end = query.span
             raise LogcovError(f"{source_name(clip)}: nothing moves from {start:g} to {end:g} s")

@@ -47,7 +47,7 @@ def build(
     given = {i: each for i, each in enumerate(sources) if isinstance(each, Segments)}
 
     is_open = not (kept or descriptor or given) and settings.view == "auto" and settings.can_turn
-    unread = [*given.values(), *(replace(clip, tracks=None) for clip in new.values())]
+    unread: list[Source] = [*given.values(), *(replace(clip, tracks=None) for clip in new.values())]
     items, how = survey(unread, settings, kept.descriptor if kept else descriptor, n_jobs, memory)
     raise_failures([cropped(item, settings) for item in items])
     if is_open and Reader(settings, how, cast).view([*new.values()], n_jobs) == "top":

@@ -92,7 +92,8 @@ class Index:
     def search(self, clip: Source, count: int = 10) -> list[Stretch]:
         """Return stretches like `clip`, best first. None overlaps another, or `clip` itself."""
         _check_count("count", count)
-        if isinstance(clip, Segments) or not self._holders(clip := as_clip(clip)):
+        clip = clip if isinstance(clip, Segments) else as_clip(clip)
+        if isinstance(clip, Segments) or not self._holders(clip):
             described = describe_each([clip], self.settings, self.descriptor, self.n_jobs)
             raise_failures(described)
             (segments,) = identified([clip], described, self.n_jobs)  # type: ignore[arg-type]
@@ -173,7 +174,7 @@ class Index:
     @cached_property
     def _by_video(self) -> dict[object, list[Recording]]:
         """The recordings under their file or array, and again under their fingerprint."""
-        found = defaultdict(list)
+        found = defaultdict[object, list[Recording]](list)
         for each in self.recordings:
             for key in each.file or id(each.array), each.outline.recording:
                 found[key].append(each)

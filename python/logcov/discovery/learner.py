@@ -73,7 +73,7 @@ class Learner:
                 raise LogcovError("the index was not made with this model's settings")
             self._given = [self._example(e, index.labelled(e.segments)) for e in model.examples]
         sizes = np.cumsum([len(each.outline) for each in index.recordings])
-        for each in index.recordings[: np.searchsorted(sizes, READY_SEGMENTS)][:KEPT_RECORDINGS]:
+        for each in index.recordings[: int((sizes <= READY_SEGMENTS).sum())][:KEPT_RECORDINGS]:
             if each.chunks:
                 self.embedded(each)
 

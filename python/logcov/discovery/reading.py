@@ -181,10 +181,9 @@ class _Lane:
     def recording(self, fingerprint: str) -> tuple[KnownSegments, tuple[bytes, ...]]:
         rest = join(self.waiting)
         start, end = np.hstack([*self.starts, rest.start]), np.hstack([*self.ends, rest.end])
-        whole = replace(rest, blocks={}, start=start, end=end, span=self.describer.span)
-        outline = KnownSegments(
-            **vars(whole) | {"takes": (*self.takes.values(),)}, recording=fingerprint
-        )
+        takes, span = tuple(self.takes.values()), self.describer.span
+        whole = replace(rest, blocks={}, start=start, end=end, span=span, takes=takes)
+        outline = KnownSegments(**vars(whole), recording=fingerprint)
         return outline, (*self.chunks, *([_packed(rest, 0)] if len(rest) else []))
 
 

@@ -14,6 +14,8 @@ from logcov.video.frames import SAME_TIME
 
 SAME_HIT = 0.85
 """Windows around a hit are part of it while they score this share of its best. A judgement."""
+REACH = 2000
+"""How many windows on each side may be part of it: five minutes. It bounds the time."""
 SHORTLIST = 5
 """Hits that are measured exactly, for each one that is wanted. A judgement."""
 
@@ -44,6 +46,7 @@ def _hits(
     sums = np.r_[0, np.cumsum(np.einsum("ij,j->i", sketches, direction.astype("f4")), dtype=float)]
     scores = (sums[stops] - sums[:-1]) / np.maximum(stops - np.arange(len(stops)), least) / LENGTH
     window_ends = ends[stops - 1]
+    is_after_gap = starts > np.r_[np.inf, window_ends[:-1]]
     scores[~sketches.any(axis=1)] = -np.inf
 
     def rule_out(start: float, end: float) -> None:
@@ -53,14 +56,15 @@ def _hits(
     if left_out:
         rule_out(*left_out)
     while len(scores) and (best := scores[peak := int(scores.argmax())]) > -np.inf:
-        joins = (scores >= best - (1 - SAME_HIT) * abs(best))[:-1] & (starts[1:] < window_ends[:-1])
-        breaks = np.r_[-1, np.flatnonzero(~joins | (scores[1:] < SAME_HIT * best)), len(joins)]
-        after = np.searchsorted(breaks, peak)
-        first, last = breaks[after - 1] + 1, breaks[after]
+        around = np.arange(max(peak - REACH, 0), min(peak + REACH + 1, len(scores)))
+        is_apart = (scores[around] < SAME_HIT * best) | is_after_gap[around]
+        breaks = np.r_[around[0] - 1, around[is_apart & (around != peak)], around[-1] + 1]
+        first = peak if is_after_gap[peak] else breaks[breaks < peak][-1] + 1
+        last = breaks[breaks > peak][0] - 1
         overhang = (1 - SAME_HIT) * seconds  # This much of the outer windows is something else.
         start = min(starts[peak], starts[first] + overhang)
         end = max(window_ends[peak], window_ends[last] - overhang)
         window = sketches[peak : stops[peak]]
         likeness = unit(window.mean(axis=0)) @ direction * min(window.any(axis=1).sum() / least, 1)
-        yield best, recording.stretch(start, end, 1 - likeness)
+        yield best, recording.stretch(start, end, 1 - float(likeness))
         rule_out(start, end)

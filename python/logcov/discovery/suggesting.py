@@ -112,7 +112,10 @@ class Candidates:
         from_labels = apart = 1 - (self._places @ np.transpose(known)).max(axis=1)
         unnamed = [k for k in np.argsort(-self._kind_sizes) if free[self._kinds == k].all()]
         unnamed = [k for k in unnamed if k in self._kinds and doubts is None]
-        worth, found = self._solid * (1 if doubts is None else doubts + EVEN_IF_SURE), []
+        worth, found = (
+            self._solid * (1 if doubts is None else doubts + EVEN_IF_SURE),
+            list[Stretch](),
+        )
         while len(found) < count and free.any():
             scores, allowed = worth * apart, free
             if unnamed:

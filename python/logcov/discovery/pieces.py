@@ -13,7 +13,7 @@ from logcov.learning.training import Codes
 
 SHORTEST_SCALE, LONGEST_SCALE = 1.0, 60.0
 """Seconds. Judgements: what changes faster is an action's phase, and slower the time of day."""
-PATIENCE, PENALTY = 0.4, 0.11
+PATIENCE, PENALTY = 0.25, 0.13
 """The power of its length by which a longer scale is preferred, and a cut's cost as a share of the
 scale. Chosen on joined Weizmann clips, also slowed and looped, and KTH's recordings."""
 PAUSE = 1.0

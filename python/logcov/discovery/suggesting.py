@@ -9,6 +9,7 @@ import numpy as np
 
 from logcov.base.errors import LogcovError
 from logcov.base.times import Span
+from logcov.bouts.evidence import DOUBT
 from logcov.discovery.kinds import Kinds
 from logcov.discovery.recordings import AXES, Recording, Sketches, Stretch
 from logcov.discovery.space import unit
@@ -24,7 +25,8 @@ CANDIDATES, GLIMPSES, LONGEST = 1500, 4, 30
 """The most pieces that are considered, the segments by which a model judges each, and the segments
 of its middle that are shown (5 s). Judgements, which bound the wait."""
 EVEN_IF_SURE = 0.3
-"""The doubt that is added to a model's own: it can be sure of an action that it has never seen."""
+"""The doubt that is added to a model's own: it can be sure of an action that it has never seen.
+A judgement. The rule as a whole was chosen with simulated users, on Weizmann and the flies."""
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,13 @@ class Candidates:
         return join([each[_spread(len(each))] for each in parts])
 
     def doubts(self, judge: Judge, seen: Assessment) -> Floats:
-        """Return from 0 to 1 how unsure or unknown each candidate is, by its glimpses."""
+        """Return how unsure or unknown each candidate is, and more if its class has few clips."""
         support = judge.scorer.ballots(seen.scores, seen.counts)[0]
         sure = judge.probabilities(support.reshape(len(self._rows), GLIMPSES, -1).mean(axis=1))
         second, best = np.sort(sure, axis=1)[:, -2:].T
         strange = np.median(seen.strangeness.reshape(-1, GLIMPSES), axis=1)
-        return np.asarray(np.maximum(1 - best + second, np.minimum(strange, 1) ** 4))
+        doubt = np.maximum(1 - best + second, np.minimum(strange, 1) ** DOUBT) + EVEN_IF_SURE
+        return np.asarray(doubt * (sure @ (1 / np.bincount(judge.training.clip_classes))))
 
     def best(
         self, count: int, labelled: Iterable[Labelled] = (), doubts: Floats | None = None
@@ -113,17 +116,20 @@ class Candidates:
         unnamed = [k for k in np.argsort(-self._kind_sizes) if free[self._kinds == k].all()]
         unnamed = [k for k in unnamed if k in self._kinds and doubts is None]
         worth, found = (
-            self._solid * (1 if doubts is None else doubts + EVEN_IF_SURE),
+            self._solid * (1 if doubts is None else doubts),
             list[Stretch](),
         )
+        between = (1 - self._places @ self._places.T).astype(np.float32)
         while len(found) < count and free.any():
-            scores, allowed = worth * apart, free
+            # How much nearer to a label it would bring all the others: an oddity helps no other.
+            nearer = np.maximum(apart.astype(np.float32) - between, 0) @ self._solid
+            scores, allowed = worth * np.sqrt(nearer), free
             if unnamed:
                 scores, allowed = self._solid * self._typical, self._kinds == unnamed.pop(0)
             i = int(np.where(allowed, scores, -np.inf).argmax())
             recording = self._recordings[self._owners[i]]
             found.append(recording.stretch(self._starts[i], self._ends[i], from_labels[i]))
-            free[i], apart = False, np.minimum(apart, 1 - self._places @ self._places[i])
+            free[i], apart = False, np.minimum(apart, between[i])
         return found
 
 

@@ -123,7 +123,7 @@ def _as_task(item: dict[str, Any]) -> dict[str, Any]:
     return item
 
 
-def _videos(tasks: list[_Task], strict=False) -> list[str]:
+def _videos(tasks: list[_Task]) -> list[str]:
     """Return file names for addresses. An upload loses its prefix, if that keeps it distinct."""
     names = []
     for task in tasks:

@@ -1,6 +1,7 @@
 """How the time to summarise and to score grows with the table, and that the answers hold."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -37,10 +38,11 @@ def table(recordings: int, seed: int = 0) -> pd.DataFrame:
 
 
 def command(*arguments: object) -> tuple[float, str]:
-    began = time.perf_counter()
+    """Return the processor time, which other work on the machine disturbs least, and the output."""
+    began = sum(os.times()[2:4])
     words = [sys.executable, "-m", "logcov", *map(str, arguments)]
     printed = subprocess.run(words, check=True, capture_output=True, text=True).stdout
-    return time.perf_counter() - began, printed
+    return sum(os.times()[2:4]) - began, printed
 
 
 def summary_times(recordings: int, folder: Path) -> tuple[float, float]:
@@ -49,9 +51,9 @@ def summary_times(recordings: int, folder: Path) -> tuple[float, float]:
     bouts.to_csv(folder / "bouts.csv", index=False)
     whole, _ = command("summary", folder / "bouts.csv", "-o", folder / "totals.csv")
     timelines = logcov.read_timelines(folder / "bouts.csv")
-    began = time.perf_counter()
+    began = time.process_time()
     rows = logcov.summarise(timelines, note=lambda _: None)
-    alone = time.perf_counter() - began
+    alone = time.process_time() - began
     groups = bouts.assign(seconds=bouts.end - bouts.start).groupby(["video", "label"])
     expected = groups.seconds.agg(["sum", "size", "mean"]).join(groups.start.min())
     for ours in pd.DataFrame(rows), pd.read_csv(folder / "totals.csv"):

@@ -195,7 +195,7 @@ def evaluate(
             fold_progress(done, len(folds))
     ordered = [outcomes[index] for index in range(len(examples))]
     notes = [*caveats(examples, folds), *(whole.caveats(held_out) if timelines else ())]
-    held_out.sort(key=lambda each: each.timeline.name)
+    held_out.sort(key=lambda each: (str(each.group), each.timeline.name))
     return Evaluation(settings, ordered, len(folds), notes, found.skipped, held_out)
 
 

@@ -97,7 +97,7 @@ class Recordings:
             )
 
     def _view(self, clip: Clip) -> Hashable:
-        return _unit(clip, None), clip.fps, clip.crop or self._crop, clip.actor
+        return _unit(clip, None), clip.fps, clip.crop or self._crop, clip.actor, clip.tracks
 
 
 def _unit(clip: Clip, group: Label | None) -> Hashable:

@@ -4,12 +4,15 @@ import csv
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from logcov import Bout, Clip, Timeline, report
+from logcov.actors.tracks import Samples, Tracks
 from logcov.base.text import protect
 from logcov.datasets import read_dataset, read_table
+from logcov.datasets.drawing_above import draw_dish
 from logcov.demo import draw_recording
 from logcov.learning import model_file
 from logcov.learning.model import Model
@@ -156,3 +159,69 @@ def test_labels_stay_text_in_the_page_and_the_table(model, recording, visit, tmp
     with table.open(encoding="utf-8-sig", newline="") as file:
         assert [row["label"] for row in csv.DictReader(file)] == list(map(protect, AWKWARD))
     assert read_dataset(table).labels == AWKWARD
+
+
+def test_a_split_a_boundary_and_a_new_name_reach_the_table(model, recording, visit, tmp_path):
+    bouts = [Bout(0, 4, "walk", 0.6), Bout(4, 6, "(unknown)", 0.9), Bout(6, 7.2, "walk", 0.8)]
+    report.write_timelines([(recording, Timeline("", bouts, 25))], model, tmp_path / "p.html")
+    page = visit(tmp_path / "p.html")
+    assert page.locator("#queue .name").all_inner_texts() == ["(unknown)", "walk", "walk"]
+    page.get_by_role("slider").fill("2")
+    for key in "s1":
+        page.keyboard.press(key)
+    box = page.locator("#ribbon").bounding_box()
+    for time, then in (4, page.mouse.down), (5.02, page.mouse.up):
+        page.mouse.move(box["x"] + box["width"] * time / 7.2, box["y"] + 9, steps=2)
+        then()
+    expect(page.locator("#bout-title")).to_have_text("Bout 0:02.0 – 0:05.0")
+    page.get_by_role("button", name="Rename walk").click()
+    page.fill("#answer", "stroll")
+    page.keyboard.press("Enter")
+    expect(page.locator(".bout").first).to_have_text("stroll")
+    page.reload()
+    with download(page, "Download all", tmp_path).open(encoding="utf-8-sig") as file:
+        rows = [(r["start"], r["end"], r["label"], r["status"]) for r in csv.DictReader(file)]
+    assert rows == [
+        ("0", "2", "stroll", "predicted"),
+        ("2", "5", "jump", "corrected"),
+        ("6", "7.2", "stroll", "predicted"),
+    ]
+
+
+@pytest.mark.parametrize("followed", [False, True])
+def test_actors_share_a_video_and_a_correction_teaches_the_right_one(
+    run, model, visit, tmp_path, followed
+):
+    scripts = {"1": [("walk", 2)], "2": [("flutter", 2)]}
+    write_video(dish := tmp_path / "dish.mp4", draw_dish(scripts), 25)
+    boxes = {"1": (0, 0, 160, 200), "2": (160, 0, 160, 200)}
+    tracks = Tracks(
+        {
+            name: Samples(np.arange(50) / 25, [(x + 35, 125, 40, 30)] * 50)
+            for name, (x, *_) in boxes.items()
+        }
+    )
+    whose = [
+        {"actor": name} | ({"tracks": tracks} if followed else {"crop": box})
+        for name, box in boxes.items()
+    ]
+    pairs = [(dish, Timeline("dish.mp4", [Bout(0, 2, "walk", 1)], 25, **each)) for each in whose]
+    saved = model_file.save(model, tmp_path / "model.logcov")
+    report.write_timelines(pairs, saved, tmp_path / "p.html")
+    assert (tmp_path / "p.html").read_text().count("data:video/webm") == 1
+
+    page = visit(tmp_path / "p.html")
+    page.locator("#actors button", has_text="2").click()
+    ring, screen = page.locator(".ring[aria-current=true]"), page.locator("#screen")
+    expect(ring).to_have_text("2")
+    expect(ring).to_be_in_viewport(ratio=0.98)
+    if followed:  # The view is 3.5 of its lengths high.
+        assert ring.bounding_box()["width"] == pytest.approx(
+            screen.bounding_box()["height"] / 3.5, abs=2
+        )
+    name_label(page, 0, "flutter")
+    assert run("add", saved.path, download(page, "Only 1 reviewed", tmp_path)).status == 0
+    taught = model_file.load(saved.path)
+    assert taught.predict(Clip(dish, **whose[1])).label == "flutter"
+    own = taught.segments(Clip(dish, **whose[1]))
+    np.testing.assert_allclose(taught.examples[-1].segments.means, own.means, rtol=1e-4, atol=1e-6)

@@ -1,14 +1,15 @@
 // The table that `logcov train` and `logcov add` read.
 
-const COLUMNS = ["video", "label", "start", "end", "crop", "fps", "actor", "status", "left_out"];
+const COLUMNS = ["video", "label", "start", "end", "crop", "fps", "actor", "tracks", "status", "left_out"];
 
 /** Why `bout` must not be learnt, or null. */
-function obstacle(review, bout) {
+function obstacle(study, bout) {
   if (bout.recording.path === null) return "its recording is not a file";
-  if (review.reserved.has(bout.label)) return "its label is not a class";
-  if (review.blank.includes(bout.predicted)) return "it has no motion to learn from";
+  if (study.reserved.has(bout.label)) return "its label is not a class";
+  if (study.blank.includes(bout.predicted)) return "it has no motion to learn from";
   if (bout.end - bout.start < bout.recording.shortest) return "it is too short to describe";
-  if (!bout.reviewed && bout.recording.disputed.includes(bout.index)) {
+  const disputed = ([start, end, label]) => label !== bout.label && shared(bout, { start, end }) > data.slack;
+  if (!bout.mark && bout.recording.taught.some(disputed)) {
     return "the model was taught another label here, which only you may replace";
   }
   return null;
@@ -21,11 +22,11 @@ function cell(value) {
   return `"${inert.replaceAll('"', '""')}"`;
 }
 
-function download(review, bouts, name) {
+function download(study, bouts, name) {
   const rows = bouts.map((bout) => {
-    const { path, name, crop, fps, actor } = bout.recording;
-    const row = { ...bout, video: path ?? name, crop, fps, actor, status: status(bout) };
-    row.left_out = obstacle(review, bout);
+    const { path, name, crop, fps, actor, tracks } = bout.recording;
+    const row = { ...bout, video: path ?? name, crop, fps, actor, tracks, status: study.status(bout) };
+    row.left_out = obstacle(study, bout);
     return COLUMNS.map((column) => cell(row[column]));
   });
   // Excel needs the byte-order mark to read UTF-8.
@@ -34,18 +35,19 @@ function download(review, bouts, name) {
   element("a", { href, download: name }).click();
 }
 
-function offerTables(review) {
+function offerTables(study) {
   // Whatever the user labelled is in both tables, even if nothing can be learnt from it.
-  const all = review.bouts.filter((bout) => bout.reviewed || !obstacle(review, bout));
-  const reviewed = all.filter((bout) => bout.reviewed);
-  const offer = (id, textContent, bouts, name) => Object.assign(byId(id), {
+  const { bouts } = study;
+  const all = bouts.filter((bout) => bout.mark || !obstacle(study, bout));
+  const reviewed = all.filter((bout) => bout.mark);
+  const offer = (id, textContent, rows, name) => Object.assign(byId(id), {
     textContent,
-    disabled: !bouts.length,
-    onclick: () => download(review, bouts, name),
+    disabled: !rows.length,
+    onclick: () => download(study, rows, name),
   });
   offer("download-all", `Download all ${all.length}`, all, "bouts.csv");
   offer("download-reviewed", `Only ${reviewed.length} reviewed`, reviewed, "reviewed-bouts.csv");
-  const leftOut = review.bouts.length - all.length;
+  const leftOut = bouts.length - all.length;
   byId("left-out").textContent =
     leftOut ? `Unreviewed bouts that cannot be examples stay out: ${leftOut}.` : "";
 }

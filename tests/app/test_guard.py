@@ -57,9 +57,9 @@ def test_the_address_that_opens_the_browser_works_once(app):
 def test_only_the_given_recordings_are_served_or_marked(app, day):
     for path in ("labels.csv", "videos/day.mp4", "%2e%2e/labels.csv", str(day)):
         assert app.client.get(path, params=app.address.params).status_code == 404
-    assert app.post("piece", film=0, number=0).status_code == 200
+    assert app.post("piece", film=0, number=0, coarse=True).status_code == 200
     for film, number in [(1, 0), (-1, 0), (str(day), 0), (0, -1), (0, 99), (0, "../0")]:
-        assert app.post("piece", film=film, number=number).status_code == 400
+        assert app.post("piece", film=film, number=number, coarse=False).status_code == 400
     assert app.post("draw", kind="../labels", name="a", box=[0, 0, 9, 9]).status_code == 400
     elsewhere = app.mark(0, 1, "walk") | {"view": '["other.mp4", null, null, null]'}
     assert app.post("change", remove=[], add=[elsewhere]).status_code == 400

@@ -31,7 +31,7 @@ def shown(pieces, time):
 )
 def test_any_order_of_pieces_shows_the_right_frames(name, times, tmp_path):
     write_numbered(tmp_path / name, times)
-    pieces = Pieces(Film.of(Clip(tmp_path / name)), False, tmp_path)
+    pieces = Pieces(Film.of(Clip(tmp_path / name)), 10_000, tmp_path)
     for time in np.array([0.7, 0, 0.99, 0.31, 0.5, 0.6]) * times[-1] + 0.001:
         number = bisect_right(times, time) - 1
         assert shown(pieces, time) == (number, pytest.approx(times[number], abs=1e-4))
@@ -40,6 +40,6 @@ def test_any_order_of_pieces_shows_the_right_frames(name, times, tmp_path):
 @pytest.mark.parametrize("fps", [0.1, 4000])
 def test_no_frame_is_dropped_at_any_rate(fps, tmp_path):
     np.save(path := tmp_path / "a.npy", np.stack([numbered(n) for n in range(130)]))
-    pieces = Pieces(Film.of(Clip(path, fps=fps)), False, tmp_path)
+    pieces = Pieces(Film.of(Clip(path, fps=fps)), 10_000, tmp_path)
     numbers = [0, 59, 60, 61, 129]
     assert [shown(pieces, (n + 0.5) / fps)[0] for n in numbers] == numbers

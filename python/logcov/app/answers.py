@@ -1,6 +1,7 @@
 """What the page may ask. Each public method of `Answers` is one request, with its arguments."""
 
 from hashlib import sha256
+from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
@@ -45,7 +46,7 @@ def page(sitting: Sitting) -> str:
     ]
     data = editor_data(films, sitting.model.classes if sitting.model else [])
     data |= {"recordings": recordings, "layout": layout}
-    one = f"Labelling {recordings[0]['name']}"
+    one = f"Labelling {Path(source_name(views[0].clip)).name}"
     title = one if len(films) == 1 else f"Labelling {len(films)} recordings"
     return render("label/page.html", title=title, data=data, file=labels.name)
 
@@ -79,12 +80,12 @@ class Answers:
         self._sitting.change(remove, add)
         return self.state("")
 
-    def piece(self, film: int, number: int) -> dict[str, Any]:
+    def piece(self, film: int, number: int, coarse: bool) -> dict[str, Any]:
         sitting = self._sitting
         if not (0 <= film < len(sitting.pieces) and 0 <= number < sitting.pieces[film].count):
             raise LogcovError("There is no such piece of video")
         pieces = sitting.pieces[film]
-        piece = pieces.get(number)
+        piece = (pieces.coarse if coarse else pieces).get(number)
         cast = {view.clip.actor: view.tracks for view in sitting.views if view.film is pieces.film}
         return piece | {"tracks": sampled(cast, pieces.span(number), piece["times"])}
 

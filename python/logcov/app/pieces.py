@@ -5,8 +5,10 @@ import math
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import mkdtemp
 from threading import Event, Lock
 from typing import Any
 
@@ -21,22 +23,30 @@ from logcov.report.copies import Shown, frames_of, write_piece
 from logcov.report.pages import data_address
 from logcov.video.frames import SAME_TIME
 
-# Judgements. A piece is made in well under a second, and an actor is still sharp when zoomed to.
+# Judgements. A piece is made in about a second at most, and an actor is still sharp when zoomed to.
 FRAMES = 60
 PLAIN_PIXELS, ZOOMED_PIXELS = 960 * 540, 1920 * 1080
+_COARSE_PIXELS = 640 * 480
 _WORTH_READING_ON = 4  # Pieces. A run that is further behind is slower than a new one.
 
 
 class Pieces:
     """Piece n shows the film from n * `seconds`, beginning with the frame that is on show then."""
 
-    def __init__(self, film: Film, zoomed: bool, folder: Path) -> None:
+    def __init__(self, film: Film, pixels: int, scratch: Path) -> None:
         self.film, self.seconds = film, round(FRAMES / film.fps, 6)
         self.count = math.ceil((film.duration - SAME_TIME) / self.seconds)
-        self._pixels, self._folder = ZOOMED_PIXELS if zoomed else PLAIN_PIXELS, folder
+        self._pixels, self._folder = pixels, Path(mkdtemp(dir=scratch))
         self._locks: dict[int, Lock] = defaultdict(Lock)
         self._run: Iterator[int] = iter(())
         self._reached = -math.inf
+
+    @cached_property
+    def coarse(self) -> "Pieces":
+        """The same pieces in fewer pixels, which can be made fast enough to play at high speed."""
+        small = min(self._pixels, _COARSE_PIXELS)
+        large = math.prod(self.film.region[2:]) > small and self.film.seekable
+        return Pieces(self.film, small, self._folder) if large else self
 
     def get(self, number: int) -> dict[str, Any]:
         file = self._folder / str(number)

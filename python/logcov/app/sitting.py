@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
-from tempfile import mkdtemp
 from threading import Event, Thread
 from typing import Any
 
 from logcov.actors.regions import read_arenas
 from logcov.actors.tracking import track
 from logcov.app.label_file import LabelFile, Mark
-from logcov.app.pieces import Pieces
+from logcov.app.pieces import PLAIN_PIXELS, ZOOMED_PIXELS, Pieces
 from logcov.app.teacher import Teacher, teach
 from logcov.app.views import Film, View, at_marked_rate, rows_of, tracks_path, views_of
 from logcov.base.clip import Clip, source_name
@@ -110,7 +109,10 @@ class Sitting:
         zoomed = {
             view.film for view in views if view.tracks or view.clip.crop != view.film.clip.crop
         }
-        self.pieces = [Pieces(f, f in zoomed, Path(mkdtemp(dir=self._scratch))) for f in self.films]
+        self.pieces = [
+            Pieces(film, ZOOMED_PIXELS if film in zoomed else PLAIN_PIXELS, self._scratch)
+            for film in self.films
+        ]
         self.labels.open_views({view.key: view.film.duration for view in views})
         self.views, self.layout = views, self.layout + 1
 

@@ -13,7 +13,7 @@ class Camera {
     this.recording = recording;
     const actors = this.study.recordings.filter(({ film, actor }) => film === recording.film && actor);
     this.rings = new Map(actors.map((each) => [each, element("button", {
-      className: "ring",
+      className: each.arena ? "ring arena" : "ring",
       tabIndex: -1,
       ariaCurrent: each === recording,
       onclick: (event) => (event.stopPropagation(), this.chooseActor(each)),

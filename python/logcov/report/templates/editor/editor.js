@@ -1,7 +1,7 @@
 // Joins the parts: one selected stretch, which clicks, keys and the playhead move.
 //
 // `page` is what differs between the review page and `logcov label`:
-//   piece(film, number)  fetches video          keep(change)    stores a change of marks
+//   piece(film, n, ...)  fetches video          keep(change)    stores a change of marks
 //   obstacle(bout)       why it is no example   allows(label)   whether a mark may have it
 //   beside(label)        more for its row       fixed(label)    why it cannot be renamed
 //   shown(bout)          follows the selection  actions         its own buttons and keys
@@ -10,13 +10,14 @@ class Editor {
   constructor(study, page) {
     Object.assign(this, { study, page, current: null });
     this.edits = new Edits(study, (change) => page.keep(change));
-    this.player = new Player((film, number) => page.piece(film, number), (time, free) => this.follow(time, free));
+    this.player = new Player(page.piece, (time, free) => this.follow(time, free));
     this.camera = new Camera(study, (recording) => this.chooseActor(recording));
     [this.ribbon, this.totals, this.labels] = [Ribbon, Totals, Labels].map((Part) => new Part(this));
 
     const picker = byId("recording");
-    for (const { index, name, crop, actor } of study.recordings) {
-      picker.append(new Option([`#${index + 1}`, name, crop && `[${crop}]`, actor].filter(Boolean).join(" ")));
+    for (const recording of study.recordings) {
+      const { index, name, crop, actor } = recording;
+      picker.append(new Option([`#${index + 1}`, name, actor ? `· ${whom(recording)}` : crop && `[${crop}]`].filter(Boolean).join(" ")));
     }
     picker.onchange = () => (this.chooseActor(study.recordings[picker.selectedIndex]), picker.blur());
     byId("picture").onclick = () => this.player.toggle();

@@ -4,11 +4,12 @@
 // Every seek goes through the two, so the frame on show is always the one that logcov means.
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
+const COARSE_SPEED = 4;
 const MOST_AHEAD = 3; // Browsers make six requests at once, and marks must not wait behind video.
 const PIECES_KEPT = 12;
 
 class Player {
-  /** `fetchPiece(film, number)` gives a piece. `onTime(seconds, free)` follows the playhead. */
+  /** `fetchPiece(film, number, coarse)` gives a piece. `onTime(seconds, free)` follows the playhead. */
   constructor(fetchPiece, onTime) {
     Object.assign(this, { fetchPiece, onTime, pieces: new Map(), playing: false, time: 0, bout: null });
     byId("speed").append(...SPEEDS.map((speed) => new Option(`${speed}×`, speed, false, speed === 1)));
@@ -23,6 +24,7 @@ class Player {
   hasten(steps) {
     byId("speed").selectedIndex = clamp(byId("speed").selectedIndex + steps, 0, SPEEDS.length - 1);
     if (this.piece) this.piece.video.playbackRate = this.speed;
+    if (!this.playing) this.go(this.time, false); // The pieces for this speed may be finer.
   }
 
   /** Stop playing at the end of `bout`. From there, playing goes on freely. */
@@ -38,7 +40,7 @@ class Player {
   play() {
     this.playing = true;
     byId("play").textContent = "Pause";
-    if (!this.sought) this.roll();
+    if (!this.sought) this.go(this.time, false);
   }
 
   pause() {
@@ -86,6 +88,7 @@ class Player {
     const frame = clamp(leading(times, (each) => each <= time + 1e-6) - 1, 0, times.length - 2);
     const into = 1000 * (time - Math.max(times[frame], piece.start));
     const stamp = stamps[frame] + clamp(into, 0.5, stamps[frame + 1] - stamps[frame] - 0.5);
+    // A piece that is played from its start needs no seek, which would be seen as a jolt.
     if (!(this.playing && stamp < 1 && video.currentTime < 0.001)) video.currentTime = stamp / 1000;
     this.piece?.video.removeAttribute("id");
     video.id = "video";
@@ -94,7 +97,8 @@ class Player {
     this.onTime(time, false);
     if (this.playing) this.roll();
     const ahead = this.playing ? Math.min(MOST_AHEAD, 1 + this.speed) : 1;
-    for (let n = 1; n <= ahead && film.seconds; n++) this.prepare(film, (number + n) * film.seconds);
+    const end = Math.min(piece.end + ahead * film.seconds, this.bout?.end ?? Infinity);
+    this.prepare(film, piece.end, end);
     return times[frame];
   }
 
@@ -132,14 +136,17 @@ class Player {
     return film.seconds ? Math.floor((time + 1e-6) / film.seconds) : 0;
   }
 
-  /** Fetch the piece at `time` before it is needed. */
-  prepare(film, time) {
-    if (time < film.end) this.load(film, this.numberAt(film, time)).catch(() => {});
+  /** Fetch the first pieces of a stretch before they are needed. */
+  prepare(film, start, end) {
+    const first = this.numberAt(film, start);
+    const last = Math.min(this.numberAt(film, Math.min(end, film.end) - INSTANT), first + MOST_AHEAD - 1);
+    for (let number = first; number <= last; number++) this.load(film, number).catch(() => {});
   }
 
   load(film, number) {
-    const key = `${film.index} ${number}`;
-    const coming = this.pieces.get(key) ?? this.fetchPiece(film, number).then(withVideo, (error) => {
+    const coarse = Boolean(film.seconds) && this.speed >= COARSE_SPEED;
+    const key = `${film.index} ${number} ${coarse}`;
+    const coming = this.pieces.get(key) ?? this.fetchPiece(film, number, coarse).then(withVideo, (error) => {
       this.pieces.delete(key);
       throw error;
     });

@@ -122,7 +122,7 @@ class Ribbon {
     const strip = lane(this.study, during(recording.bouts, this), this);
     const onclick = (event) => this.editor.chooseActor(recording, strip.contains(event.target) ? this.timeAt(event) : this.now);
     return element("button", { className: "gutter", ariaCurrent: recording === this.recording, onclick },
-      element("span", { className: "name" }, recording.actor), strip);
+      element("span", { className: "name" }, whom(recording)), strip);
   }
 
   /** The bout and the edge of it that the pointer is on. The selection's edges come first. */

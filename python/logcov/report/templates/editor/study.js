@@ -95,10 +95,11 @@ class Study {
   place({ recording, start }) {
     const films = this.recordings.some((other) => other.film !== recording.film);
     const number = films && `#${recording.index + 1}`;
-    return [number, recording.actor, clock(start)].filter(Boolean).join(" · ");
+    return [number, whom(recording), clock(start)].filter(Boolean).join(" · ");
   }
 }
 
+const whom = ({ actor }) => (/^\d+$/.test(actor) ? `actor ${actor}` : actor);
 const caption = (bout) => (bout.mark ? `✓ ${bout.label}` : bout.label ?? bout.kind ?? "");
 
 function swatched(study, label, text = label) {

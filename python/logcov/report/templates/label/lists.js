@@ -52,8 +52,8 @@ class Lists {
 
   /** Have the next one's video ready. */
   prepare() {
-    const [view, start] = this.coming ?? [];
-    if (view !== undefined) this.editor.player.prepare(this.study.recordings[view].film, start);
+    const [view, start, end] = this.coming ?? [];
+    if (view !== undefined) this.editor.player.prepare(this.study.recordings[view].film, start, end);
   }
 
   async find() {

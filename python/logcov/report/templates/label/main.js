@@ -36,7 +36,7 @@ async function save(name, doing) {
 }
 
 const editor = new Editor(study, {
-  piece: (film, number) => request("piece", { film: film.index, number }),
+  piece: (film, number, coarse) => request("piece", { film: film.index, number, coarse }),
   keep: (change) => link.send(change),
   obstacle: (bout) => bout.mark && link.reasons.get(identity(bout.mark)),
   allows: (label) => !study.reserved.has(label),

@@ -6,6 +6,7 @@ import numpy as np
 
 from logcov import _core
 from logcov.base.times import TICKS_PER_SECOND
+from logcov.segments.blindness import Blindness
 from logcov.video.blocks import Gap
 from logcov.video.frames import SAME_TIME, Frames, Pixels
 
@@ -24,11 +25,17 @@ class Pauses:
     def __init__(self, longest_hold: float, masks: bool) -> None:
         self._longest_hold, self._masks = longest_hold, masks
         self._recent: list[tuple[float, Pixels]] = []
+        self._blindness = Blindness(masks)
 
     def restart(self) -> None:
         self._recent = []
 
     def split(self, block: Frames) -> Iterator[Frames | Gap]:
+        """Frames that show nothing become a Gap too."""
+        for part in self._at_pauses(block):
+            yield from [part] if isinstance(part, Gap) else self._blindness.split(part)
+
+    def _at_pauses(self, block: Frames) -> Iterator[Frames | Gap]:
         pixels, times, first = block.pixels, block.times, 0
         earlier = self._recent
         stamps = times.tolist()

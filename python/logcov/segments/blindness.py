@@ -1,0 +1,66 @@
+"""Telling frames that show nothing from a scene in which nothing moves."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from logcov.video.blocks import Gap
+from logcov.video.frames import SAME_TIME, Frames, Pixels
+
+# Judgements.
+_SIDE = 12  # of the grid of pixels that is looked at
+_VISIBLE, _FEW_PIXELS = 16, 50  # in a blank picture, few pixels are so many levels from the rest
+_SCENERY = 1 / 3  # a larger share of the view than an actor takes away by leaving a plain field
+_FLASH = 0.2  # seconds. A shorter blank is described, since ending the take would lose more
+_FLOODED = 0.9  # a larger share of a mask's border than any actor covers
+
+_NO_PICTURE = "the picture is blank: the light is off, or the camera is covered or dazzled"
+_NO_BACKGROUND = "the mask has no background: the actor must be non-zero, and the rest zero"
+
+
+class Blindness:
+    """Puts a Gap where a view has lost the scene that it showed, or a mask is flooded."""
+
+    def __init__(self, masks: bool) -> None:
+        self._masks = masks
+        self._scene, self._contrast = np.zeros(0, np.int16), -1
+        """A sample of the frame with the most contrast so far."""
+        self._since: float | None = None
+
+    def split(self, block: Frames) -> Iterator[Frames | Gap]:
+        edges, first = [*block.times.tolist(), block.end], 0
+        if self._masks:
+            blind, cause = _flooded(block.pixels), _NO_BACKGROUND
+        else:
+            blind, cause = list(map(self._lasts, self._blanked(block.pixels), edges)), _NO_PICTURE
+        for lost, run in groupby(blind):
+            stop = first + len(list(run))
+            if lost:
+                yield Gap(edges[first], edges[stop], cause)
+            else:
+                yield Frames(block.pixels[first:stop], block.times[first:stop], edges[stop])
+            first = stop
+
+    def _lasts(self, blank: bool, time: float) -> bool:
+        self._since = None if not blank else time if self._since is None else self._since
+        return self._since is not None and time - self._since > _FLASH - SAME_TIME
+
+    def _blanked(self, pixels: Pixels) -> Iterator[bool]:
+        grey = pixels if pixels.ndim == 3 else pixels[..., 1]
+        rows, columns = (np.arange(1, 2 * _SIDE, 2) * n // (2 * _SIDE) for n in grey.shape[1:])
+        samples = grey[:, rows[:, None], columns].reshape(len(grey), -1).astype(np.int16)
+        contrasts = np.ptp(samples, axis=1).tolist()
+        for frame, sample, contrast in zip(grey, samples, contrasts, strict=True):
+            if contrast > self._contrast:
+                self._scene, self._contrast = sample, contrast
+            yield bool(
+                contrast <= 2 * _VISIBLE
+                and np.mean(np.abs(sample - self._scene) > _VISIBLE) > _SCENERY
+                and np.count_nonzero(np.abs(frame - np.median(sample)) > _VISIBLE) <= _FEW_PIXELS
+            )
+
+
+def _flooded(masks: Pixels) -> list[bool]:
+    border = np.hstack([masks[:, 0], masks[:, -1], masks[:, :, 0], masks[:, :, -1]])
+    return list(np.count_nonzero(border, axis=1) > _FLOODED * border.shape[1])

@@ -9,10 +9,11 @@ from logcov.timelines import timeline
 from timelines.drawn import assert_follows_script, recording, trained
 
 
-@pytest.mark.parametrize(("level", "noise"), [(0, 0), (8, 2), (29, 0), (255, 0)])
+@pytest.mark.parametrize(("level", "noise"), [(0, 0), (8, 2), (128, 6), (29, 0), (255, 0)])
 def test_a_view_that_goes_blank_is_no_signal(level, noise):
     frames = recording().copy()
     frames[115:165] = np.random.default_rng(0).normal(level, noise, frames[115:165].shape).clip(0)
+    frames[:, 2:10, 5:60:2] = 200  # the camera's caption
     with pytest.warns(UserWarning, match="the picture is blank"):
         bouts = timeline(trained(), frames).bouts
     (lost,) = [bout for bout in bouts if bout.label == NO_SIGNAL]
@@ -21,6 +22,12 @@ def test_a_view_that_goes_blank_is_no_signal(level, noise):
     assert bouts[-1].label == "walk"
     stream = Stream(trained(), 25)
     assert [bout for frame in frames for bout in stream.push(frame)] + stream.close() == bouts
+
+
+def test_a_view_that_is_dimmed_is_still_described():
+    frames = recording().copy()
+    frames[60:] //= 6
+    assert NO_SIGNAL not in [bout.label for bout in timeline(trained(), frames).bouts]
 
 
 def test_one_black_frame_costs_nothing():

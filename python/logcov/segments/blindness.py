@@ -5,12 +5,15 @@ from itertools import groupby
 
 import numpy as np
 
+from logcov import _core
 from logcov.video.blocks import Gap
 from logcov.video.frames import SAME_TIME, Frames, Pixels
 
 # Judgements.
 _SIDE = 12  # of the grid of pixels that is looked at
-_VISIBLE, _FEW_PIXELS = 16, 50  # in a blank picture, few pixels are so many levels from the rest
+_CHANGED, _NOISY = 16, 48  # grey levels: a change of scene, and the most that mere noise spans
+_BOX, _VISIBLE, _FEW_BOXES = 4, 4, 3  # averaged in boxes, a blank picture is flat to so many levels
+_CAPTION = 8  # a camera writes its clock in the top or the bottom eighth, even in the dark
 _SCENERY = 1 / 3  # a larger share of the view than an actor takes away by leaving a plain field
 _FLASH = 0.2  # seconds. A shorter blank is described, since ending the take would lose more
 _FLOODED = 0.9  # a larger share of a mask's border than any actor covers
@@ -47,7 +50,8 @@ class Blindness:
         return self._since is not None and time - self._since > _FLASH - SAME_TIME
 
     def _blanked(self, pixels: Pixels) -> Iterator[bool]:
-        grey = pixels if pixels.ndim == 3 else pixels[..., 1]
+        margin = pixels.shape[1] // _CAPTION
+        grey = (pixels if pixels.ndim == 3 else pixels[..., 1])[:, margin : -margin or None]
         rows, columns = (np.arange(1, 2 * _SIDE, 2) * n // (2 * _SIDE) for n in grey.shape[1:])
         samples = grey[:, rows[:, None], columns].reshape(len(grey), -1).astype(np.int16)
         contrasts = np.ptp(samples, axis=1).tolist()
@@ -55,10 +59,18 @@ class Blindness:
             if contrast > self._contrast:
                 self._scene, self._contrast = sample, contrast
             yield bool(
-                contrast <= 2 * _VISIBLE
-                and np.mean(np.abs(sample - self._scene) > _VISIBLE) > _SCENERY
-                and np.count_nonzero(np.abs(frame - np.median(sample)) > _VISIBLE) <= _FEW_PIXELS
+                contrast <= _NOISY
+                and np.mean(np.abs(sample - self._scene) > _CHANGED) > _SCENERY
+                and _is_flat(frame)
             )
+
+
+def _is_flat(frame: Pixels) -> bool:
+    boxes = _core.image.shrink(frame, min(_BOX, *frame.shape), False)
+    # Neighbours differ by 1.13 deviations of the noise, which is 4.5 deviations of a box's mean.
+    noise = np.abs(np.diff(frame[::_BOX].astype(np.int16), append=frame[::_BOX, -1:])).mean()
+    visible = np.abs(boxes - np.median(boxes)) > max(_VISIBLE, noise)
+    return bool(np.count_nonzero(visible) <= _FEW_BOXES)
 
 
 def _flooded(masks: Pixels) -> list[bool]:

@@ -15,6 +15,7 @@ LONGEST_INTERVAL: float = _core.flow.LONGEST_GAP
 _PAUSE = LONGEST_INTERVAL + SAME_TIME
 LONGEST_HOLD = 30.0
 """A file may hold one frame this long, as screen recorders do. A judgement."""
+NO_FRAMES = "it has no frames there"
 # The thesis's setting has the same two numbers for a pixel that changes, and for too few of them.
 _CHANGED_LEVELS, _FEW_PIXELS = 10, 50
 
@@ -52,7 +53,7 @@ class Pauses:
             end = before[-1][0] + min(shown, LONGEST_INTERVAL / 2)
             if index > first:
                 yield Frames(pixels[first:index], times[first:index], end)
-            yield Gap(end, time, "it has no frames there")
+            yield Gap(end, time, NO_FRAMES)
             first = index
         yield Frames(pixels[first:], times[first:], block.end) if first else block
 

@@ -36,3 +36,8 @@ NewModel = Annotated[
         "--output", "-o", metavar="NEW", help="Write the result here, and leave MODEL as it is."
     ),
 ]
+OneSource = Annotated[
+    str, Argument(metavar="SOURCE", help="A video, a folder of frames or a .npy file.")
+]
+Start = Annotated[float | None, Option(metavar="SECONDS", help="Begin here.")]
+End = Annotated[float | None, Option(metavar="SECONDS", help="Stop here.")]

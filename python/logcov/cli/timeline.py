@@ -1,26 +1,34 @@
 """`logcov timeline`."""
 
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from logcov.base.clip import Clip, source_name
+from logcov.base.boxes import parse_crop
+from logcov.base.clip import source_name
 from logcov.base.files import refuse_overwriting
+from logcov.cli.cast import Cast
 from logcov.cli.console import progress, say, show_csv, show_json
 from logcov.cli.failures import Failures
-from logcov.cli.options import Fps, Jobs, Json, MinBout, ModelFile, Regions, Sources
-from logcov.cli.sources import clips_of
+from logcov.cli.groups import grouped
+from logcov.cli.options import End, Fps, Jobs, Json, MinBout, ModelFile, Regions, Start
 
 if TYPE_CHECKING:
     from logcov.bouts.timeline import Timeline
-    from logcov.formats.partial import PartialFile
-    from logcov.learning.model import Model
 
+Recordings = Annotated[
+    list[str],
+    Argument(metavar="SOURCE...", help="Recordings, folders of them, or tables that list them."),
+]
 Outputs = Annotated[
     list[Path] | None,
-    Option("--output", "-o", metavar="OUT", help="A .csv, .json, .vtt or .boris file. Repeatable."),
+    Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="A .csv, .xlsx, .json, .vtt, .eaf or .boris file. Repeatable.",
+    ),
 ]
 Summary = Annotated[
     bool, Option("--summary", help="Print each label's total time and number of bouts.")
@@ -31,16 +39,33 @@ Bin = Annotated[
 Report = Annotated[
     Path | None, Option(metavar="HTML", help="Write a page that plays and corrects the bouts.")
 ]
+ZonesFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Split the bouts by the zones in this table.")
+]
+Join = Annotated[
+    Path | None,
+    Option(
+        metavar="NAME.chapters",
+        help="The SOURCEs are one recording, in this order. List them in this file, as its name.",
+    ),
+]
 
 
+@grouped
 def timeline(
     model_path: ModelFile,
-    sources: Sources,
+    sources: Recordings,
+    *,
     outputs: Outputs = None,
     report: Report = None,
     json: Json = False,
     summary: Summary = False,
     every: Bin = None,
+    cast: Cast,
+    zones: ZonesFile = None,
+    join: Join = None,
+    start: Start = None,
+    end: End = None,
     min_bout: MinBout = None,
     crops: Regions = None,
     fps: Fps = None,
@@ -48,83 +73,69 @@ def timeline(
 ) -> None:
     """List what happened, and when, in recordings of any length.
 
-    Without -o, the bouts are printed as CSV. An interrupted run leaves them in OUT.partial.csv.
+    Without -o, the bouts are printed as CSV. With it, an interrupted run leaves them in
+    OUT.partial.csv, and the same command then keeps the recordings that were finished.
     A file that cannot be read is reported and the others go on; the exit status is then 1.
 
     \b
     Examples:
       logcov timeline model.logcov recording.mp4 -o bouts.csv --report bouts.html
-      logcov timeline model.logcov cages.mp4 --crop 0,0,320,480 --crop 320,0,320,480 -o cages.csv
+      logcov timeline model.logcov videos/ --start 60 --end 660 --zones zones.csv -o bouts.csv
+      logcov timeline model.logcov tubes.mp4 --arenas 10x2 -o flies.csv
+      logcov timeline model.logcov GX01.mp4 GX02.mp4 --join monday.chapters -o monday.csv
       logcov timeline model.logcov day*.mp4 --bin 600 > totals.csv
     """
-    from logcov import formats
+    from logcov import formats, video
+    from logcov.actors.regions import read_zones
     from logcov.bouts.finder import checked_min_bout
-    from logcov.bouts.timeline import check_bin
-    from logcov.formats.partial import PartialFile
+    from logcov.bouts.tally import check_bin
+    from logcov.datasets.recordings import files_behind, find_recordings
+    from logcov.estimators.study import Method, Study
     from logcov.learning import model_file
 
     check_bin(every)
-    min_bout, sources = checked_min_bout(min_bout), list(dict.fromkeys(sources))
-    plan = formats.plan(outputs or [], sources)
-    refuse_overwriting([*(path for path, _ in plan), report], [model_path, *sources])
     model, failures = model_file.load(model_path, n_jobs), Failures()
-    clips = clips_of(sources, fps, crops)
-    framed = [clip.within(model.settings.crop) for clip in clips]
-    partial = PartialFile(outputs, framed, model.classes) if outputs else None
+    regions = [region for crop in crops or [] if (region := parse_crop(crop))]
+    sources = [str(video.join_chapters(sources, join))] if join else sources
+    clips = find_recordings(sources, fps=fps, crops=regions, start=start, end=end, note=say)
+    names = list(dict.fromkeys(map(source_name, clips)))
+    places = read_zones(zones) if zones else None
+    method = Method(model, cast.keywords(len(names)), places, checked_min_bout(min_bout))
+    plan = formats.plan(outputs or [], names)
+    inputs = [model_path, zones, *cast.files, *sources, *files_behind(clips)]
+    refuse_overwriting([*(path for path, _ in plan), report], inputs)
 
-    done: dict[Clip, Timeline] = {}
+    study = Study(method, clips, outputs or [], n_jobs)
     try:
-        for _, group in groupby(clips, source_name):
-            with failures.attempt():
-                done |= _find(model, list(group), min_bout, n_jobs, partial)
+        for recording in study.recordings:
+            with failures.attempt(), progress(source_name(recording[0])) as bar:
+                study.score(recording, bar)
+        found = [each for _, each in study.done]
         for path, wanted in plan:
-            if chosen := [found for clip, found in done.items() if clip.source in wanted]:
+            if chosen := [each for each in found if each.source in wanted]:
                 formats.write(chosen, path)
-        if partial and not failures.count:
-            partial.discard()
+        if (totals := summary or every is not None) or json or not outputs:
+            _show(found, totals, every, json)
+        if report is not None and found:
+            from logcov.report import write_timelines
+
+            with progress(str(report)) as bar:
+                folder = write_timelines(study.done, model, report, n_jobs=n_jobs, progress=bar)
+            if folder:
+                say(f"Keep {folder} beside {report}: it holds the page's video")
+        if not failures.count:
+            study.discard()
     finally:
-        if partial and partial.path:
-            say(f"The bouts found so far are in {partial.path}")
-
-    totals = summary or every is not None
-    if totals or json or not outputs:
-        rows = (
-            formats.summary_rows(done.values(), every)
-            if totals
-            else formats.bout_rows(done.values())
-        )
-        if json:
-            show_json(rows)
-        elif rows:
-            show_csv(formats.csv_text(rows))
-    if report is not None and done:
-        from logcov.report import write_timelines
-
-        with progress(str(report)) as bar:
-            folder = write_timelines([*done.items()], model, report, n_jobs=n_jobs, progress=bar)
-        if folder:
-            say(f"Keep {folder} beside {report}: it holds the page's video")
+        for remark in study.remarks():
+            say(remark)
     failures.finish()
 
 
-def _find(
-    model: "Model",
-    clips: list[Clip],
-    min_bout: float,
-    n_jobs: int | None,
-    partial: "PartialFile | None",
-) -> "dict[Clip, Timeline]":
-    """Return the timelines of one source's regions, and show the progress."""
-    from logcov import video
-    from logcov.bouts.recording import timelines
+def _show(found: "list[Timeline]", totals: bool, every: float | None, json: bool) -> None:
+    from logcov import formats
 
-    duration = video.probe(clips[0]).duration
-    with progress(source_name(clips[0])) as advance:
-
-        def found(bouts: "Timeline", reached: float) -> None:
-            if partial:
-                partial.add(bouts)
-            advance(reached, duration)
-
-        results = timelines(model, clips, min_bout=min_bout, n_jobs=n_jobs, progress=found)
-    return dict(zip(clips, results, strict=True))
+    rows = formats.summary_rows(found, every) if totals else formats.bout_rows(found)
+    if json:
+        show_json(rows)
+    elif rows:
+        show_csv(formats.csv_text(rows))

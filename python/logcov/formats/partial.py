@@ -12,10 +12,10 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count, takewhile
 from pathlib import Path
 
-from logcov.base.clip import Clip, source_name
 from logcov.bouts.timeline import Bout, Timeline
 from logcov.formats.results import bout_rows
 from logcov.formats.table import cell_text, csv_line, csv_text
@@ -26,15 +26,12 @@ _SECOND, _TICK = 10**9, 100  # In nanoseconds. NTFS keeps times to 100 ns.
 class PartialFile:
     """OUT.partial.csv for the first output or, if that is taken, OUT.partial-2.csv and so on."""
 
-    def __init__(
-        self, outputs: Sequence[Path], clips: Iterable[Clip], labels: Iterable[object]
-    ) -> None:
+    def __init__(self, outputs: Sequence[Path], planned: Iterable[Timeline]) -> None:
         self._output, self._checksum = outputs[0], 0
         self._outputs = {path.resolve() for path in outputs}
-        # The header comes before the bouts, so a row is made up for each clip to come.
-        bouts = [Bout(0, 1, "".join(map(str, labels)), 1)]
-        planned = [Timeline(source_name(c), bouts, None, c.crop, c.actor, c.fps) for c in clips]
-        rows = bout_rows(planned, self._output.parent)
+        # The header comes before the bouts, so a row is made up for each timeline to come.
+        made_up = [replace(t, bouts=[Bout(0, 1, "".join(map(str, t.classes)), 1)]) for t in planned]
+        rows = bout_rows(made_up, self._output.parent)
         self._columns, self._videos = list(rows[0]), {cell_text(row["video"]) for row in rows}
         self._header = csv_text(rows).partition("\n")[0]
         self.path: Path | None = None

@@ -3,11 +3,13 @@ import os
 import signal
 import subprocess
 import sys
+from datetime import UTC, datetime
 from threading import Thread
 
 import numpy as np
 import pytest
 
+import logcov
 from logcov import NO_SIGNAL, Bout
 from logcov.learning import model_file
 from timelines.drawn import EDGES, LABELS, assert_follows_script, assert_gapless, recording, trained
@@ -43,7 +45,37 @@ def test_a_pipe_gives_the_bouts_of_the_file(run, model, footage, tmp_path):
     assert_follows_script(bouts_in(out))
     (tmp_path / "same.ts").write_bytes(footage)
     rows = json.loads(run("timeline", model, tmp_path / "same.ts", "--json").out)
-    assert [json.loads(line) for line in out.splitlines()] == [row | {"video": "-"} for row in rows]
+    for line, row in zip(out.splitlines(), rows, strict=True):
+        assert json.loads(line).items() >= (row | {"video": "-", "name": "-"}).items()
+
+
+def test_a_start_is_printed_while_the_action_goes_on(model):
+    before = datetime.now(UTC)
+    with camera([encoded(recording()[:145]), 60]) as url:
+        with start(model, url, "--onsets", "--name", "cage 3", bufsize=0) as process:
+            lines = [json.loads(process.stdout.readline())]
+            while lines[-1]["label"] != "wave-left":
+                lines.append(json.loads(process.stdout.readline()))
+            process.terminate()
+            rest = [json.loads(line) for line in process.communicate()[0].splitlines()]
+    assert (lines[-1]["event"], lines[-1]["end"], lines[-1]["name"]) == ("start", None, "cage 3")
+    assert lines[-1]["start"] == pytest.approx(EDGES[2], abs=0.35)
+    for event in "start", "end":
+        assert [line["label"] for line in lines + rest if line["event"] == event] == LABELS[:3]
+    time, began = (datetime.fromisoformat(lines[-1][key]) for key in ("time", "began"))
+    assert before < time < datetime.now(UTC)
+    assert 0.3 < (time - began).total_seconds() < 1.5  # by the video's clock
+
+
+def test_a_loss_is_told_at_once_and_starts_are_no_rows(run, model, footage, tmp_path):
+    with camera([footage], 503) as url:
+        out = run("watch", model, url, "--onsets", "--give-up", 0.3).out
+    *_, began, ended = lines = [json.loads(line) for line in out.splitlines()]
+    assert (began["event"], began["label"], began["start"]) == ("start", NO_SIGNAL, ended["start"])
+    (tmp_path / "lines.jsonl").write_text(out)
+    (timeline,) = logcov.read_timelines(tmp_path / "lines.jsonl")
+    assert [bout.label for bout in timeline.bouts] == [*LABELS, NO_SIGNAL]
+    assert len(lines) == 2 * len(timeline.bouts)
 
 
 def test_a_named_pipe_and_a_crop(run, model, tmp_path):

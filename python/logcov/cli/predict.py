@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from logcov.cli.cast import Cast
 from logcov.cli.console import show, show_json, show_table
 from logcov.cli.failures import Failures
 from logcov.cli.groups import Running, grouped
 from logcov.cli.options import Fps, Json, ModelFile, Regions, Sources
-from logcov.cli.sources import clips_of
+from logcov.cli.sources import actors_of, clips_of
 
 if TYPE_CHECKING:
     from logcov.learning.model import Model
@@ -25,6 +26,7 @@ def predict(
     explain: Annotated[
         bool, Option("--explain", help="Add the segments' votes and the closest training clips.")
     ] = False,
+    cast: Cast,
     crops: Regions = None,
     fps: Fps = None,
     running: Running,
@@ -37,23 +39,26 @@ def predict(
     Examples:
       logcov predict model.logcov new.mp4
       logcov predict model.logcov clips/*.mp4 --json
+      logcov predict model.logcov pair.mp4 --actors 2
     """
     from logcov.learning import model_file
 
     trained, failures = model_file.load(model, running.n_jobs), Failures()
-    clips = clips_of(sources, fps, crops)
+    regions = clips_of(sources, fps, crops)
+    clips = actors_of(regions, cast, trained.settings, failures, running.n_jobs)
     with running.describing() as how:
         described = trained.describe_each(clips, **how)
     results = [
         {"source": clip.source}
         | ({"crop": clip.crop} if clip.crop else {})
+        | ({"actor": clip.actor} if clip.actor else {})
         | _result(trained, segments, explain, running.n_jobs)
         for clip, segments in failures.successes(clips, described)
     ]
     if json:
         show_json(results)
     else:
-        _show(results, name_crops=len(clips) > len(sources))
+        _show(results, name_crops=len(regions) > len(sources))
     failures.finish()
 
 
@@ -79,13 +84,14 @@ def _show(results: list[dict[str, Any]], name_crops: bool) -> None:
         [
             r["source"],
             *([",".join(map(str, r["crop"]))] if name_crops else []),
+            *([r["actor"]] if "actor" in r else []),
             r["label"],
             f"{r['confidence']:.2f}",
         ]
         for r in results
     ]
     if not any("votes" in result for result in results):
-        show_table(rows, 2 + name_crops)
+        show_table(rows, max(map(len, rows), default=0) - 1)
         return
     for row, result in zip(rows, results, strict=True):
         show_table([row])

@@ -19,6 +19,9 @@ def remove(
     end: Annotated[
         float | None, Option(metavar="SECONDS", help="Only the stretches up to this time.")
     ] = None,
+    actor: Annotated[
+        str | None, Option(metavar="NAME", help="Only the stretches of this actor.")
+    ] = None,
     output: NewModel = None,
     n_jobs: Jobs = None,
 ) -> None:
@@ -30,11 +33,12 @@ def remove(
     Examples:
       logcov remove model.logcov clips/walk/blurred.mp4
       logcov remove model.logcov monday.mp4 --start 60 --end 90
+      logcov remove model.logcov pair.mp4 --actor female
     """
     from logcov.learning import model_file
 
     refuse_overwriting([output or model], sources)
-    clips = [Clip(source, start, end) for source in sources]
+    clips = [Clip(source, start, end, actor=actor) for source in sources]
     with in_turn(output or model):
         smaller = model_file.load(model, n_jobs).removed(clips, n_jobs=n_jobs)
         save_and_summarise(smaller, output or model)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.base.text import printable
 from logcov.report.pages import clock
 from logcov.report.views import View
 from logcov.video.frames import Pixels
@@ -17,17 +18,17 @@ FASTEST = 4.0
 ARROW_SPACING, ARROW_TICKS = 20, 4
 
 
-def draw(view: View, caption: str) -> Pixels:
+def draw(view: View, caption: str, most_height: int = PANEL_HEIGHT) -> Pixels:
     """Return the RGB picture for `view`. Every view of one source gives the same size."""
     height, width = view.selected.shape
-    scale = min(PANEL_WIDTH / width, PANEL_HEIGHT / height)
+    scale = min(PANEL_WIDTH / width, most_height / height)
     size = max(1, round(width * scale)), max(1, round(height * scale))
     if view.flow is None:
         titles, right = ("Frame and silhouette", "Silhouette"), _rgb(view.selected * np.uint8(255))
     else:
         titles, right = ("Selected pixels", "Flow: brighter is faster"), _speeds(view.flow)
         right[~view.selected] = 0
-    left, right = _resized(_tinted(view), size), _resized(right, size)
+    left, right = resized(_tinted(view), size), resized(right, size)
     if view.flow is not None:
         _draw_arrows(right, view.selected, view.flow, scale)
 
@@ -35,11 +36,17 @@ def draw(view: View, caption: str) -> Pixels:
     for x, title, panel in zip((0, PANEL_WIDTH), titles, (left, right), strict=True):
         inset = x + (PANEL_WIDTH - size[0]) // 2
         canvas[BAR:-BAR, inset : inset + size[0]] = panel
-        _write(canvas, title, x, 0)
+        write(canvas, title, x, 0)
     count = np.count_nonzero(view.selected)
-    _write(canvas, f"{clock(view.time)}    {count} of {width} x {height} pixels", 0, BAR + size[1])
-    _write(canvas, caption, PANEL_WIDTH, BAR + size[1])
+    write(canvas, f"{clock(view.time)}    {count} of {width} x {height} pixels", 0, BAR + size[1])
+    write(canvas, caption, PANEL_WIDTH, BAR + size[1])
     return canvas
+
+
+def legible(name: object, index: int) -> str:
+    """OpenCV may lack a name's letters, and then its number among its fellows must do."""
+    text = f"{printable(name):.36}"
+    return text if text.isascii() else f"#{index + 1} {text}"
 
 
 def _rgb(picture: Pixels) -> Pixels:
@@ -60,7 +67,7 @@ def _speeds(flow: NDArray[np.float32]) -> Pixels:
     return np.ascontiguousarray(bgr[..., ::-1], np.uint8)
 
 
-def _resized(picture: Pixels, size: tuple[int, int]) -> Pixels:
+def resized(picture: Pixels, size: tuple[int, int]) -> Pixels:
     # Enlarged pixels stay square, to show how few the method works on.
     method = cv2.INTER_NEAREST if size[0] >= picture.shape[1] else cv2.INTER_AREA
     return np.asarray(cv2.resize(picture, size, interpolation=method), np.uint8)
@@ -82,6 +89,6 @@ def _draw_arrows(
                 cv2.arrowedLine(panel, tail, tip, colour, width, cv2.LINE_AA, tipLength=head)
 
 
-def _write(canvas: Pixels, text: str, x: int, y: int) -> None:
+def write(canvas: Pixels, text: str, x: int, y: int) -> None:
     place = x + 10, y + BAR - 10
     cv2.putText(canvas, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.6, LETTERING, 1, cv2.LINE_AA)

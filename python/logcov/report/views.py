@@ -52,8 +52,9 @@ def views(
             with naming(clip):
                 describer.lose_signal() if block is None else describer.push(block)
             describer.drain()
-            if isinstance(block, Frames):
-                pictures.extend(singly([block], describer.descriptor.kind))
+            how, given = describer.descriptor, [block] if isinstance(block, Frames) else []
+            # A silhouette is drawn on the frame that it was made from.
+            pictures.extend(singly(given if how.makes_masks else describer.described, how.kind))
             for frames in describer.described:
                 losses, reached = losses + (frames.times[0] > reached + SAME_TIME), frames.end
                 yield losses, frames

@@ -51,13 +51,13 @@ def test_a_pipe_gives_the_bouts_of_the_file(run, model, footage, tmp_path):
 
 def test_a_start_is_printed_while_the_action_goes_on(model):
     before = datetime.now(UTC)
-    with camera([encoded(recording()[:145]), 60]) as url:
-        with start(model, url, "--onsets", "--name", "cage 3", bufsize=0) as process:
-            lines = [json.loads(process.stdout.readline())]
-            while lines[-1]["label"] != "wave-left":
-                lines.append(json.loads(process.stdout.readline()))
-            process.terminate()
-            rest = [json.loads(line) for line in process.communicate()[0].splitlines()]
+    first, options = encoded(recording()[:145]), ("--onsets", "--name", "cage 3")
+    with camera([first, 60]) as url, start(model, url, *options, bufsize=0) as process:
+        lines = [json.loads(process.stdout.readline())]
+        while lines[-1]["label"] != "wave-left":
+            lines.append(json.loads(process.stdout.readline()))
+        process.terminate()
+        rest = [json.loads(line) for line in process.communicate()[0].splitlines()]
     assert (lines[-1]["event"], lines[-1]["end"], lines[-1]["name"]) == ("start", None, "cage 3")
     assert lines[-1]["start"] == pytest.approx(EDGES[2], abs=0.35)
     for event in "start", "end":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -57,11 +57,15 @@ def encode(
         stream.pix_fmt = pixel_format
         stream.codec_context.colorspace = 6  # BT.601, or players guess from the size.
         stream.codec_context.thread_count = 1  # The same bytes on any machine.
-        for tick, picture in chain([first], pictures):
+        for (tick, picture), following in pairwise(chain([first], pictures, [None])):
             frame = av.VideoFrame.from_ndarray(_even(picture), "rgb24")
             frame = frame.reformat(format=pixel_format, dst_colorspace="ITU601", threads=1)
             frame.pts = tick
-            output.mux(stream.encode(frame))
+            for packet in stream.encode(frame):
+                # Unless a frame states how long it lasts, Chrome guesses, and seeks to a wrong one.
+                if following and packet.pts == tick:
+                    packet.duration = following[0] - tick
+                output.mux(packet)
         output.mux(stream.encode(None))
 
 

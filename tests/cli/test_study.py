@@ -144,6 +144,11 @@ def test_each_actors_bouts_are_split_where_it_crosses(run, who, visits):
         assert list(own.values()) == pytest.approx([0, 2], abs=0.1)
 
 
+def test_a_zone_outside_the_view_is_refused(run):
+    Path("zones.csv").write_text("name,x,y,width,height\nnest,900,0,80,120\n")
+    assert "'nest' lies outside its 160x120 view" in run(*STUDY, "--zones", "zones.csv").err
+
+
 def test_found_tracks_are_saved_for_the_table_and_overwrite_nothing(run):
     command = "timeline", "model", *discs(), "--actors", 2, "-o", "o.csv"
     for _ in range(2):
@@ -169,3 +174,34 @@ def test_found_tracks_are_saved_for_the_table_and_overwrite_nothing(run):
 def test_a_bad_choice_of_actors_is_refused_once(run, who, cause):
     result = run(*STUDY, *who)
     assert (result.status, result.err.count(cause)) == (1, 1)
+
+
+@pytest.mark.parametrize("who", [["--actors", 2], ["--arenas", "2x1"]])
+def test_predict_and_describe_go_by_actor(run, who):
+    found = json.loads(run("predict", "model", *discs(), *who, "--json").out)
+    assert [row["actor"] for row in found] == ["1", "2"]
+    assert run("describe", *discs(), *who, "-o", "o.npz").status == 0
+    with np.load("o.npz") as arrays:
+        speeds = [arrays["means"][arrays["actor"] == name, 4].mean() for name in "12"]
+    assert speeds[0] * speeds[1] < 0  # Each has only its own way.
+
+
+def test_one_actor_can_be_learnt_from_a_timeline_and_removed(run):
+    run("timeline", "model", *discs(), "--actors", 2, "-o", "o.csv")
+    Path("o.csv").write_text(Path("o.csv").read_text().replace("(unknown)", "walk"))
+    assert run("add", "model", "o.csv", "--skip-short").status == 0
+    assert {e.segments.actor for e in model_file.load("model").examples} == {None, "1", "2"}
+    assert run("remove", "model", "two.npy", "--actor", 2).status == 0
+    assert {e.segments.actor for e in model_file.load("model").examples} == {None, "1"}
+
+
+def test_watch_names_each_arenas_starts_and_ends(run):
+    video.write_video("two.mp4", np.concatenate([recording(script=SHORT)] * 2, axis=2), 25)
+    out = run("watch", "model", "two.mp4", "--arenas", "1x2", "--onsets").out
+    lines = [json.loads(line) for line in out.splitlines()]
+    for actor, left in ("1", 0), ("2", 160):
+        for event in "start", "end":
+            own = [line for line in lines if (line["actor"], line["event"]) == (actor, event)]
+            assert [(line["label"], line["crop"][0]) for line in own] == [
+                (label, left) for label, _ in SHORT
+            ]

@@ -70,6 +70,7 @@ def test_a_table_gives_each_recording_its_own_stretch_and_more():
         ("name\na.mp4\n", "the column video"),
         ("video\n", "has no recordings"),
         ("video,start,end\na.mp4,5,2\n", "row 2"),
+        ("video,start,end\na.mp4,4,9\n./a.mp4,0,5\n", "from 4 s to 9 s: overlaps"),
         ("video,t0\na.mp4,5\n", "may hold times"),
     ],
 )

@@ -61,6 +61,7 @@ def test_only_the_last_chapter_may_be_cut(tmp_path):
         (["a.mp4", "./a.mp4"], "day.chapters", "given twice"),
         (["a.mp4", "gone.mp4"], "day.chapters", "gone.mp4: no such file"),
         (["a.mp4", "small.mp4"], "day.chapters", "are 48x32, but the first's are 96x64"),
+        (["p1.mp4", "p10.mp4", "p2.mp4"], "day.chapters", "p10.mp4 comes before p2.mp4"),
         ([], "day.chapters", "names no file"),
     ],
 )

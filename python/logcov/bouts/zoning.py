@@ -7,8 +7,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov import video
 from logcov.actors.tracks import Tracks
 from logcov.actors.zones import Zones, zone_of
+from logcov.base.clip import Clip, source_name
+from logcov.base.errors import LogcovError
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.bouts.finder import MIN_BOUT
 from logcov.bouts.timeline import Timeline
@@ -17,6 +20,17 @@ _CLEARANCE = 0.15
 """How far past a border the centre must get, in body lengths. A judgement: more than the centre of
 a resting animal's box wanders when it moves a leg or a wing."""
 _AROUND = np.array([(np.cos(turn), np.sin(turn)) for turn in np.arange(8) * np.pi / 4])
+
+
+def check_in_view(zones: Zones, clip: Clip) -> None:
+    """Zones that were drawn on a larger picture would silently stay empty."""
+    view = video.probe(clip)
+    for name, corners in zones.items():
+        if (np.min(corners, axis=0) >= (view.width, view.height)).any():
+            raise LogcovError(
+                f"{source_name(clip)}: the zone {name!r} lies outside its "
+                f"{view.width}x{view.height} view"
+            )
 
 
 def split_by_zone(timeline: Timeline, tracks: Tracks, zones: Zones) -> Timeline:

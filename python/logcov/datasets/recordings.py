@@ -1,5 +1,6 @@
 """From files, folders and tables of recordings to the clips that they stand for."""
 
+import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -48,6 +49,7 @@ def find_recordings(
         for crop in crops or [None]:
             clip = as_clip(Clip(own.within(crop), start, end, rate))
             clips.setdefault(tuple(vars(replace(clip, source=clip.file or "")).values()), clip)
+    _refuse_overlaps(list(clips.values()))
     return list(clips.values())
 
 
@@ -58,6 +60,16 @@ def files_behind(clips: Sequence[Clip]) -> list[object]:
         with suppress(LogcovError):  # Whoever reads it will report it.
             files += read_list(path) if is_list(path := Path(clip.file or "")) else []
     return files
+
+
+def _refuse_overlaps(clips: list[Clip]) -> None:
+    """Time that is scored twice would count twice in every total."""
+    latest: dict[object, Clip] = {}
+    for clip in sorted(clips, key=lambda each: each.start or 0):
+        before = latest.get(view := (clip.file, clip.crop, clip.actor))
+        if before and (clip.start or 0) < (before.end or math.inf):
+            raise LogcovError(f"{clip.place}: overlaps {before.place}, which is given too")
+        latest[view] = clip
 
 
 def _of_source(source: str, note: Callable[[str], Any]) -> list[Clip]:

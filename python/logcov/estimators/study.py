@@ -16,7 +16,7 @@ from logcov.actors.zones import Zones
 from logcov.base.clip import Clip, source_name
 from logcov.bouts.recording import Found, actor_timelines, timelines
 from logcov.bouts.timeline import Timeline
-from logcov.bouts.zoning import split_by_zone
+from logcov.bouts.zoning import check_in_view, split_by_zone
 from logcov.estimators.finished import Finished
 from logcov.formats.partial import PartialFile
 from logcov.learning.model import Model
@@ -37,6 +37,8 @@ class Method:
 
     def timelines(self, clips: list[Clip], n_jobs: int | None, progress: Found) -> list[Timeline]:
         """Return the timelines of one clip's actors, or of several clips with no actors."""
+        if self.zones:
+            check_in_view(self.zones, clips[0])
         how: dict[str, Any] = {"min_bout": self.min_bout, "n_jobs": n_jobs, "progress": progress}
         if not (cast := self.cast_of(clips[0])) or (clips[0].tracks and clips[0].actor):
             found = timelines(self.model, clips, **how)

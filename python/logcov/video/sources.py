@@ -20,6 +20,7 @@ from logcov.video.damage import DamagedVideoError
 from logcov.video.files import VideoReader
 from logcov.video.folders import PICTURE_SUFFIXES, FolderReader, folder_reader, frame_files
 from logcov.video.frames import DEFAULT_FPS, Reader
+from logcov.video.numbering import in_order
 from logcov.video.stacks import StackReader, is_measurement, is_stack
 
 _CLIP_SUFFIX = re.compile(
@@ -110,6 +111,12 @@ def join_chapters(files: Sequence[StrPath], path: StrPath) -> Path:
     with naming(path):
         if len({part.resolve() for part in parts}) < len(parts):
             raise LogcovError("a chapter is given twice")
+        as_text = parts == sorted(parts) and len({part.parent for part in parts}) == 1
+        if as_text and (numbered := in_order(parts)) != parts:  # as a wildcard gives 1, 10, 2
+            early, due = next(
+                pair for pair in zip(parts, numbered, strict=True) if len({*pair}) > 1
+            )
+            raise LogcovError(f"{early.name} comes before {due.name}: name the chapters in order")
         chapters.ChapterReader(parts, None, 1, _file_reader)
     chapters.write_list(path, parts)
     return path

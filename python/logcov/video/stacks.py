@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
@@ -206,8 +205,10 @@ class _Stack:
         return [int(size) for size in re.findall(r"\d+", shape[1])] if shape else []
 
     def _ome(self) -> dict[str, str]:
+        from defusedxml import ElementTree  # late, for start-up time
+
         try:
             pixels = ElementTree.fromstring(self._tiff.ome_metadata or "").find(".//{*}Pixels")
-        except ElementTree.ParseError:
+        except (ElementTree.ParseError, ValueError):  # the second for entities
             return {}
         return {} if pixels is None else pixels.attrib

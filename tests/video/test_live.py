@@ -10,11 +10,11 @@ import pytest
 
 from logcov import LogcovError
 from logcov.demo import draw_clip
-from logcov.video import connection, live
-from logcov.video.address import Address
-from logcov.video.connection import Connection
 from logcov.video.frames import Loss
-from logcov.video.live import Feed
+from logcov.video.live import Feed, connection
+from logcov.video.live.address import Address
+from logcov.video.live.connection import Connection
+from logcov.video.live.feed import LATE
 from timelines.server import camera, encoded, paced, packets_of, until_lost
 
 
@@ -34,7 +34,7 @@ class SlowMachine:
                 self.now, link.waited = self.now + each_packet(item), False
                 yield item
 
-        monkeypatch.setattr(live, "wall_time", lambda: self.now)
+        monkeypatch.setattr("logcov.video.live.feed.wall_time", lambda: self.now)
         monkeypatch.setattr(Connection, "__iter__", overdue)
 
 
@@ -50,8 +50,8 @@ def test_a_slow_reader_loses_frames_and_stays_close(monkeypatch, tmp_path, frame
     for shown, _ in feed:
         lateness.append(machine.now - shown)
         machine.now += 0.1
-    assert max(lateness) <= live.LATE + 1e-9
-    assert len(lateness) == pytest.approx((8 + live.LATE) / 0.1, abs=2)
+    assert max(lateness) <= LATE + 1e-9
+    assert len(lateness) == pytest.approx((8 + LATE) / 0.1, abs=2)
     assert feed.dropped == len(frames) - len(lateness)
     assert "cannot keep up" in said[0]
     assert f"dropped {feed.dropped} frames in all" in said[-1]

@@ -12,9 +12,8 @@ import pytest
 
 from logcov import LogcovError
 from logcov.demo import draw_clip
-from logcov.video import connection
 from logcov.video.frames import Loss
-from logcov.video.live import Feed
+from logcov.video.live import Feed, connection
 from timelines.server import certificate, encoded, until_lost
 
 SERVER = "/usr/bin/python3", "-I", Path(__file__).parents[1] / "timelines" / "rtsp_camera.py"

@@ -9,7 +9,7 @@ import pytest
 
 from footage import encode, error, scene, whole
 from logcov import Clip, LogcovError, video
-from logcov.video.files import VideoReader
+from logcov.video.files.videos import VideoReader
 from logcov.video.sources import opened
 
 FRAMES = scene()

@@ -15,9 +15,8 @@ import pytest
 
 from logcov import LogcovError
 from logcov.demo import draw_clip
-from logcov.video import connection
 from logcov.video.frames import Loss
-from logcov.video.live import Feed
+from logcov.video.live import Feed, connection
 from timelines.server import certificate, encoded, packets_of, serving, site, until_lost
 
 BASIC = f"Basic {b64encode(b'admin:hunter2').decode()}"

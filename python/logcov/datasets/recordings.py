@@ -19,8 +19,8 @@ from logcov.formats import table
 from logcov.formats.columns import find_columns
 from logcov.formats.document import Document
 from logcov.formats.findings import Findings
-from logcov.video.chapters import is_list, read_list
-from logcov.video.folders import PICTURE_SUFFIXES
+from logcov.video.files.chapters import is_list, read_list
+from logcov.video.files.folders import PICTURE_SUFFIXES
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
 _COPIES = (".lrv", ".lrf", ".videos")

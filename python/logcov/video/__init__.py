@@ -1,10 +1,10 @@
 """Sources to frames: upright, cropped, shrunk and timed, in blocks."""
 
 from logcov.base.clip import as_clip, source_name
-from logcov.video.damage import DamagedVideoError
-from logcov.video.folders import frame_files
+from logcov.video.files.folders import frame_files
 from logcov.video.frames import Frames, Mode
 from logcov.video.kinds import holds_masks
+from logcov.video.packets.damage import DamagedVideoError
 from logcov.video.preparing import Preparer
 from logcov.video.reading import Probe, probe, read, read_picture, read_stretches
 from logcov.video.sources import AssumedRateWarning, files_of, is_clip, join_chapters, rates_for

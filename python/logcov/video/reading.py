@@ -14,10 +14,10 @@ from logcov.base.errors import LogcovError
 from logcov.base.threads import thread_count
 from logcov.video.arrays import ArrayReader, load_array
 from logcov.video.blocks import Gap, Gatherer
-from logcov.video.damage import DamagedVideoError
-from logcov.video.folders import load_picture
+from logcov.video.files.folders import load_picture
 from logcov.video.frames import SAME_TIME, Frames, Loss, Mode, Picture, Pixels, Reader
 from logcov.video.geometry import displayed_size
+from logcov.video.packets.damage import DamagedVideoError
 from logcov.video.preparing import Preparer
 from logcov.video.sources import local_path, naming, opened
 

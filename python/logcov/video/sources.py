@@ -13,15 +13,15 @@ import numpy as np
 from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
-from logcov.video import chapters
 from logcov.video.arrays import ArrayReader
-from logcov.video.clock import FASTEST_CREDIBLE_FPS
-from logcov.video.damage import DamagedVideoError
-from logcov.video.files import VideoReader
-from logcov.video.folders import PICTURE_SUFFIXES, FolderReader, folder_reader, frame_files
+from logcov.video.files import chapters
+from logcov.video.files.folders import PICTURE_SUFFIXES, FolderReader, folder_reader, frame_files
+from logcov.video.files.numbering import in_order
+from logcov.video.files.stacks import StackReader, is_measurement, is_stack
+from logcov.video.files.videos import VideoReader
 from logcov.video.frames import DEFAULT_FPS, Reader
-from logcov.video.numbering import in_order
-from logcov.video.stacks import StackReader, is_measurement, is_stack
+from logcov.video.packets.clock import FASTEST_CREDIBLE_FPS
+from logcov.video.packets.damage import DamagedVideoError
 
 _CLIP_SUFFIX = re.compile(
     r"\.(3g[2p]|asf|avi|dv|flv|gif|h?26[45]|hevc|ivf|m2ts|m[24]v|mjpe?g|mkv|mov|mp4|mpe?g|mts"

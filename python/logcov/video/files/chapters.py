@@ -14,10 +14,10 @@ import numpy as np
 from logcov.base import sheets
 from logcov.base.errors import LogcovError
 from logcov.base.files import name_from, whole
-from logcov.video.damage import DamagedVideoError
+from logcov.video.files.spacing import Values
 from logcov.video.frames import SAME_TIME, Loss, Picture, Reader
 from logcov.video.geometry import displayed_size
-from logcov.video.spacing import Values
+from logcov.video.packets.damage import DamagedVideoError
 
 SUFFIX = ".chapters"
 

@@ -8,8 +8,8 @@ from typing import cast
 from av import CodecContext, FFmpegError, VideoCodecContext, VideoFrame, VideoStream
 from av.video.frame import PictureType
 
-from logcov.video.damage import VideoPacket
 from logcov.video.frames import MAX_FRAME_PIXELS, Loss
+from logcov.video.packets.damage import VideoPacket
 
 _WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders leave alpha out
 _MOST_REORDERED = 16  # the most frames that H.264 and HEVC let a decoder hold back

@@ -9,13 +9,13 @@ from pathlib import Path
 from logcov.base.clip import source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import thread_count
-from logcov.video.address import Address
-from logcov.video.connection import SILENCE, Connection, wall_time
-from logcov.video.decoding import picture_of
 from logcov.video.frames import DEFAULT_FPS, Loss, Picture
-from logcov.video.receiver import Receiver
+from logcov.video.live.address import Address
+from logcov.video.live.connection import SILENCE, Connection, wall_time
+from logcov.video.live.receiver import Receiver
+from logcov.video.live.tunnel import POLL
+from logcov.video.packets.decoding import picture_of
 from logcov.video.sources import naming
-from logcov.video.tunnel import POLL
 
 # These are all judgements, in seconds.
 LATE = 1.0

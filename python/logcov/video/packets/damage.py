@@ -14,8 +14,8 @@ from av import FFmpegError, Packet, VideoStream
 from av.container import InputContainer
 
 from logcov.base.errors import LogcovError
-from logcov.video import containers
-from logcov.video.clock import has_stamps
+from logcov.video.packets import containers
+from logcov.video.packets.clock import has_stamps
 
 VideoPacket: TypeAlias = "Packet[VideoStream]"
 Packets: TypeAlias = "Iterator[VideoPacket | None]"

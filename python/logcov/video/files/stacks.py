@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logcov.base.errors import LogcovError
-from logcov.video.damage import DamagedVideoError
 from logcov.video.frames import DEFAULT_FPS, Loss, Picture, check_size
+from logcov.video.packets.damage import DamagedVideoError
 
 TIFF_SUFFIXES = frozenset({".tif", ".tiff", ".btf"})
 _BUILT_IN = (1, 8, 32946)  # none and Deflate. For the rest, tifffile needs a large extra package

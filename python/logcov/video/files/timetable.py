@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from av import VideoFrame, VideoStream
 
-from logcov.video.clock import FASTEST_CREDIBLE_FPS, Clock
-from logcov.video.damage import VideoPacket
-from logcov.video.spacing import BURST_STEP, Values, even_bursts
+from logcov.video.files.spacing import BURST_STEP, Values, even_bursts
+from logcov.video.packets.clock import FASTEST_CREDIBLE_FPS, Clock
+from logcov.video.packets.damage import VideoPacket
 
 _SAMPLE = 32  # a judgement: enough packets to show whether a file is stamped in bursts
 

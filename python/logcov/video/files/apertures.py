@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 from av import VideoFrame, VideoStream
 
-from logcov.video.containers import Part, file_size, matroska_element, mp4_boxes, read_at
 from logcov.video.frames import Margins
+from logcov.video.packets.containers import Part, file_size, matroska_element, mp4_boxes, read_at
 
 _NONE = (0, 0, 0, 0)
 _TO_SAMPLE_ENTRIES = (b"mdia", b"minf", b"stbl", b"stsd")

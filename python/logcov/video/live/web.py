@@ -13,8 +13,8 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from av import FFmpegError
 
 from logcov.base.errors import LogcovError
-from logcov.video.decoding import open_container
-from logcov.video.tunnel import cause_of
+from logcov.video.live.tunnel import cause_of
+from logcov.video.packets.decoding import open_container
 
 _FAILURES = (OSError, ValueError, HTTPException, FFmpegError, LogcovError)
 _LINK = re.compile(r'(?m)^[^#\s][^\r\n]*|(?<=URI=")[^"]+')

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from av.container import InputContainer
 
 from logcov.base.errors import LogcovError
-from logcov.video.decoding import OPEN_OPTIONS, open_container
-from logcov.video.tunnel import PLAIN_SCHEMES, trusting, tunnel
-from logcov.video.web import Web
+from logcov.video.live.tunnel import PLAIN_SCHEMES, trusting, tunnel
+from logcov.video.live.web import Web
+from logcov.video.packets.decoding import OPEN_OPTIONS, open_container
 
 TIMEOUT = 10.0
 """Seconds to wait for any one answer. A judgement: a busy camera takes a few."""

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from logcov.base.errors import LogcovError
-from logcov.video.clock import FASTEST_CREDIBLE_FPS
-from logcov.video.spacing import Values
+from logcov.video.files.spacing import Values
+from logcov.video.packets.clock import FASTEST_CREDIBLE_FPS
 
 _DATE = re.compile(
     r"(?<!\d)((?:19|20)\d\d)\D?(\d\d)\D?(\d\d)\D{0,4}?(\d\d)\D?(\d\d)\D?(\d\d)"

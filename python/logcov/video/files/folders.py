@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from logcov.base.errors import LogcovError
-from logcov.video.damage import DamagedVideoError
-from logcov.video.files import VideoReader
+from logcov.video.files.numbering import frame_numbers, in_order, named_times
+from logcov.video.files.spacing import Values, even_bursts, places
+from logcov.video.files.stacks import TIFF_SUFFIXES, StackReader, is_measurement, is_stack
+from logcov.video.files.videos import VideoReader
 from logcov.video.frames import DEFAULT_FPS, Loss, Picture
-from logcov.video.numbering import frame_numbers, in_order, named_times
-from logcov.video.spacing import Values, even_bursts, places
-from logcov.video.stacks import TIFF_SUFFIXES, StackReader, is_measurement, is_stack
+from logcov.video.packets.damage import DamagedVideoError
 
 PICTURE_SUFFIXES = TIFF_SUFFIXES | {
     *(".png", ".jpg", ".jpeg", ".bmp", ".webp", ".pgm", ".ppm", ".pbm", ".pnm")

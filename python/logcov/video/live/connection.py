@@ -20,10 +20,10 @@ from av import FFmpegError, Packet, VideoStream
 from av.stream import Discard
 
 from logcov.base.errors import LogcovError
-from logcov.video.address import TIMEOUT, Address
-from logcov.video.decoding import video_stream
-from logcov.video.tunnel import POLL, cause_of
-from logcov.video.web import Web
+from logcov.video.live.address import TIMEOUT, Address
+from logcov.video.live.tunnel import POLL, cause_of
+from logcov.video.live.web import Web
+from logcov.video.packets.decoding import video_stream
 
 # These four are judgements.
 SILENCE = 5.0

@@ -12,14 +12,20 @@ import av
 import numpy as np
 from av import FFmpegError, VideoFrame
 
-from logcov.video.apertures import margins_of
-from logcov.video.clock import RESTART_SECONDS
-from logcov.video.damage import DamagedVideoError, Fault, VideoPacket, avi_length, checked_packets
-from logcov.video.decoding import open_file, picture_of, video_stream
+from logcov.video.files.apertures import margins_of
+from logcov.video.files.spacing import Values, places
+from logcov.video.files.timetable import FileClock
 from logcov.video.frames import SAME_TIME, Loss, Picture
-from logcov.video.recovery import Decoder
-from logcov.video.spacing import Values, places
-from logcov.video.timetable import FileClock
+from logcov.video.packets.clock import RESTART_SECONDS
+from logcov.video.packets.damage import (
+    DamagedVideoError,
+    Fault,
+    VideoPacket,
+    avi_length,
+    checked_packets,
+)
+from logcov.video.packets.decoding import open_file, picture_of, video_stream
+from logcov.video.packets.recovery import Decoder
 
 _INDEXED_FORMATS = ("mov", "matroska", "avi")
 _SHORTEST_SEEK = 2.0  # a judgement: a usual distance between key frames, in seconds

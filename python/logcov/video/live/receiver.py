@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 
 from av import VideoFrame
 
-from logcov.video.clock import Clock, has_stamps
-from logcov.video.connection import Connection
 from logcov.video.frames import Loss
-from logcov.video.recovery import Decoder
+from logcov.video.live.connection import Connection
+from logcov.video.packets.clock import Clock, has_stamps
+from logcov.video.packets.recovery import Decoder
 
 _CLOSEST_ARRIVALS = 1 / 60  # a judgement: webcams are no faster, so closer frames were held up
 _REMEMBERED_KEYS = 32  # more than a decoder holds back: 16 reordered frames and 8 threads

@@ -1,0 +1,1 @@
+"""A reader for each kind of file: videos, folders of pictures, TIFF stacks and chapters."""

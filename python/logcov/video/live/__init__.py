@@ -1,0 +1,5 @@
+"""Cameras, addresses and pipes."""
+
+from logcov.video.live.feed import Feed
+
+__all__ = ["Feed"]

@@ -1,7 +1,7 @@
 """`logcov preview`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -56,7 +56,7 @@ def preview(
     refuse_overwriting([output], [model, zones, *cast.files])
     if actor and not cast:
         raise LogcovError("--actor chooses among those of --actors, --arenas or --tracks")
-    drawn = cast.keywords() | {"zones": read_zones(zones) if zones else None}
+    drawn: dict[str, Any] = cast.keywords() | {"zones": read_zones(zones) if zones else None}
     settings = describing.settings(Classifying(thesis=thesis))
     method = model_file.load(model, n_jobs) if model else settings
     clip = Clip(source, start, end, fps, settings.crop, actor)

@@ -2,7 +2,7 @@
 
 import signal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -85,7 +85,10 @@ def watch(
     handlers = [signal.signal(ending, lambda *_: feed.stop()) for ending in endings]
     try:
         for kind, bout, *clocks in events:
-            own = {"crop": getattr(bout, "crop", region), "actor": getattr(bout, "actor", None)}
+            own: dict[str, Any] = {
+                "crop": getattr(bout, "crop", region),
+                "actor": getattr(bout, "actor", None),
+            }
             (row,) = bout_rows([Timeline(feed.name, [bout], tracks=who.get("tracks"), **own)])
             time, began = (clock.isoformat(timespec="milliseconds") for clock in clocks)
             row |= {"event": kind, "name": name or feed.name, "time": time, "began": began}

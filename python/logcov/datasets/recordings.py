@@ -46,7 +46,7 @@ def find_recordings(
     found = [clip for source in sources for clip in _of_source(source, note)]
     clips: dict[object, Clip] = {}
     for own, rate in zip(found, video.rates_for(found, fps, note), strict=True):
-        for crop in crops or [None]:
+        for crop in crops or [own.crop]:
             clip = as_clip(Clip(own.within(crop), start, end, rate))
             clips.setdefault(tuple(vars(replace(clip, source=clip.file or "")).values()), clip)
     _refuse_overlaps(list(clips.values()))

@@ -108,8 +108,9 @@ class Study:
 
     def discard(self) -> None:
         """Remove what was kept against an interruption, once the outputs are whole."""
-        for kept in filter(None, (self._partial, self._finished)):
-            kept.discard()
+        if self._partial and self._finished:
+            self._partial.discard()
+            self._finished.discard()
 
     @property
     def _tracks_folder(self) -> Path:

@@ -18,10 +18,10 @@ FASTEST = 4.0
 ARROW_SPACING, ARROW_TICKS = 20, 4
 
 
-def draw(view: View, caption: str, most_height: int = PANEL_HEIGHT) -> Pixels:
-    """Return the RGB picture for `view`. Every view of one source gives the same size."""
+def draw(view: View, caption: str, room: int | None = None) -> Pixels:
+    """Return the RGB picture for `view`. `room` fixes the panels' height, as windows vary."""
     height, width = view.selected.shape
-    scale = min(PANEL_WIDTH / width, most_height / height)
+    scale = min(PANEL_WIDTH / width, (room or PANEL_HEIGHT) / height)
     size = max(1, round(width * scale)), max(1, round(height * scale))
     if view.flow is None:
         titles, right = ("Frame and silhouette", "Silhouette"), _rgb(view.selected * np.uint8(255))
@@ -32,14 +32,15 @@ def draw(view: View, caption: str, most_height: int = PANEL_HEIGHT) -> Pixels:
     if view.flow is not None:
         _draw_arrows(right, view.selected, view.flow, scale)
 
-    canvas = np.tile(np.array(GROUND, np.uint8), (size[1] + 2 * BAR, 2 * PANEL_WIDTH, 1))
+    room = room or size[1]
+    canvas = np.tile(np.array(GROUND, np.uint8), (room + 2 * BAR, 2 * PANEL_WIDTH, 1))
     for x, title, panel in zip((0, PANEL_WIDTH), titles, (left, right), strict=True):
-        inset = x + (PANEL_WIDTH - size[0]) // 2
-        canvas[BAR:-BAR, inset : inset + size[0]] = panel
+        inset, top = x + (PANEL_WIDTH - size[0]) // 2, BAR + (room - size[1]) // 2
+        canvas[top : top + size[1], inset : inset + size[0]] = panel
         write(canvas, title, x, 0)
     count = np.count_nonzero(view.selected)
-    write(canvas, f"{clock(view.time)}    {count} of {width} x {height} pixels", 0, BAR + size[1])
-    write(canvas, caption, PANEL_WIDTH, BAR + size[1])
+    write(canvas, f"{clock(view.time)}    {count} of {width} x {height} pixels", 0, BAR + room)
+    write(canvas, caption, PANEL_WIDTH, BAR + room)
     return canvas
 
 

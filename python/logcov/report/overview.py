@@ -21,6 +21,7 @@ WIDTH, MOST_HEIGHT = 2 * PANEL_WIDTH, 720  # A judgement: with the panels, it fi
 # Okabe and Ito's colours for colour-blind readers. Their yellow is kept for zones.
 ACTORS = [(230, 159, 0), (86, 180, 233), (0, 158, 115), (204, 121, 167), (213, 94, 0)]
 ZONE = (240, 228, 66)
+_CLEAR = 3  # Pixels between a box and its outline, which would hide a small actor.
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class Overview:
             name = names[index] + "?" * int(seen.states[0, index] == DOUBTFUL)
             text = f"{name} {self._label(tracks.actors[index], now)}"
             box, colour = seen.boxes[0, index], ACTORS[index % len(ACTORS)]
-            self._outline(canvas, _corners(box), colour, text, width=2)
+            self._outline(canvas, _corners(box, _CLEAR / self._scale), colour, text, width=2)
         states = {"may be swapped": DOUBTFUL, "lost": LOST, "out of view": AWAY}
         those = {words: np.array(names)[seen.states[0] == state] for words, state in states.items()}
         return [f"{words}: {', '.join(each)}" for words, each in those.items() if len(each)]
@@ -106,6 +107,6 @@ def _named(places: Mapping[str, ArrayLike]) -> list[tuple[str, ArrayLike]]:
     return [(legible(name, index), place) for index, (name, place) in enumerate(places.items())]
 
 
-def _corners(box: ArrayLike) -> ArrayLike:
-    x, y, width, height = np.asarray(box).tolist()
+def _corners(box: ArrayLike, margin: float = 0) -> ArrayLike:
+    x, y, width, height = (np.asarray(box) + margin * np.array([-1, -1, 2, 2])).tolist()
     return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]

@@ -26,6 +26,7 @@ from logcov.learning.model import Model
 from logcov.report.overlay import PANEL_HEIGHT, draw, legible
 from logcov.report.overview import Layout, Overview
 from logcov.report.views import View, views
+from logcov.segments.descriptor import Kind
 from logcov.segments.settings import Settings
 from logcov.video.frames import Pixels
 
@@ -65,7 +66,8 @@ def write_preview(
     shown = _one_of(clip, cast)
     labels = _Labels(actor_timelines(model, everyone, **cast, n_jobs=n_jobs) if model else [])
     masks = settings.kind == "masks" or (settings.kind == "auto" and video.holds_masks(everyone))
-    top = layout and Overview(everyone, "masks" if masks else "footage", layout, labels.name)
+    kind: Kind = "masks" if masks else "footage"
+    top = Overview(everyone, kind, layout, labels.name) if layout else None
     seen = views(shown, settings.loaded(), model.descriptor if model else None, n_jobs)
     pictures = _pictures(seen, shown.actor if cast else None, labels, top, progress)
     video.write_video(path, pictures, TICKS_PER_SECOND)
@@ -132,7 +134,7 @@ def _pictures(
         if due > written:
             label = NO_SIGNAL if view.lost else labels.name(actor, (view.time + view.end) / 2, True)
             caption = label if actor is None else f"Actor {actor:.20}    {label}"
-            panels = draw(view, caption, PANEL_HEIGHT // 2 if top else PANEL_HEIGHT)
+            panels = draw(view, caption, PANEL_HEIGHT // 2 if top else None)
             for tick in range(written, due):
                 now = origin + (tick + 0.499) / TICKS_PER_SECOND
                 yield np.vstack([top.draw(now), panels]) if top else panels

@@ -57,14 +57,14 @@ def encode(
         stream.pix_fmt = pixel_format
         stream.codec_context.colorspace = 6  # BT.601, or players guess from the size.
         stream.codec_context.thread_count = 1  # The same bytes on any machine.
-        for (tick, picture), following in pairwise(chain([first], pictures, [None])):
+        for (tick, picture), (later, _) in pairwise(chain([first], pictures, [first])):
             frame = av.VideoFrame.from_ndarray(_even(picture), "rgb24")
             frame = frame.reformat(format=pixel_format, dst_colorspace="ITU601", threads=1)
             frame.pts = tick
             for packet in stream.encode(frame):
                 # Unless a frame states how long it lasts, Chrome guesses, and seeks to a wrong one.
-                if following and packet.pts == tick:
-                    packet.duration = following[0] - tick
+                if packet.pts == tick < later:
+                    packet.duration = later - tick
                 output.mux(packet)
         output.mux(stream.encode(None))
 

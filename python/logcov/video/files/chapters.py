@@ -49,7 +49,8 @@ class ChapterReader:
     def __init__(self, files: list[Path], fps: float | None, threads: int, opener: Opener) -> None:
         if not files:
             raise LogcovError("the list names no file")
-        self._files, self._open = files, lambda file: closing(opener(file, fps, threads))
+        self._files = files
+        self._open: Callable[[Path], closing[Reader]] = lambda f: closing(opener(f, fps, threads))
         facts: list[_Facts] = []
         for file in files:
             with _naming(file):

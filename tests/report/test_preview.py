@@ -5,6 +5,7 @@ import pytest
 
 import logcov
 from logcov import Clip, Settings, report, video
+from logcov.actors.tracks import Samples, Tracks
 from logcov.demo import draw_clip, draw_scene
 from logcov.learning import model_file
 from logcov.learning.model import Model
@@ -116,3 +117,27 @@ def test_a_refusal_names_its_cause_and_writes_nothing(run, arguments, cause, tmp
     assert result.status == 1
     assert cause in result.err
     assert [path.name for path in tmp_path.iterdir()] == ["in.mp4"]
+
+
+def test_boxes_and_zones_are_drawn_where_they_are_as_a_window_grows(tmp_path):
+    times = np.arange(20) / 25
+    boxes = np.column_stack(np.broadcast_arrays(20 + 50 * times, 10, 20, 20 + 100 * times))
+    tracks = Tracks({"a": Samples(times, boxes), "b": Samples(times, boxes * np.nan)})
+    frames, zones = draw_clip("jump", seconds=0.8)[..., 1], {"nest": (100, 60, 50, 40)}
+    report.write_preview(frames, tmp_path / "seen.mp4", tracks=tracks, zones=zones)
+    whole = decoded(tmp_path / "seen.mp4")[10, overlay.BAR : overlay.BAR + 720].astype(int)
+    warm = whole[..., 0] - whole[..., 2] > 50  # The scene is grey, and enlarged six times.
+    for part, expected in (np.s_[:500], (40, 60, 70)), (np.s_[500:], (100, 150, 100)):
+        alone = np.zeros_like(warm)
+        alone[:, part] = warm[:, part]
+        y, x = np.nonzero(alone)
+        assert (x.min() / 6, x.max() / 6, y.max() / 6) == pytest.approx(expected, abs=1)
+
+
+def test_arenas_are_drawn_even_if_they_are_empty(run, tmp_path):
+    np.save(source := tmp_path / "empty.npy", np.stack([draw_scene(0)] * 15))
+    command = "preview", source, "-o", tmp_path / "seen.mp4", "--arenas", "1x2"
+    assert "no actor '3', only '1', '2'" in run(*command, "--actor", 3).err
+    assert run(*command).status == 0
+    across = decoded(tmp_path / "seen.mp4")[5, 200:600].mean(axis=(0, 2))
+    assert 400 + across[400:560].argmax() == 480

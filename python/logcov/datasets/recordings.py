@@ -46,8 +46,8 @@ def find_recordings(
     found = [clip for source in sources for clip in _of_source(source, note)]
     clips: dict[object, Clip] = {}
     for own, rate in zip(found, video.rates_for(found, fps, note), strict=True):
-        for crop in crops or [own.crop]:
-            clip = as_clip(Clip(own.within(crop), start, end, rate))
+        for region in [own.within(crop) for crop in crops] or [own]:
+            clip = as_clip(Clip(region, start, end, rate))
             clips.setdefault(tuple(vars(replace(clip, source=clip.file or "")).values()), clip)
     _refuse_overlaps(list(clips.values()))
     return list(clips.values())

@@ -63,7 +63,7 @@ def views(
                     pictures.popleft()
 
     view = None
-    for _, take in groupby(described(), key=lambda item: item[0]):
+    for _, take in groupby(described(), key=lambda item: (item[0], item[1].pixels.shape[1:])):
         for time, end, selected, flow in describer.descriptor.lead.sights(
             frames for _, frames in take
         ):

@@ -26,7 +26,7 @@ test-cpp: install
 	$(RELEASE)/tests/cpp/core_tests
 
 test-python: install .venv/test.group
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: install .venv/test.group .venv/lint.group
 	$(BIN)/ruff check .
@@ -35,7 +35,7 @@ lint: install .venv/test.group .venv/lint.group
 	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 	find cpp tests bench examples -name '*.[ch]pp' -exec $(BIN)/clang-format --dry-run --Werror {} +
 
-bench: install .venv/peers.group
+bench: install .venv/test.group
 	$(MAKE) bench-micro
 	$(BIN)/python bench/speed.py
 
@@ -69,7 +69,7 @@ check-example: install
 check-all: check-slow check-clang check-old-x86 check-arm64 check-packages
 
 check-slow: install .venv/test.group
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow --numprocesses auto --maxprocesses 4
 
 check-clang: .venv/build.group
 	.ci/need clang

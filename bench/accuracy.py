@@ -2,14 +2,21 @@
 
 from harness import report  # isort: skip
 
+import accuracy_actors
+
 import accuracy_defaults
+import accuracy_discovery
 import accuracy_silhouettes
 import accuracy_thesis
 import accuracy_timelines
+import accuracy_tracking
 
 TABLES = {
     "The defaults": accuracy_defaults.figures,
     "Timelines": accuracy_timelines.figures,
+    "Tracking": accuracy_tracking.figures,
+    "Actors": accuracy_actors.figures,
+    "Search and discovery": accuracy_discovery.figures,
     "Silhouettes from footage": accuracy_silhouettes.figures,
     "The thesis's method": accuracy_thesis.figures,
 }

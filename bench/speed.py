@@ -6,9 +6,12 @@ from harness import Race, report  # isort: skip
 
 from matplotlib.figure import Figure
 
+import speed_discovery
 import speed_flow
 import speed_geometry
+import speed_labelling
 import speed_learning
+import speed_results
 import speed_silhouettes
 import speed_timelines
 
@@ -18,6 +21,9 @@ TABLES = {
     "Matrices": speed_geometry.figures,
     "The default classifier": speed_learning.figures,
     "Timelines": speed_timelines.figures,
+    "The index": speed_discovery.figures,
+    "Labelling": speed_labelling.figures,
+    "Results": speed_results.figures,
 }
 
 

@@ -8,9 +8,15 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from logcov import sparse, spd
+    from logcov.actors.track_files import read_tracks
+    from logcov.actors.tracking import track
+    from logcov.actors.tracks import Tracks
     from logcov.base.clip import Clip
     from logcov.base.errors import LogcovError
     from logcov.base.labels import NO_MOTION, NO_SIGNAL, UNKNOWN
+    from logcov.bouts.summary import summarise
+    from logcov.datasets.timelines import read_timelines
+    from logcov.discovery.index import Index
     from logcov.estimators.classifiers import NearestClassifier, SparseClassifier
     from logcov.estimators.evaluation import Evaluation, evaluate
     from logcov.estimators.recognizer import Recognizer, load
@@ -20,6 +26,7 @@ if TYPE_CHECKING:
     from logcov.segments.segments import Segments
     from logcov.segments.settings import Settings
     from logcov.timelines import Bout, Timeline, score
+    from logcov.video.sources import join_chapters
 
     __version__: str
 
@@ -31,6 +38,7 @@ __all__ = [
     "Clip",
     "Covariance",
     "Evaluation",
+    "Index",
     "LogCovariance",
     "LogcovError",
     "NearestClassifier",
@@ -39,13 +47,19 @@ __all__ = [
     "Settings",
     "SparseClassifier",
     "Timeline",
+    "Tracks",
     "describe",
     "describe_many",
     "evaluate",
+    "join_chapters",
     "load",
+    "read_timelines",
+    "read_tracks",
     "score",
     "sparse",
     "spd",
+    "summarise",
+    "track",
 ]
 
 _SUBMODULES = ("_core", "sparse", "spd")
@@ -66,6 +80,7 @@ _HOMES = {
     "estimators.recognizer": ("Recognizer", "load"),
     "segments.segments": ("Segments",),
     "segments.settings": ("Settings",),
+    "video.sources": ("join_chapters",),
     "timelines": ("Bout", "Timeline", "score"),
     "estimators.transformer": ("LogCovariance",),
 }

@@ -6,7 +6,6 @@ A command imports what it needs inside its function, so that `--help` loads no h
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
@@ -16,22 +15,23 @@ from logcov.cli.parsing import Command
 
 COMMANDS = [
     "demo",
+    "discover",
+    "search",
+    "label",
     "train",
     "predict",
     "evaluate",
+    "track",
     "timeline",
     "watch",
+    "summary",
     "score",
     "add",
     "remove",
+    "convert",
     "preview",
     "describe",
     "info",
-]
-COMMANDS += [
-    name
-    for name in ("track", "label", "discover", "search", "summary", "convert")
-    if find_spec(f"logcov.cli.{name}")
 ]
 
 ABOUT = """Show it a few labelled clips, and it names the actions in new video.
@@ -39,6 +39,7 @@ ABOUT = """Show it a few labelled clips, and it names the actions in new video.
 \b
 Examples:
   logcov demo
+  logcov label recordings/*.mp4 --labels labels.csv
   logcov train clips/ -o model.logcov
   logcov predict model.logcov new.mp4
   logcov timeline model.logcov recording.mp4 -o bouts.csv

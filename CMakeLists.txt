@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(logcov VERSION 0.1.0 LANGUAGES CXX)
+project(logcov VERSION 0.2.0 LANGUAGES CXX)
 
 option(LOGCOV_PYTHON "Build the Python module" OFF)
 option(LOGCOV_TESTS "Build the core's tests" OFF)

@@ -46,7 +46,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/logcov)
 configure_file(logcovConfig.cmake.in logcovConfig.cmake @ONLY)
-write_basic_package_version_file(logcovConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(logcovConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME core)
 install(TARGETS logcov EXPORT logcovTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -61,8 +61,8 @@ def discover(
     found = index.discover(kinds)
     say(f"Kinds found: {len(found[0].classes)}")
     if outputs:
-        folder, of_sources = outputs[0].with_suffix(".tracks"), groupby(found, lambda t: t.source)
-        found = [each for _, own in of_sources for each in with_saved_tracks([*own], folder)]
+        folder, sharing = outputs[0].with_suffix(".tracks"), groupby(found, lambda t: t.tracks)
+        found = [each for _, own in sharing for each in with_saved_tracks([*own], folder)]
     else:
         show_csv(formats.csv_text(formats.bout_rows(found)))
     for path, wanted in plan:

@@ -15,7 +15,7 @@ from logcov.cli.options import Json
 
 Video = Annotated[str, Argument(metavar="VIDEO", help="The example's video. Give it before --in.")]
 # An option takes one value, so the rest of `--in a b c` arrives as arguments.
-More = Annotated[list[str] | None, Argument(metavar="[--in SOURCE...]", hidden=True)]
+More = Annotated[list[str] | None, Argument(metavar="--in SOURCE", hidden=True)]
 Within = Annotated[
     list[str] | None,
     Option(

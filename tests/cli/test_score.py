@@ -10,7 +10,7 @@ from logcov.formats import write
 
 
 @pytest.fixture(autouse=True)
-def bouts(tmp_path, monkeypatch):
+def in_a_folder_with_bouts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     first = [Bout(0, 4, "=A1", 1), Bout(4, 6, NO_MOTION, 1), Bout(6, 10, "01", 1)]
     write([Timeline("mon/a.mp4", first), Timeline("tue/a.mp4", [Bout(0, 10, "1", 1)])], "bouts.csv")

@@ -36,7 +36,9 @@ class GaussianChart:
     """
 
     def __init__(self, typical: Block, features: FeatureSet, top: bool, n_jobs: int | None) -> None:
-        self._way = int(top)  # An actor travels along x from the side, and along y from the top.
+        # From the side an actor travels along x, and its place in the view means nothing. From the
+        # top it travels along y, and the place is that on its own body.
+        self._way, self._unplaced = (1, [2]) if top else (0, [0, 1, 2])
         powers = np.array(features.size_powers)
         self._powers = np.pad(powers, (0, features.size - len(powers)))
         # In this basis a mirror only changes signs.
@@ -62,7 +64,7 @@ class GaussianChart:
         extent = np.sqrt(np.maximum(C[:, 0, 0] - travel + C[:, 1, 1], 1))
         scales = extent[:, None] ** -self._powers
         means = block.means * scales
-        means[:, :3] = 0
+        means[:, self._unplaced] = 0
         scaled = C * scales[:, :, None] * scales[:, None, :]
         return np.einsum("ni,ij->nj", means, self._basis), self._basis.T @ scaled @ self._basis
 

@@ -14,4 +14,6 @@ MOTION = replace(
     sights=partial(flow.sights, extended=True),
     negated=(0, 3, 7, 9, 11, 14, 15, 18, 20, 23),
     size_powers=(1, 1, 0, 0.5, 0.5, 0.5),
+    axes=(6, 17),
+    square_edges=(19,),
 )

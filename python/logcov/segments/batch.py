@@ -87,7 +87,7 @@ def describe_each(
     work = partial(_describe, Cache(memory), settings.loaded(), descriptor)
     tasks = [list(file.values()) for file in files]
     if backend_is_chosen():
-        results = on_backend(work, [list(map(_portable, task)) for task in tasks], n_jobs, progress)
+        results = on_backend(work, [list(map(portable, task)) for task in tasks], n_jobs, progress)
     else:  # joblib's own threads are polled every 10 ms, and run on after Ctrl-C.
         results = on_threads(work, tasks, n_jobs, progress)
     for file, found in zip(files, results, strict=True):
@@ -171,7 +171,7 @@ def _checked(item: Item, descriptor: Descriptor, kind: Kind | LogcovError | None
     return item
 
 
-def _portable(clip: Clip) -> Clip:
+def portable(clip: Clip) -> Clip:
     """Make the path absolute: a worker in another process has its own working directory."""
     if isinstance(clip.source, np.ndarray | Clip):
         return clip
@@ -207,3 +207,6 @@ def _describe(
     return cache.get(
         purpose, clips, lambda new: describe_file(new, settings, descriptor, threads, stop), fits
     )
+
+
+_portable = portable

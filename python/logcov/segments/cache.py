@@ -47,7 +47,7 @@ class Cache:
         usable: Callable[[Result], bool] = lambda result: True,
     ) -> list[Result | LogcovError]:
         """Return a result for each clip of one file. `compute` gets those that are not kept."""
-        if self._folder is None or (stamp := _stamp(clips[0])) is None:
+        if self._folder is None or (stamp := stamp_of(clips[0])) is None:
             return compute(clips)
         import joblib
 
@@ -84,7 +84,7 @@ def _keep(path: Path, value: object) -> None:
             temporary.write_bytes(checksum + content)
 
 
-def _stamp(clip: Clip) -> object:
+def stamp_of(clip: Clip) -> object:
     """Return what changes when the source does, or None if it cannot be read."""
     if clip.file is None:
         return clip.source
@@ -96,3 +96,6 @@ def _stamp(clip: Clip) -> object:
         return None
     # A copy can preserve the modification time, but not the time of the change itself.
     return [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
+
+
+_stamp = stamp_of

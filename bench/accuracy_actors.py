@@ -8,8 +8,8 @@ from harness import DATA, Figure, report  # isort: skip
 import baseline
 import cv2
 import numpy as np
-from accuracy_timelines import held_out, weizmann
 
+from accuracy_timelines import held_out, weizmann
 from logcov import NO_MOTION, Clip, Settings, Tracks, video
 from logcov.actors.track_files import read_tracks
 from logcov.actors.tracks import Samples

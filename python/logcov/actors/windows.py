@@ -5,6 +5,7 @@ aligns consecutive windows by their places, and leaves out the other actors' pix
 """
 
 import math
+from collections import deque
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple, TypeAlias
@@ -16,6 +17,7 @@ from logcov import _core
 from logcov.actors.locator import Locator
 from logcov.actors.whereabouts import AWAY, LOST
 from logcov.base.clip import Crop
+from logcov.geometry.checks import Floats
 from logcov.video.blocks import Gap
 from logcov.video.frames import Frames
 
@@ -28,6 +30,9 @@ ACTOR_PIXELS = 100
 _ROOM, _SLACK, _SMALLEST_SIDE = 2.6, 1.4, 64
 _HALF_LIFE = 3.0
 """Seconds. A judgement: an actor that folds its arms, or curls up, keeps its window for a while."""
+# Judgements: another actor that covers this share of the box spoils the view, and one that stays
+# for longer than this many seconds is no passer-by, but a part of what is going on.
+_SPOILING_SHARE, _PASSING_SECONDS = 0.1, 2.0
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,15 @@ class Windows(Frames):
     places: NDArray[np.float32]
     """(n, 2 + rivals, 4) in their own pixels: the window's x, y and scale, and the actor's heading;
     then the actor's box, and each rival's. NaN is what is unknown or absent."""
+
+
+def places_of(frames: Frames) -> NDArray[np.float32]:
+    """Return the places of any frames. Plain ones show the whole view, at a scale of 1."""
+    if isinstance(frames, Windows):
+        return frames.places
+    places = np.full((len(frames.times), 2, 4), np.nan, np.float32)
+    places[:, 0, :3] = 0, 0, 1
+    return places
 
 
 class Window(NamedTuple):
@@ -104,6 +118,8 @@ class ActorWindow:
         self._window = Window(0, 0, _SMALLEST_SIDE, _SMALLEST_SIDE, 1)
         self._length, self._made_for, self._time = Length(), 0.0, -math.inf
         self._shape = _SMALLEST_SIDE, _SMALLEST_SIDE
+        self._covers: deque[tuple[float, float]] = deque()
+        self._clear_at = -math.inf
 
     def push(self, frames: Frames) -> list[Frames | Gap]:
         """Take frames of the block that the locator has last seen."""
@@ -114,6 +130,7 @@ class ActorWindow:
         states = np.where(_touch(boxes[:, 0], self._region), states, np.maximum(states, AWAY))
         states[np.isfinite(boxes[:, 0, 0]) & ~_touch(boxes[:, 0], (0, 0, *self._view))] = LOST
         boxes[..., :2] -= self._region[:2]
+        self._note_covers(frames.times, boxes)
         times = [*frames.times.tolist(), frames.end]
         keys = map(self._follow, times, boxes[:, 0].tolist(), states.tolist())
         blocks: list[Frames | Gap] = []
@@ -131,6 +148,25 @@ class ActorWindow:
 
     def close(self) -> list[Frames | Gap]:
         return []
+
+    def hidden(self, starts: Floats, ends: Floats) -> Floats:
+        """Return how far a passer-by spoils each of the next segments, from 0 to 1."""
+        times, shares = np.reshape(self._covers, (-1, 2)).T
+        while self._covers and len(starts) and self._covers[0][0] < starts[-1]:
+            self._covers.popleft()
+        within = (starts[:, None] <= times) & (times <= ends[:, None])
+        return np.asarray((within * shares).max(axis=1, initial=0))
+
+    def _note_covers(self, times: Floats, boxes: NDArray[np.float32]) -> None:
+        low, high = boxes[..., :2], boxes[..., :2] + boxes[..., 2:]
+        sides = np.minimum(high[:, 1:], high[:, :1]) - np.maximum(low[:, 1:], low[:, :1])
+        areas = np.nansum(sides.clip(0).prod(axis=2), axis=1)
+        shares = areas / boxes[:, 0, 2:].prod(axis=1) / _SPOILING_SHARE
+        for time, share in zip(times.tolist(), shares.tolist(), strict=True):
+            if not share > 0 or self._clear_at == -math.inf:
+                self._clear_at = time
+            if share > 0 and time - self._clear_at <= _PASSING_SECONDS:
+                self._covers.append((time, min(share, 1)))
 
     def _follow(self, time: float, box: Box, state: int) -> Window | int:
         if state >= AWAY:
@@ -171,8 +207,8 @@ class ActorWindow:
     def _blank(self, frames: Frames) -> Frames:
         if self._in_place:
             return Frames(np.zeros(frames.pixels.shape, np.uint8), frames.times, frames.end)
-        places = np.full((len(frames.times), 2, 4), np.nan, np.float32)
-        places[:, 0, :3] = 0  # At a scale of its own, so that leaving is not taken for motion.
+        places = places_of(frames)
+        places[:, 0, 2] = 0  # At a scale of its own, so that leaving is not taken for motion.
         pixels = np.zeros((len(places), *self._shape), np.uint8)
         return Windows(pixels, frames.times, frames.end, places)
 

@@ -3,18 +3,19 @@
 import math
 from collections import deque
 
-import numpy as np
-
 from logcov import _core
-from logcov.actors.windows import Box, Length, Window, Windows
+from logcov.actors.windows import Box, Length, Window, Windows, places_of
 from logcov.base.clip import Crop
 from logcov.video.blocks import Gap
 from logcov.video.frames import Frames, Pixels
 from logcov.video.preparing import Preparer
 
-# Judgements. The zoom begins when all that moves has been this short, in pixels of the shrunken
-# view, for a few frames. It ends at a length at which the whole view describes an actor well.
-_SMALL, _LARGE, _SIGHTINGS = 36, 56, 3
+# Lengths of all that moves, in pixels of the shrunken view. In Weizmann's waving, enlarged, an
+# ordinary actor's arm is from 24 to 44. So between the two, only what travels is a small actor.
+_SMALL, _LARGE = 24, 56
+# Judgements: the frames in a row that begin a zoom, and that end one. A codec scatters its noise
+# over the whole view for a few frames at a time.
+_TO_BEGIN, _TO_END = 3, 6
 _DOZE = 0.5
 """Seconds between looks while a large actor moves, so that ordinary video costs no more."""
 _SHORTEST_INTERVAL = 0.026
@@ -31,7 +32,9 @@ class Zoom:
     def __init__(self, region: Crop) -> None:
         self._region, self._finder, self._length = region, _core.windows.ChangeFinder(), Length()
         self._window: Window | None = None
-        self._due, self._time, self._sightings = -math.inf, -math.inf, 0
+        self._due = self._time = -math.inf
+        self._small = self._large = 0
+        self._start: Box | None = None
         self._places: deque[tuple[float, float, float, float]] = deque()
 
     def __call__(self, time: float, pixels: Pixels, preparer: Preparer) -> Pixels:
@@ -54,8 +57,7 @@ class Zoom:
         """Give the frames that it has made their places."""
         if not self._places or self._places[0][0] > frames.times[-1]:
             return [frames]
-        places = np.full((len(frames.times), 2, 4), np.nan, np.float32)
-        places[:, 0, :3] = 0, 0, 1
+        places = places_of(frames)
         while self._places and self._places[0][0] <= frames.times[-1]:
             time, *place = self._places.popleft()
             places[frames.times == time, 0, :3] = place
@@ -65,15 +67,22 @@ class Zoom:
         return []
 
     def _follow(self, time: float, box: Box, whole: Window) -> None:
+        self._large = self._large + 1 if max(box[2:]) > _LARGE * whole.factor else 0
+        if 0 < self._large < _TO_END:
+            self._small = 0
+            return
         # A pause is no sign that the actor has become smaller.
-        length = self._length.update(box, min(time - self._time, 2 * _DOZE)) / whole.factor
-        self._time, self._sightings = time, self._sightings + 1 if length <= _SMALL else 0
-        factor = min(self._length.factor, whole.factor - 1)
-        if length > _LARGE:
-            if max(box[2:]) / whole.factor > _LARGE:
-                self._due, self._finder = time + _DOZE, _core.windows.ChangeFinder()
-            self._window = None
-        elif self._window or self._sightings >= _SIGHTINGS:
+        length = self._length.update(box, min(time - self._time, 2 * _DOZE))
+        self._time, self._start = time, self._start or box
+        if self._large:
+            self._due, self._finder = time + _DOZE, _core.windows.ChangeFinder()
+        if length > _LARGE * whole.factor:
+            self._window, self._start, self._small = None, None, 0
+            return
+        travelled = math.dist(box[:2], self._start[:2]) > 1.5 * length
+        self._small = self._small + 1 if travelled or length <= _SMALL * whole.factor else 0
+        if self._window or self._small >= _TO_BEGIN:
+            factor = min(self._length.factor, whole.factor - 1)
             if self._window is None or factor > self._window.factor:
                 self._window = whole._replace(x=-1, factor=factor)
             self._window = self._window.aimed(box, self._region[2:])

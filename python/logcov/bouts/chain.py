@@ -60,12 +60,12 @@ class BoutChain:
     def push(self, pieces: Iterable[Piece]) -> list[Bout]:
         """Return the bouts that become final."""
         bouts = []
-        for segments, (start, end), settled, closes in pieces:
+        for segments, (start, end), settled, closes, hidden in pieces:
             if self._accounted is None:
                 self._accounted = segments.span[0]
             finder = self._finder or BoutFinder(self.model, start, self._min_bout, self._n_jobs)
             self._finder = finder
-            found = finder.push(segments, settled) + (finder.close(end) if closes else [])
+            found = finder.push(segments, settled, hidden) + (finder.close(end) if closes else [])
             if finder.begun:  # Too few frames to describe are as good as none.
                 bouts += self.lost(self._accounted, start) + found
                 self._accounted, self.fitted = end if closes else start, True

@@ -22,6 +22,8 @@ STRANGE_LIMIT = 0.4
 """The most evidence for `(unknown)` that one second can give."""
 DOUBT = 4
 """Above 1, a segment's say among the classes falls with this power of its strangeness."""
+HIDDEN_LOSS = 0.75
+"""The share of its say that a segment loses when another actor passes over it. A judgement."""
 
 # A row has the evidence for each state, the weighted support for each class, and then these.
 _WEIGHT, _IS_STRANGE, _IS_STILL = -3, -2, -1
@@ -38,12 +40,15 @@ class Evidence:
         self.still_row = np.zeros(2 * classes + 5)
         self.still_row[: self._no_motion], self.still_row[_IS_STILL] = -1, 1
 
-    def of_segments(self, seen: Assessment) -> Floats:
+    def of_segments(self, seen: Assessment, hidden: Floats | float = 0.0) -> Floats:
+        """An actor that is `hidden` behind another looks strange, and says little of any class."""
         logs, strangeness = seen.log_probabilities, seen.strangeness
         rows = np.zeros((len(logs), len(self.still_row)))
         behind = np.maximum((logs - logs.max(axis=1, keepdims=True)) / PLAINLY_WRONG, -1)
         rows[:, : self._classes] = behind * np.maximum(strangeness, 1)[:, None] ** -DOUBT
         rows[:, self._unknown] = np.clip(STRANGE_SLOPE * (strangeness - 1), -1, STRANGE_LIMIT)
+        rows[:, self._unknown] -= hidden * (rows[:, self._unknown] + 1)
+        rows[:, : self._classes] *= 1 - HIDDEN_LOSS * np.reshape(hidden, (-1, 1))
         rows[:, self._no_motion] = -1
         support, weights = self._judge.scorer.ballots(seen.scores, seen.counts)
         rows[:, self._support], rows[:, _WEIGHT] = support * weights[:, None], weights

@@ -51,7 +51,7 @@ class BoutFinder:
     def begun(self) -> bool:
         return self._seen > 0
 
-    def push(self, segments: Segments, settled: float) -> list[Bout]:
+    def push(self, segments: Segments, settled: float, hidden: Floats | float = 0.0) -> list[Bout]:
         """Take the segments that start before `settled`, and return the bouts that become final."""
         places = np.rint((segments.start - self._start) / self._step).astype(np.intp) - self._seen
         count = max(
@@ -61,7 +61,8 @@ class BoutFinder:
             return []
         rows = np.tile(self._evidence.still_row, (count, 1))
         if len(segments):
-            rows[places] = self._evidence.of_segments(self._judge.assess(segments, self._n_jobs))
+            seen = self._judge.assess(segments, self._n_jobs)
+            rows[places] = self._evidence.of_segments(seen, hidden)
         if not self.begun:  # The first segment stands in for those before it.
             self._recent = rows[:1].repeat(self._overlap - 1, axis=0)
         return self._advance(rows)

@@ -16,6 +16,7 @@ from logcov.base.errors import LogcovError
 from logcov.base.threads import thread_count
 from logcov.base.times import TICKS_PER_SECOND, Span
 from logcov.features.blocks import BlockDescriber
+from logcov.geometry.checks import Floats
 from logcov.segments.descriptor import Descriptor
 from logcov.segments.pauses import LONGEST_HOLD, LONGEST_INTERVAL, Pauses
 from logcov.segments.segments import Segments, join
@@ -46,6 +47,8 @@ class Piece(NamedTuple):
     take: Span
     settled: float
     closes: bool
+    hidden: Floats | float = 0.0
+    """How far another actor, in passing, spoils each segment: from 0 to 1."""
 
 
 @dataclass
@@ -220,4 +223,5 @@ class Describer:
             followed=bool(self.locator),
         )
         settled = take.start + take.blocks.settled / TICKS_PER_SECOND
-        return Piece(segments, (take.start, take.end), settled, closes)
+        hidden = self._stage.hidden(start, end) if isinstance(self._stage, ActorWindow) else 0.0
+        return Piece(segments, (take.start, take.end), settled, closes, hidden)

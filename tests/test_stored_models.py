@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from clip_sets import ACTIONS, clip, labelled, saved
-from logcov import Clip, demo, load
+from logcov import Clip, demo, describe, load
 from model_bytes import SAMPLES, opened, sealed
 
 # What logcov 0.1 itself answered.
@@ -84,3 +84,11 @@ def test_a_format_1_model_finds_its_moved_videos_and_forgets_its_makers_home(tmp
     with pytest.warns(UserWarning, match="'hop' replaces 'jump'"):
         model.add([Clip(paths[0], 0.1)], ["hop"])
     assert model.remove([tmp_path / "gone.npy"]).classes_.tolist() == ["hop", ACTIONS[1]]
+
+
+@pytest.mark.parametrize(("name", "pixels"), [("v1-default", 0), ("v1-thesis-flow", 2671)])
+def test_version_1_still_takes_repeated_frames_for_real_ones(name, pixels):
+    """`pixels` is what logcov 0.1 itself selected."""
+    old, slow = load(SAMPLES / f"{name}.logcov"), clip("walk", 0, False, 2.4)[::6].repeat(6, axis=0)
+    assert old.describe([slow])[0].counts.sum() == pytest.approx(pixels, rel=0.01)
+    assert describe(slow, old.model_.descriptor.features).counts.sum() > 1.1 * pixels

@@ -4,7 +4,8 @@ import logging
 import math
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from contextlib import suppress
+from dataclasses import fields
 from os import PathLike
 from typing import Any, ClassVar, Self, cast
 
@@ -156,10 +157,10 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def describe(self, sources: Iterable[Source]) -> list[Segments]:
         """Describe sources as `fit` would, so that a search over classifiers reads them once."""
-        sources, settings = listed(sources), self._settings()
-        if hasattr(self, "model_") and settings.view == "auto" and settings.can_turn:
-            settings = replace(settings, view=self.model_.descriptor.view)
-        described = describe_all(sources, settings, self.n_jobs, self.memory)
+        sources, like = listed(sources), None
+        with suppress(LogcovError, NotFittedError):  # A model's view and version, if there is one.
+            like = self._unchanged_model().descriptor
+        described = describe_all(sources, self._settings(), self.n_jobs, self.memory, like=like)
         return [*identified(sources, described, self.n_jobs)]
 
     def evaluate(

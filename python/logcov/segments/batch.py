@@ -121,11 +121,18 @@ def describe_all(
     n_jobs: int | None = None,
     memory: Memory = None,
     progress: Progress | None = None,
+    like: Descriptor | None = None,
 ) -> list[Segments]:
-    """Describe the sources as a model with these settings would, or raise."""
+    """Describe the sources as a model with these settings would, or raise.
+
+    `like` is what such a model has settled on. It is used for sources of its kind.
+    """
     items, descriptor = survey(sources, settings, None, n_jobs, memory)
     raise_failures(items)
-    results, _ = describe_first(items, settings, descriptor, n_jobs, memory, progress)
+    if like and like.kind == descriptor.kind and not any(isinstance(i, Segments) for i in items):
+        results = describe_each(items, settings, like, n_jobs, memory, progress)
+    else:
+        results, _ = describe_first(items, settings, descriptor, n_jobs, memory, progress)
     raise_failures(results)
     return cast(list[Segments], results)
 

@@ -13,22 +13,31 @@ from numpy.typing import NDArray
 from logcov.segments.descriptor import View
 from logcov.segments.segments import Segments
 
-# Read off draws of 6 to 24 clips, of two classes at a time. See docs/method.md#the-view.
+# Read off draws of 6 to 24 clips, two classes at a time, from Weizmann, KTH and YouTube on one
+# hand, and flies and a mouse on the other. Edges tell most of a person who bends or waves.
 FEWEST_CLIPS = 6
 MOST_SQUARENESS, MOST_AGREEMENT, MOST_SQUARE_EDGES = 0.28, 0.5, 0.05
+_SEGMENTS_OF_A_CLIP = 25
+"""A longer clip counts as several. A judgement: in four seconds an animal may well have turned."""
 _SLIGHT_TRAVEL = 0.2
 """Travel has half its say at this share of the actor's own variance. A judgement."""
 
 
 def view_of(clips: Sequence[Segments]) -> View:
     """`clips` were described as from the side, which is the answer in any doubt."""
-    seen = [clip for clip in clips if len(clip)]
+    seen = [
+        clip[rows]
+        for clip in clips
+        if len(clip)
+        for rows in np.array_split(np.arange(len(clip)), max(1, len(clip) // _SEGMENTS_OF_A_CLIP))
+    ]
     if len(seen) < FEWEST_CLIPS:
         return "side"
     mean, square, strength, edges = np.mean([_moments(clip) for clip in seen], axis=0)
     total = strength.real.sum()
     from_above = (
         square.real.sum() < MOST_SQUARENESS * total
+        and (square.real < MOST_SQUARENESS * strength.real)[2:].all()  # The features' own axes.
         and np.square(np.abs(mean)).sum() < MOST_AGREEMENT**2 * total
         and edges.real.mean() < MOST_SQUARE_EDGES
     )

@@ -101,6 +101,7 @@ def read(stored: dict[str, Any], arrays: Arrays, folder: Path, n_jobs: int | Non
     n = sum(clip.segments for clip in clips)
     start, end = _numbers(arrays, "start", n), _numbers(arrays, "end", n)
     blocks = {each.name: _block(arrays, each.name, n, each.size) for each in how.sets}
+    FORMAT.require(blocks[how.features].counts.any(), "numbers")
     examples, row, locate = [], 0, cache(partial(_located, folder))
     for clip in clips:
         rows = slice(row, row := row + clip.segments)
@@ -130,7 +131,7 @@ def _block(arrays: Arrays, name: str, n: int, d: int) -> Block:
     shapes = zip(Block._fields, [(n,), (n,), (n, d), (n, d, d)], strict=True)
     block = Block(*(_numbers(arrays, f"{name}.{part}", *shape) for part, shape in shapes))
     seen = block.counts >= 1  # Where a block saw nothing, all of its row is 0.
-    FORMAT.require(seen.any() and not block.counts[~seen].any(), "numbers")
+    FORMAT.require(not block.counts[~seen].any(), "numbers")
     FORMAT.require(not block.covariances[~seen].any(), "numbers")
     FORMAT.require(0 <= block.changes.min() <= block.changes.max() <= 1, "numbers")
     Regulariser(block.covariances, 1)(block.covariances, 1)  # It refuses non-covariances.

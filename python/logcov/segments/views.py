@@ -37,7 +37,7 @@ def view_of(clips: Sequence[Segments]) -> View:
     total = strength.real.sum()
     from_above = (
         square.real.sum() < MOST_SQUARENESS * total
-        and (square.real < MOST_SQUARENESS * strength.real)[2:].all()  # The features' own axes.
+        and square[-1].real < MOST_SQUARENESS * strength[-1].real  # The edges', or a mask's travel.
         and np.square(np.abs(mean)).sum() < MOST_AGREEMENT**2 * total
         and edges.real.mean() < MOST_SQUARE_EDGES
     )

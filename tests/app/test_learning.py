@@ -47,7 +47,7 @@ def test_the_table_trains_as_it_is_and_gives_the_saved_model(serve, run, day, tm
     app.post("advice").raise_for_status()
     reasons = [why for _, why in app.post("state", edition="").json()["reasons"]]
     assert reasons == ["it has no motion to learn from", "it is too short to describe"]
-    app.change([MARKS[3]], [(7.3, 9, "jump")]).raise_for_status()
+    app.change([MARKS[3]], [(5.2, 7.2, "wave")]).raise_for_status()
     app.post("save_model").raise_for_status()
     assert run("train", app.labels, "-o", tmp_path / "trained.logcov", "-j1").status == 0
     saved, trained = (model_file.load(tmp_path / f"{n}.logcov") for n in ("labels", "trained"))
@@ -62,8 +62,8 @@ def test_the_table_trains_as_it_is_and_gives_the_saved_model(serve, run, day, tm
     before = saved.path.read_bytes()
     given = serve(later, indexed=True, model=saved)
     assert guess(given, 3) == "jump"
-    given.change(add=[(5.3, 7.1, "wave")]).raise_for_status()
-    assert "4 clips in 3 classes" in given.post("save_model").json()
+    given.change(add=[(7.3, 9, "hop")]).raise_for_status()
+    assert "4 clips in 4 classes" in given.post("save_model").json()
     assert saved.path.read_bytes() == before
 
 

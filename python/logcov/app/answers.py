@@ -11,7 +11,6 @@ from logcov.actors.arenas import arena_boxes
 from logcov.app.label_file import Mark
 from logcov.app.products import Products
 from logcov.app.sitting import Sitting
-from logcov.app.teacher import REASONS
 from logcov.base import files
 from logcov.base.clip import Crop, source_name
 from logcov.base.errors import LogcovError
@@ -30,7 +29,7 @@ def page(sitting: Sitting) -> str:
     layout, views, labels = sitting.layout, sitting.views, sitting.labels.path
     films = [
         {"index": i, "region": each.film.region, "start": 0, "end": each.film.duration}
-        | {"seconds": each.seconds}
+        | {"seconds": each.seconds, "coarseSeconds": each.coarse.seconds}
         for i, each in enumerate(sitting.pieces)
     ]
     recordings = [
@@ -82,10 +81,11 @@ class Answers:
 
     def piece(self, film: int, number: int, coarse: bool) -> dict[str, Any]:
         sitting = self._sitting
-        if not (0 <= film < len(sitting.pieces) and 0 <= number < sitting.pieces[film].count):
+        chosen = [each.coarse if coarse else each for each in sitting.pieces]
+        if not (0 <= film < len(chosen) and 0 <= number < chosen[film].count):
             raise LogcovError("There is no such piece of video")
-        pieces = sitting.pieces[film]
-        piece = (pieces.coarse if coarse else pieces).get(number)
+        pieces = chosen[film]
+        piece = pieces.get(number)
         cast = {view.clip.actor: view.tracks for view in sitting.views if view.film is pieces.film}
         return piece | {"tracks": sampled(cast, pieces.span(number), piece["times"])}
 
@@ -105,7 +105,7 @@ class Answers:
         teacher, labels = self._sitting.teacher, self._sitting.labels
         if not teacher:
             return {"recall": [], "suggestions": [], "kinds": []}
-        labels.leave_out(teacher.obstacles(labels.rows()), REASONS)
+        labels.leave_out(teacher.obstacles(labels.rows()))
         return teacher.advice(labels.rows()) | {"kinds": teacher.examples()}
 
     def like(self, view: int, start: float, end: float) -> list[list[Any]]:

@@ -20,6 +20,7 @@ from logcov.datasets import read_table
 from logcov.formats import Annotation
 
 SLIVER = 2e-3  # Seconds that neighbours may share, as in the page.
+TOO_SHORT, STILL = REASONS = "it is too short to describe", "it has no motion to learn from"
 _ENDLESS = 1e9  # The end of a row that gives none, in a video that is not open here.
 
 
@@ -100,11 +101,11 @@ class LabelFile:
             grid.rows = dict(enumerate(ordered + heirs.get(None, [])))
             self._write(grid)
 
-    def leave_out(self, reasons: Mapping[Mark, str], ours: Sequence[str]) -> None:
+    def leave_out(self, reasons: Mapping[Mark, str]) -> None:
         """Say which marks cannot be examples, so that `train` skips them. Others' reasons stay."""
 
         def stale(rows: list[Row]) -> list[Row]:
-            mine = (row for row in rows if row.reason in ("", *ours))
+            mine = (row for row in rows if row.reason in ("", *REASONS))
             return [row for row in mine if reasons.get(row.mark, row.reason) != row.reason]
 
         if not stale(self.rows()):
@@ -163,6 +164,12 @@ def _row_for(
     for part, text in texts.items():
         if not old or getattr(old, part) != getattr(mark, part):
             grid.set(row, part, text)
+    if (
+        old
+        and old.end - old.start != mark.end - mark.start
+        and grid.get(row, "left_out") in REASONS
+    ):
+        grid.set(row, "left_out", "")
     if "status" in grid.columns:
         grid.set(row, "status", grid.get(row, "status") or "marked")
     return row

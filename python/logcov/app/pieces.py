@@ -26,15 +26,16 @@ from logcov.video.frames import SAME_TIME
 # Judgements. A piece is made in about a second at most, and an actor is still sharp when zoomed to.
 FRAMES = 60
 PLAIN_PIXELS, ZOOMED_PIXELS = 960 * 540, 1920 * 1080
-_COARSE_PIXELS = 640 * 480
+_COARSE_PIXELS, _COARSE_STRIDE = 640 * 480, 4
 _WORTH_READING_ON = 4  # Pieces. A run that is further behind is slower than a new one.
 
 
 class Pieces:
     """Piece n shows the film from n * `seconds`, beginning with the frame that is on show then."""
 
-    def __init__(self, film: Film, pixels: int, scratch: Path) -> None:
-        self.film, self.seconds = film, round(FRAMES / film.fps, 6)
+    def __init__(self, film: Film, pixels: int, scratch: Path, stride: int = 1) -> None:
+        self.film, self.seconds = film, round(stride * FRAMES / film.fps, 6)
+        self._rate = film.fps / (stride - 0.5) if stride > 1 else math.inf
         self.count = math.ceil((film.duration - SAME_TIME) / self.seconds)
         self._pixels, self._folder = pixels, Path(mkdtemp(dir=scratch))
         self._locks: dict[int, Lock] = defaultdict(Lock)
@@ -43,10 +44,10 @@ class Pieces:
 
     @cached_property
     def coarse(self) -> "Pieces":
-        """The same pieces in fewer pixels, which can be made fast enough to play at high speed."""
-        small = min(self._pixels, _COARSE_PIXELS)
-        large = math.prod(self.film.region[2:]) > small and self.film.seekable
-        return Pieces(self.film, small, self._folder) if large else self
+        """Longer pieces of fewer frames and pixels, which are quick enough to make at 8×."""
+        if not self.film.seekable:
+            return self
+        return Pieces(self.film, min(self._pixels, _COARSE_PIXELS), self._folder, _COARSE_STRIDE)
 
     def get(self, number: int) -> dict[str, Any]:
         file = self._folder / str(number)
@@ -75,9 +76,8 @@ class Pieces:
         frames = self._frames(self.span(first)[0], self.span(last - 1)[1])
         held: deque[Shown] = deque()
         for number in range(first, last):
-            piece = write_piece(
-                copy := io.BytesIO(), _during(self.span(number), frames, held), self.span(number)
-            )
+            span, copy = self.span(number), io.BytesIO()
+            piece = write_piece(copy, _during(span, frames, held), span, self._rate)
             piece["address"] = data_address(copy.getvalue(), "video/webm")
             # Another run may be making the same piece, and a reader must never see half of one.
             temporary = self._folder / f"{number} {id(held)}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from logcov.app.label_file import Mark, Row
+from logcov.app.label_file import REASONS, STILL, TOO_SHORT, Mark, Row
 from logcov.app.views import View
 from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError
@@ -20,7 +20,6 @@ from logcov.learning.model import Model
 
 LISTED = 8  # Suggestions or matches. A judgement: what fits beside the video.
 EXAMPLES = 3  # Of each kind. A judgement: enough to see what they have in common.
-TOO_SHORT, STILL = REASONS = "it is too short to describe", "it has no motion to learn from"
 _NUMBERS = count()
 
 

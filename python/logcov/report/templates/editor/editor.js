@@ -58,6 +58,7 @@ class Editor {
 
   choose(bout) {
     if (!bout) return;
+    this.player.playing = true; // From the first seek, which then fetches the pieces for its speed.
     this.cue(bout);
     this.player.holdTo(this.current);
     this.player.play();

@@ -24,7 +24,6 @@ class Player {
   hasten(steps) {
     byId("speed").selectedIndex = clamp(byId("speed").selectedIndex + steps, 0, SPEEDS.length - 1);
     if (this.piece) this.piece.video.playbackRate = this.speed;
-    if (!this.playing) this.go(this.time, false); // The pieces for this speed may be finer.
   }
 
   /** Stop playing at the end of `bout`. From there, playing goes on freely. */
@@ -40,15 +39,15 @@ class Player {
   play() {
     this.playing = true;
     byId("play").textContent = "Pause";
-    if (!this.sought) this.go(this.time, false);
+    this.go(this.time, false);
   }
 
   pause() {
     this.playing = false;
     byId("play").textContent = "Play";
     this.piece?.video.pause();
-    // The video may have run on a little since it was last looked at.
-    if (!this.sought) this.go(this.time, false);
+    // The video may have run on a little since it was last looked at, or may be a coarse piece.
+    return this.go(this.time, false);
   }
 
   /** Show the frame at `time`, and give the time at which that frame begins. */
@@ -58,7 +57,7 @@ class Player {
   }
 
   async step(direction) {
-    if (this.playing) this.pause();
+    if (this.playing) await this.pause();
     if (this.sought) return;
     const from = this.frameTime;
     if (direction < 0) await this.seek(await this.seek(from - INSTANT, false), false);
@@ -92,12 +91,12 @@ class Player {
     if (!(this.playing && stamp < 1 && video.currentTime < 0.001)) video.currentTime = stamp / 1000;
     this.piece?.video.removeAttribute("id");
     video.id = "video";
-    Object.assign(this, { piece, frame, number, sought: null });
+    Object.assign(this, { piece, frame, sought: null });
     byId("screen").classList.remove("waiting");
     this.onTime(time, false);
     if (this.playing) this.roll();
     const ahead = this.playing ? Math.min(MOST_AHEAD, 1 + this.speed) : 1;
-    const end = Math.min(piece.end + ahead * film.seconds, this.bout?.end ?? Infinity);
+    const end = Math.min(piece.end + ahead * this.secondsOf(film), this.bout?.end ?? Infinity);
     this.prepare(film, piece.end, end);
     return times[frame];
   }
@@ -132,8 +131,13 @@ class Player {
     else this.onTime(this.time, !this.bout);
   }
 
+  /** Coarse pieces lack frames, so they are only raced through, and never shown at rest. */
+  secondsOf(film) {
+    return (this.playing && this.speed >= COARSE_SPEED && film.coarseSeconds) || film.seconds;
+  }
+
   numberAt(film, time) {
-    return film.seconds ? Math.floor((time + 1e-6) / film.seconds) : 0;
+    return film.seconds ? Math.floor((time + 1e-6) / this.secondsOf(film)) : 0;
   }
 
   /** Fetch the first pieces of a stretch before they are needed. */
@@ -144,7 +148,7 @@ class Player {
   }
 
   load(film, number) {
-    const coarse = Boolean(film.seconds) && this.speed >= COARSE_SPEED;
+    const coarse = this.secondsOf(film) !== film.seconds;
     const key = `${film.index} ${number} ${coarse}`;
     const coming = this.pieces.get(key) ?? this.fetchPiece(film, number, coarse).then(withVideo, (error) => {
       this.pieces.delete(key);

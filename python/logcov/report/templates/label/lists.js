@@ -13,7 +13,8 @@ class Lists {
   }
 
   placed([view, start, end]) {
-    return this.study.stretch(this.study.recordings[view], start, end);
+    const recording = this.study.recordings[view];
+    return this.study.stretch(recording, start, Math.min(end, recording.end));
   }
 
   holds(view) {

@@ -6,6 +6,7 @@ import pytest
 
 import logcov
 from logcov import NO_MOTION, NO_SIGNAL, Clip, Index, LogcovError, Recognizer, Settings, timelines
+from logcov.actors.tracks import Samples
 from logcov.datasets.drawing_above import draw_dish
 from logcov.demo import draw_clip
 from logcov.discovery.learner import Learner, Mark
@@ -186,6 +187,25 @@ def test_each_actor_has_its_own_recording_and_keeps_its_track(tmp_path):
     assert len(logcov.describe(hit.clip)) > 0
     with pytest.raises(LogcovError, match="which actor"):
         index.search(Clip(path, 3, 6))
+
+
+def test_an_actor_who_is_never_found_has_no_signal_throughout(drawn, tmp_path):
+    times = np.arange(75) / 25
+    boxes = {"there": (0, 0, 160, 120), "lost": (np.nan,) * 4}
+    tracks = logcov.Tracks({name: (Samples(times, [box] * 75)) for name, box in boxes.items()})
+    with pytest.warns(UserWarning, match="lost"):
+        Index([Clip(drawn.paths[0], 0, 3)], tracks=tracks).save(tmp_path / "a.index")
+    there, lost = Index.load(tmp_path / "a.index").discover(1)
+    assert [(b.start, b.end, b.label) for b in lost.bouts] == [(0, 3, NO_SIGNAL)]
+    assert label_at(there, 1.5) == "kind 1"
+
+
+@pytest.mark.parametrize("seconds", [0.44, 0.6, 1.2])
+def test_a_very_short_recording_has_a_kind_and_a_suggestion(seconds):
+    index = Index([draw_clip("walk", seconds=seconds)])
+    for kinds in None, 10:
+        assert index.discover(kinds)[0].bouts[0].label.startswith("kind")
+    assert index.suggest(1)[0].end <= seconds
 
 
 @pytest.mark.parametrize(

@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 
 from logcov import video
-from logcov.base.clip import Clip, as_clip
+from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import give_up_if, on_threads
 from logcov.base.times import Span
+from logcov.bouts.recording import _warn as warn_of_trouble
 from logcov.discovery.freshness import content, stamp
 from logcov.discovery.packing import pack
 from logcov.discovery.recordings import CHUNK, Recording
+from logcov.features.blocks import Block
 from logcov.geometry.checks import Floats
 from logcov.learning.fingerprints import KnownSegments, identified
 from logcov.segments.batch import _portable as portable
@@ -35,6 +37,8 @@ from logcov.video.sources import naming
 BATCH_SECONDS = 10.0
 """Video between two reports of progress, and before the first early index. A judgement."""
 
+GROWTH = 1.02
+"""Reports grow further apart, because each copies the times so far."""
 GLANCES, GLANCE_SECONDS = 3, 60
 """What the view is told from. A judgement: it is described twice."""
 
@@ -93,26 +97,26 @@ class Reader:
 
     def _growing(self, clip: Clip, threads: int, stop: Event | None) -> Iterator[list[Recording]]:
         """Yield a recording for each actor, longer each time."""
-        marks = (
-            request(clip, self.cast),
-            stamp(clip.file),
-        )  # Before reading: the file may be growing.
-        known, lanes, reported = content(clip), dict[int, _Lane](), clip.start or 0
-        cast = self._cast(clip, threads)
+        # Taken before the reading, so that a change during it is noticed.
+        asked, dates, known = request(clip, self.cast), stamp(clip.file), content(clip)
+        cast, lanes, reported = self._cast(clip, threads), dict[int, _Lane](), 0.0
 
         def recordings(tracks: Any) -> list[Recording]:
             tracks = Clip(tracks).file if isinstance(tracks, str | PathLike) else tracks
             found = [lanes[i].recording(known) for i in sorted(lanes)]
-            return [Recording(*each, *marks, tracks) for each in found]
+            return [Recording(*each, asked, dates, tracks) for each in found]
 
         with closing(actor_pieces(cast, self.settings, self.descriptor, threads)) as steps:
             for i, describer, pieces, has_ended in steps:
                 give_up_if(stop)
                 with naming(clip):
-                    lanes.setdefault(i, _Lane(describer)).take_in(pieces, has_ended)
-                if i == len(cast.clips) - 1 and describer.now - reported >= BATCH_SECONDS:
-                    reported = describer.now
+                    lanes[i] = lanes.get(i) or _Lane(describer)
+                    lanes[i].take_in(pieces, has_ended)
+                done = describer.now - describer.span[0]
+                if i == len(cast.clips) - 1 and done >= GROWTH * reported + BATCH_SECONDS:
+                    reported = done
                     yield recordings(cast.given)
+        warn_of_trouble([lane.describer for lane in lanes.values()], source_name(clip))
         yield recordings(cast.tracks)
 
     def _cast(self, clip: Clip, n_jobs: int | None) -> Cast:
@@ -164,11 +168,17 @@ class _Lane:
     waiting: list[Segments] = field(default_factory=list)
     fitted: bool = False
 
+    def __post_init__(self) -> None:
+        """Begin with no segments, which is all that an actor who is never seen will have."""
+        how, clip, times = self.describer.descriptor, self.describer.clip, np.zeros(0)
+        blocks = {each.name: Block.zeros(0, each.size) for each in how.sets}
+        place = source_name(clip), (0, 0), clip.file, clip.crop, clip.actor
+        self.waiting.append(Segments(blocks, times, times, how, *place, fps=clip.fps))
+
     def take_in(self, pieces: list[Piece], has_ended: bool) -> None:
         for segments, take, settled, _ in pieces:
             self.takes[take[0]], self.fitted = take, self.fitted or settled > take[0]
-            if len(segments) or not self.waiting:
-                self.waiting.append(segments)
+            self.waiting += [segments] if len(segments) else []
         while sum(map(len, self.waiting)) >= CHUNK:
             rows = join(self.waiting)
             self.chunks.append(_packed(rows, 0))

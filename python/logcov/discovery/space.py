@@ -43,7 +43,8 @@ class Space:
         return Embedding(self.typical, n_jobs=1)
 
     def sketch(self, segments: Segments, n_jobs: int | None) -> Sketches:
-        places = unit((self.embed(segments, n_jobs).even - self.centre) @ self.axes)
+        # The trace gives a direction to a segment at the very centre, which is not still.
+        places = unit((self.embed(segments, n_jobs).even - self.centre) @ self.axes + 1e-6)
         places[_still(segments, self.still_below)] = 0
         return np.rint(LENGTH * places).astype(np.int8)
 

@@ -52,7 +52,7 @@ class Search {
       : actors_(actors), bodies_(bodies), loads_(bodies.size()) {
     float total = 0;
     for (const Actor& actor : actors) total += actor.looks.area;
-    unit_ = total / actors.size();
+    for (const Actor& actor : actors) unit_ = std::min(unit_, actor.looks.area);
     for (const Actor& actor : actors) options_.push_back(options_of(actor, bodies, total));
     for (const auto& options : options_) chosen_.push_back(&options[0]);
   }
@@ -73,8 +73,8 @@ class Search {
 
  private:
   struct Load {
-    double area = 0;
-    int actors = 0, newcomers = 0;
+    double area = 0, squares = 0, newcomers = 0;  // Sums over the areas of the actors in a body.
+    int actors = 0;
   };
 
   float cost_of(int b) const {
@@ -84,9 +84,12 @@ class Search {
     if (load.actors == 0) {
       return kUnexplained * std::min(body.area / unit_, 1.0f) * std::min(body.strength, 1.0f);
     }
-    const float each = area / load.actors, spare = (body.area - area) / each;
-
-    if (load.newcomers && load.actors > 1 && spare < kRoom - 1) return kBarred;
+    // The unit leans to the larger actors, whose own changes of area would hide a small one.
+    const auto spare = static_cast<float>((body.area - area) * area / load.squares);
+    if (load.newcomers > 0.5 && load.actors > 1) {
+      const double others = area - load.newcomers, room = body.area - others;
+      if (room < kRoom * std::max(load.newcomers, others / (load.actors - 1))) return kBarred;
+    }
     return spare > 0 ? kUnexplained * std::min(spare, 1.0f + spare / 8) : -kHidden * spare;
   }
 
@@ -97,9 +100,11 @@ class Search {
       if (option->body == kNowhere) continue;
       change -= cost_of(option->body);
       Load& load = loads_[option->body];
-      load.area += sign * actors_[a].looks.area;
+      const double area = actors_[a].looks.area;
+      load.area += sign * area;
+      load.squares += sign * area * area;
+      load.newcomers += option->near ? 0 : sign * area;
       load.actors += sign;
-      load.newcomers += option->near ? 0 : sign;
       change += cost_of(option->body);
     }
     chosen_[a] = to;
@@ -149,7 +154,7 @@ class Search {
   std::vector<std::vector<Option>> options_;
   std::vector<const Option*> chosen_;
   std::vector<Load> loads_;
-  float unit_ = 0;
+  float unit_ = INFINITY;  // The smallest actor.
 };
 
 }  // namespace

@@ -57,9 +57,12 @@ void undo(const Light& light, const ImageView& frame, std::uint8_t* out) {
   const auto scale = static_cast<std::uint16_t>(std::min(4096 / light.gain + 0.5f, 65535.0f));
   const auto shift = static_cast<std::int16_t>(std::lround(-light.offset / light.gain));
   const int width = frame.width;
+  const bool same =
+      std::abs(light.offset) <= 1 && std::abs(255 * (light.gain - 1) + light.offset) <= 2;
   for (int y = 0; y < frame.height; ++y, out += width) {
     const std::uint8_t* row = frame.row(y);
-    for (int x = 0; x < width; ++x) {
+    if (same) std::copy_n(row, width, out);
+    for (int x = 0; x < width && !same; ++x) {
       const auto wide = static_cast<std::uint16_t>(row[x] << 8);
       const auto scaled = static_cast<std::uint16_t>((std::uint32_t{wide} * scale) >> 16);
       const auto level = static_cast<std::int16_t>((scaled >> 4) + ((scaled >> 3) & 1) + shift);

@@ -34,16 +34,20 @@ struct Sets {
   }
 };
 
-void add_runs(const std::uint8_t* signs, int width, int y, std::vector<Run>& runs) {
-  for (int x = 0; x < width;) {
-    std::uint64_t eight = 1;
-    if (x + 8 <= width) std::memcpy(&eight, signs + x, 8);
-    if (!eight) {
-      x += 8;
-    } else if (const int left = x++; signs[left]) {
-      while (x < width && signs[x] == signs[left]) ++x;
-      runs.push_back({y, left, x});
+std::vector<Run> find_runs(const Comparison& view) {
+  const std::uint8_t* signs = view.signs;
+  const int size = view.width * view.height;
+  std::vector<Run> runs;
+  for (int i = 0;;) {
+    for (std::uint64_t words[2]; i + 16 <= size; i += 16) {  // Most of the view is bare.
+      std::memcpy(words, signs + i, 16);
+      if (words[0] | words[1]) break;
     }
+    while (i < size && !signs[i]) ++i;
+    if (i == size) return runs;
+    const int first = i, y = i / view.width, row = y * view.width;
+    while (i < row + view.width && signs[i] == signs[first]) ++i;
+    runs.push_back({y, first - row, i - row});
   }
 }
 
@@ -98,23 +102,18 @@ bool is_tremor(const Comparison& view, const Piece& piece) {
 }  // namespace
 
 std::vector<Piece> find_pieces(const Comparison& view, int least_area) {
-  std::vector<Run> runs;
+  const std::vector<Run> runs = find_runs(view);
+  const int count = static_cast<int>(runs.size());
   Sets sets;
   const auto sign = [&](const Run& run) { return view.signs[run.y * view.width + run.left]; };
-  for (int y = 0, above = 0; y < view.height; ++y) {
-    const int first = static_cast<int>(runs.size());
-    add_runs(view.signs + y * view.width, view.width, y, runs);
-    for (int i = first; i < static_cast<int>(runs.size()); ++i) {
-      sets.add();
-      while (above < first && runs[above].right < runs[i].left) ++above;
-      for (int j = above; j < first && runs[j].left <= runs[i].right; ++j) {
-        if (sign(runs[j]) == sign(runs[i])) sets.join(i, j);
-      }
+  for (int i = 0, above = 0; i < count; ++i) {
+    const Run& run = runs[sets.add()];
+    while (std::pair(runs[above].y, runs[above].right) < std::pair(run.y - 1, run.left)) ++above;
+    for (int j = above; runs[j].y < run.y && runs[j].left <= run.right; ++j) {
+      if (sign(runs[j]) == sign(run)) sets.join(i, j);
     }
-    above = first;
   }
-  std::vector<int> areas(runs.size()), places(runs.size());
-  const int count = static_cast<int>(runs.size());
+  std::vector<int> areas(count), places(count);
   for (int i = 0; i < count; ++i) areas[sets.find(i)] += runs[i].right - runs[i].left;
   std::vector<Piece> pieces;
   for (int i = 0; i < count; ++i) {

@@ -26,6 +26,26 @@ std::vector<std::uint8_t> packed(const ImageView& image) {
   return pixels;
 }
 
+// The loops below take and give bytes, and promise no overlap, so that compilers vectorise them.
+std::uint8_t least(std::uint8_t a, std::uint8_t b) { return a < b ? a : b; }
+std::uint8_t most(std::uint8_t a, std::uint8_t b) { return a > b ? a : b; }
+
+/// A pixel may go halfway to any neighbour, since edges tremble, and `slack` beyond that.
+/// `beside` is the row with one more pixel at each end.
+void bound_row(const std::uint8_t* above, const std::uint8_t* beside, const std::uint8_t* below,
+               const std::uint8_t* ignored, std::uint8_t slack, int width,
+               std::uint8_t* __restrict lowest, std::uint8_t* __restrict highest) {
+  for (int x = 0; x < width; ++x) {
+    const std::uint8_t a = above[x], b = below[x], c = beside[x], d = beside[x + 2],
+                       e = beside[x + 1];
+    const std::uint8_t low = (least(least(least(a, b), least(c, d)), e) + e + 1) >> 1;
+    const std::uint8_t high = (most(most(most(a, b), most(c, d)), e) + e + 1) >> 1;
+    const std::uint8_t room = slack | ignored[x];
+    lowest[x] = most(low, room) - room;
+    highest[x] = least(high, ~room) + room;
+  }
+}
+
 }  // namespace
 
 float threshold(float contrast, float noise) {
@@ -43,6 +63,7 @@ Scene::Scene(const ImageView& picture, const ImageView& ignored, float contrast,
   require(ignored.width == width_ && ignored.height == height_, "the pictures differ in size");
   require(contrast > 0 && contrast <= 255 && noise >= 0 && noise <= 255,
           "the contrast and the noise must be grey levels");
+  for (std::uint8_t& pixel : ignored_) pixel = pixel ? 255 : 0;
   lowest_ = highest_ = frame_ = signs_ = picture_;
   set_bounds();
   choose_landmarks();
@@ -121,10 +142,9 @@ void Scene::adapt(const std::vector<const Piece*>& actors, const std::vector<con
   set_bounds();
 }
 
-/// A pixel may also go halfway to any neighbour, since the edges of a scene tremble.
 void Scene::set_bounds() {
-  threshold_ = std::min(threshold(contrast_, noise_ / std::min(light_.gain, 1.0f)), 255.0f);
-  const auto slack = static_cast<std::uint8_t>(threshold_);
+  const float least_change = threshold(contrast_, noise_ / std::min(light_.gain, 1.0f));
+  const auto slack = static_cast<std::uint8_t>(std::min(least_change, 255.0f));
   const int width = width_;
   std::vector<std::uint8_t> padded(width + 2);
   for (int y = 0; y < height_; ++y) {
@@ -132,18 +152,8 @@ void Scene::set_bounds() {
     const std::uint8_t *above = y ? row - width : row, *below = y + 1 < height_ ? row + width : row;
     std::copy_n(row, width, padded.begin() + 1);
     padded.front() = row[0], padded.back() = row[width - 1];
-    const std::uint8_t *beside = padded.data(), *ignored = &ignored_[y * width];
-    std::uint8_t* __restrict lowest = &lowest_[y * width], * __restrict highest =
-                                                               &highest_[y * width];
-    for (int x = 0; x < width; ++x) {
-      const std::uint8_t a = above[x], b = below[x], c = beside[x], d = beside[x + 2], e = row[x];
-      const std::uint8_t least = std::min(std::min(std::min(a, b), std::min(c, d)), e);
-      const std::uint8_t most = std::max(std::max(std::max(a, b), std::max(c, d)), e);
-      const std::uint8_t low = (least + e + 1) >> 1, high = (most + e + 1) >> 1;
-      const std::uint8_t room = ignored[x] ? 255 : slack;
-      lowest[x] = low - std::min(low, room);
-      highest[x] = high + std::min<std::uint8_t>(255 - high, room);
-    }
+    bound_row(above, padded.data(), below, &ignored_[y * width], slack, width, &lowest_[y * width],
+              &highest_[y * width]);
   }
 }
 

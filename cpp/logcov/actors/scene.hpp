@@ -31,7 +31,7 @@ class Scene {
   void choose_landmarks();
 
   int width_, height_;
-  float contrast_, noise_, threshold_ = 0;
+  float contrast_, noise_;
   LightMeter meter_;
   Light light_;
   std::vector<float> exact_, rates_;

@@ -47,7 +47,7 @@ void Actor::remember(const Sighting& seen, float seconds) {
   const Point surprise = seen.centre - centre;
   if (!present() || surprise.norm() > 2 * length()) {
     centre = seen.centre, velocity = course = Point::Zero();
-    found = seen, stirred = false;
+    origin = centre, travelled = false, pose = seen, still = INFINITY;
   } else if (seen.touching) {
     // The more of an actor is hidden, the less its pixels say of where it is.
     const float trust = seen.clear * seen.clear;
@@ -66,8 +66,12 @@ void Actor::remember(const Sighting& seen, float seconds) {
     const Eigen::Array4f now = sides - seen.centre.replicate<2, 1>().array();
     const float pace = rate(seconds, kExtentSeconds);
     extent = (now.abs() > extent.abs()).select(now, extent + pace * (now - extent));
-    stirred = stirred || (seen.centre - found.centre).norm() > kStirringMove * length() ||
-              std::abs(seen.area / found.area - 1) > kStirringGrowth;
+    travelled = travelled || (centre - origin).norm() > length();
+    still += seconds;
+    if ((centre - pose.centre).norm() > kStirringMove * length() ||
+        std::abs(seen.area / pose.area - 1) > kStirringGrowth) {
+      pose = seen, still = 0;
+    }
   }
   last = seen, met = true;
   state = seen.touching ? State::kDoubtful : State::kSeen;

@@ -48,10 +48,11 @@ struct Actor {
   Eigen::Matrix2f spread = Eigen::Matrix2f::Identity();
   /// From its centre to the left, top, right and bottom of what it has lately covered alone.
   Eigen::Array4f extent = Eigen::Array4f::Zero();
-  float buried = 0;  ///< Seconds for which it has added nothing to another's body.
-  /// How it was first seen, and whether it has changed since. If not, it may be a thing.
-  Sighting found;
-  bool stirred = false;
+  float buried = 0;              ///< Seconds for which it has added nothing to another's body.
+  Point origin = Point::Zero();  ///< Where it was found.
+  bool travelled = false;
+  Sighting pose;    ///< How it was when it last stirred.
+  float still = 0;  ///< Seconds since then.
 
   bool present() const { return state <= State::kDoubtful; }
   /// An ellipse is four standard deviations long.

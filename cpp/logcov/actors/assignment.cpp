@@ -5,7 +5,7 @@ namespace {
 
 // The costs are judgements, in units of a move by about one body length. A missing actor costs
 // more than any leap, so it is found again wherever there is a body to spare.
-constexpr float kMissing = 4, kLongestLeap = 3;
+constexpr float kMissing = 4, kLongestLeap = 3, kFirstSight = 2.1f, kReturn = 0.5f;
 constexpr float kUnexplained = 2.5f;  // For an actor's worth of area that nobody accounts for.
 constexpr float kHidden = 1.5f;       // For an actor's worth of area that is not to be seen.
 constexpr float kBarred = 100;
@@ -40,8 +40,8 @@ std::vector<Option> options_of(const Actor& actor, const std::vector<Body>& bodi
     if (near ? body.area < kLeastNear * actor.looks.area : !likely) continue;
     // It rises ever more slowly, so that even among long leaps the shorter is chosen.
     const float moved = std::log1p(2 * distance / length);
-    const float cost = actor.met ? kLongestLeap * moved / (2 + moved) : kLongestLeap * 0.7f;
-    options.push_back({b, cost + (actor.present() ? 0 : 0.5f), near});
+    const float cost = actor.met ? kLongestLeap * moved / (2 + moved) : kFirstSight;
+    options.push_back({b, cost + (actor.present() ? 0 : kReturn), near});
   }
   return options;
 }
@@ -132,9 +132,10 @@ class Search {
   /// Moves another actor out of the body that `a` has entered, if that costs less than `limit`.
   bool displace(int a, const Option& left, double limit) {
     const int body = chosen_[a]->body;
-    // Two actors who are each where they were expected gain nothing by leaping.
-    if (body == kNowhere || (left.body != kNowhere && !chosen_[a]->near && left.near &&
-                             loads_[left.body].actors == 0 && chosen_[a]->cost > 1.5f)) {
+    if (body == kNowhere) return false;
+    // An actor who is alone and where it was expected gains nothing by leaping.
+    if (!chosen_[a]->near && left.body != kNowhere && left.near && loads_[left.body].actors == 0 &&
+        chosen_[a]->cost > kLongestLeap / 2) {
       return false;
     }
     for (int other = 0; other < static_cast<int>(actors_.size()); ++other) {

@@ -13,6 +13,8 @@ constexpr double kReviewSeconds = 0.5;
 constexpr float kAmpleEvidence = 16;
 // A judgement: one frame's evidence up to this much is chance, even if every frame gives it.
 constexpr float kChance = 3;
+// A judgement: one who acts in place stirs more often than this.
+constexpr float kIdleSeconds = 3;
 
 }  // namespace
 
@@ -50,7 +52,7 @@ void Partings::review(std::vector<Actor>& actors, double time) {
 void Stray::review(std::vector<Actor>& actors, const std::vector<Body>& bodies,
                    std::vector<int>& homes) {
   const auto idle = std::find_if(actors.begin(), actors.end(), [](const Actor& actor) {
-    return actor.state == State::kSeen && !actor.stirred;
+    return actor.state == State::kSeen && !actor.travelled && actor.still > kIdleSeconds;
   });
   int largest = kNowhere;
   for (int b = 0; idle != actors.end() && b < static_cast<int>(bodies.size()); ++b) {

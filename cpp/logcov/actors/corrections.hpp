@@ -22,7 +22,8 @@ class Partings {
   std::vector<Pair> pairs_;
 };
 
-/// Watches a body that is nobody's. If it travels, it takes the name of one that never stirred.
+/// Watches a body that is nobody's. If it travels, it takes the name of one that lies still and
+/// has never travelled, and so may be a thing.
 class Stray {
  public:
   /// Changes `homes`, each actor's body, and marks an actor who is moved as lost until then.

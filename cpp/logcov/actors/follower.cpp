@@ -18,6 +18,13 @@ constexpr float kSpeck = 0.02f;
 // keeps the centre on the trunk of a mouse whose tail is stretched out.
 constexpr float kOffCentre = 0.25f;
 
+// A judgement: while a body of this share of an actor is nobody's, no actor is known to be away.
+constexpr float kSuspect = 0.15f;
+
+bool is_cut(const Box& box, const Comparison& view) {
+  return box.left == 0 || box.top == 0 || box.right == view.width || box.bottom == view.height;
+}
+
 }  // namespace
 
 Follower::Follower(Scene scene, const Cast& cast) : scene_(std::move(scene)), cast_(cast) {
@@ -59,7 +66,9 @@ std::vector<Place> Follower::follow(const Frame& frame) {
   bool unexplained = false;
   for (std::size_t b = 0; b < bodies.size(); ++b) {
     if (!tenants[b].empty()) see(bodies[b], tenants[b], seconds);
-    unexplained = unexplained || (tenants[b].empty() && bodies[b].area > smallest);
+    const float share_of_actor = bodies[b].area / smallest;
+    const bool suspect = share_of_actor > (bodies[b].strength < kStrong ? 1 : kSuspect);
+    unexplained = unexplained || (tenants[b].empty() && suspect && !is_cut(bodies[b].box, view));
   }
   partings_.review(actors_, frame.time);
   for (const int a : missing) {  // With two to choose from, one who comes back may be either.
@@ -87,8 +96,7 @@ void Follower::see(const Body& body, const std::vector<int>& tenants, float seco
   float load = 0;
   for (const int a : tenants) members.push_back(&actors_[a]), load += actors_[a].looks.area;
   const std::vector<Sighting> sightings = share(body, members, view);
-  const bool cut = body.box.left == 0 || body.box.top == 0 || body.box.right == view.width ||
-                   body.box.bottom == view.height;
+  const bool cut = is_cut(body.box, view);
   // While an actor is missing, a body of twice the size may hold it too.
   const bool complete = std::all_of(actors_.begin(), actors_.end(),
                                     [](const Actor& each) { return each.state != State::kLost; });

@@ -14,9 +14,9 @@ constexpr float kGap = 0.4f;
 // A judgement: fainter pieces, as a share of the contrast, join a body only by touching it.
 constexpr float kFaint = 0.3f;
 
-// Judgements: the pixels by which a scene may tremble, and the share of the contrast by which a
-// shifted edge may differ from itself.
-constexpr int kTremor = 2;
+// Judgements: the pixels by which a scene may tremble and sway, and the share of the contrast by
+// which a shifted edge may differ from itself.
+constexpr int kTremor = 2, kSway = 5;
 constexpr float kTremorSlack = 0.25f;
 
 /// Disjoint sets, each named by its first member.
@@ -79,18 +79,21 @@ void examine(const Comparison& view, Piece& piece) {
 
 /// Whether a piece is only an edge of the scene that has shifted a little: then the frame and the
 /// scene each have the other's grey level nearby.
+/// A ghost is also one if what it shows has turned up a little further away, as a wire does.
 bool is_tremor(const Comparison& view, const Piece& piece) {
+  const int reach = piece.ghost ? kSway : kTremor;
   const int slack = static_cast<int>(kTremorSlack * view.contrast);
   int allowed = piece.area / 10;
   for (const Run& run : piece.runs) {
     for (int x = run.left, i = run.y * view.width + x; x < run.right; ++x, ++i) {
       const int sign = view.signs[i] == kLighter ? 1 : -1;
       bool in_scene = false, in_frame = false;
-      for (int v = std::max(run.y - kTremor, 0); v <= std::min(run.y + kTremor, view.height - 1);
-           ++v) {
-        for (int u = std::max(x - kTremor, 0); u <= std::min(x + kTremor, view.width - 1); ++u) {
-          in_scene |= sign * (view.frame[i] - view.scene[v * view.width + u]) <= slack;
-          in_frame |= sign * (view.frame[v * view.width + u] - view.scene[i]) <= slack;
+      for (int v = std::max(run.y - reach, 0); v <= std::min(run.y + reach, view.height - 1); ++v) {
+        for (int u = std::max(x - reach, 0); u <= std::min(x + reach, view.width - 1); ++u) {
+          const int j = v * view.width + u;
+          if (!view.signs[j] && std::max(std::abs(u - x), std::abs(v - run.y)) > kTremor) continue;
+          in_scene |= sign * (view.frame[i] - view.scene[j]) <= slack;
+          in_frame |= sign * (view.frame[j] - view.scene[i]) <= slack;
         }
       }
       if (!(in_scene && in_frame) && --allowed < 0) return false;
@@ -125,9 +128,10 @@ std::vector<Piece> find_pieces(const Comparison& view, int least_area) {
     piece.box.add({runs[i].left, runs[i].y, runs[i].right, runs[i].y + 1});
     piece.area = areas[root];
   }
+  for (Piece& piece : pieces) examine(view, piece);
   const auto trembles = [&](const Piece& piece) { return is_tremor(view, piece); };
   pieces.erase(std::remove_if(pieces.begin(), pieces.end(), trembles), pieces.end());
-  for (Piece& piece : pieces) examine(view, piece);
+
   return pieces;
 }
 

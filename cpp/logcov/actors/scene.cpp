@@ -12,7 +12,7 @@ namespace {
 // passes four deviations in one pixel of 16,000. Compression alone moves a pixel by a few levels.
 constexpr float kShareOfContrast = 0.2f, kDeviations = 4, kLeastThreshold = 5;
 // Judgements: the time constants, in seconds, of the bare scene and of a thing left in it.
-constexpr float kLightSeconds = 3, kStraySeconds = 30;
+constexpr float kLightSeconds = 2, kStraySeconds = 30;
 constexpr int kMargin = 2;  // Pixels around a piece that hold its faint outline.
 // Judgements: the camera has moved if most of a dozen or more edges of so many levels have gone.
 constexpr float kLeastLandmark = 20;

@@ -13,13 +13,15 @@ _SMALL, _SMALLEST = 1 / 4, 1 / 50
 and so has to travel by itself to count."""
 _ALIKE = 0.3
 """A judgement: the share by which the areas of animals of one kind and age usually differ."""
+_FULL = 0.8
+"""A judgement: the share of the usual contrast that an actor has, and a shadow lacks."""
 _CROWD = 5
 """A judgement: so many bodies show what one actor's area is, even while some touch."""
 
 
 def actors_in(looks: Sequence[Look]) -> list[NDArray[np.intp]]:
     """Return, for each look, the bodies that are actors, from the largest down."""
-    strong = [np.flatnonzero(look.strengths >= _core.actors.STRONG) for look in looks]
+    strong = _without_onlookers(looks)
     strong = [own[np.argsort(-look.areas[own])] for look, own in zip(looks, strong, strict=True)]
     tops = [look.areas[own[0]] for look, own in zip(looks, strong, strict=True) if len(own)]
     if not tops:
@@ -61,6 +63,24 @@ def sizes(areas: Sequence[NDArray[np.float64]], number: int) -> list[float]:
     apart = [own[:found] for own in areas if len(own) >= found]
     usual = np.median(apart, axis=0).tolist()
     return [*usual, *[float(np.median(usual))] * (number - found)]
+
+
+def _without_onlookers(looks: Sequence[Look]) -> list[NDArray[np.intp]]:
+    """Return the strong bodies, less those at the view's edge that are unlike the ones within."""
+    strong = [look.strengths >= _core.actors.STRONG for look in looks]
+    cut = [
+        ((look.boxes[:, :2] == 0) | (look.boxes[:, 2:] == look.labels.shape[::-1])).any(axis=1)
+        for look in looks
+    ]
+    tops = [
+        look.areas[own & ~edge & (look.strengths >= _FULL)].max(initial=0)
+        for look, own, edge in zip(looks, strong, cut, strict=True)
+    ]
+    if looks and (inner := np.median(tops)):
+        for look, own, edge in zip(looks, strong, cut, strict=True):
+            large = look.areas > inner / _SMALL
+            own &= ~edge | (look.strengths >= np.where(large, 1, _FULL))
+    return [np.flatnonzero(own) for own in strong]
 
 
 def _usual(tops: Sequence[float]) -> float:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from logcov.actors.whereabouts import Doubt, Whereabouts
 from logcov.base.clip import Crop, Source, as_clip, as_crop, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import thread_count
+from logcov.video.frames import Pixels
 from logcov.video.sources import naming, opened
 
 _DOUBTS_NAMED = 5
@@ -41,13 +43,15 @@ def track(
     with the time that has been reached, in seconds. Actors are lost where frames are spoilt.
     """
     clip = as_clip(source).within(as_crop(crop))
-    tracker = tracker_for(clip, actors, arenas=arenas, n_jobs=n_jobs)
+    masks = bool(video.holds_masks(clip))
+    tracker = tracker_for(clip, actors, arenas=arenas, masks=masks, n_jobs=n_jobs)
     parts: list[Whereabouts] = []
     loose: list[Whereabouts] = []
     with opened(clip, thread_count(n_jobs)) as reader:
-        for _, block in video.read_stretches(reader, [clip], "grey"):
+        for _, block in video.read_stretches(reader, [clip], "mask" if masks else "grey"):
             if isinstance(block, video.Frames):
-                loose.append(tracker.push(block))
+                shown = replace(block, pixels=_white(block.pixels)) if masks else block
+                loose.append(tracker.push(shown))
             else:
                 loose.append(Whereabouts.lost(np.array([block.start]), len(tracker.actors)))
                 span = f"from {block.start:.2f} s to {block.end:.2f} s"
@@ -68,16 +72,21 @@ def tracker_for(
     actors: int | str = "auto",
     *,
     arenas: Arenas | None = None,
+    masks: bool = False,
     n_jobs: int | None = None,
 ) -> Tracker:
-    """Return a tracker for a source's region, having looked at frames from all through it."""
+    """Return a tracker for a source's region, having looked at frames from all through it.
+
+    With `masks`, the source holds silhouettes, which the tracker takes as 255 on 0.
+    """
     clip, size = as_clip(source), video.probe(source)
     view = size.width, size.height
     region = clip.crop or (0, 0, *view)
     with naming(clip):
         boxes = {} if arenas is None else arena_boxes(arenas, view, clip.crop)
         wanted = number_of(actors, boxes)
-    frames = sample(clip, thread_count(n_jobs))
+    frames = sample(clip, "mask" if masks else "grey", thread_count(n_jobs))
+    frames = list(map(_white, frames)) if masks else frames
     regions = [[frame[part_of(box, region)] for frame in frames] for box in boxes.values()]
     try:
         plans = survey(regions or [frames], wanted)
@@ -110,6 +119,10 @@ def doubts_text(doubts: Sequence[Doubt]) -> str:
     ]
     more = f"; and {len(doubts) - len(named)} more times" if len(doubts) > len(named) else ""
     return f"actors may have been taken for each other: {'; '.join(named)}{more}"
+
+
+def _white(mask: Pixels) -> Pixels:
+    return np.asarray((mask != 0) * np.uint8(255), np.uint8)
 
 
 def _joined(parts: Sequence[Whereabouts]) -> Whereabouts:

@@ -7,7 +7,7 @@ import numpy as np
 
 from logcov.base.clip import Clip
 from logcov.video import DamagedVideoError, Preparer
-from logcov.video.frames import Picture, Pixels, Reader
+from logcov.video.frames import Mode, Picture, Pixels, Reader
 from logcov.video.sources import opened
 
 _MOST_SAMPLES, _FEWEST_SAMPLES = 32, 8
@@ -37,9 +37,9 @@ class Reservoir:
         self._due = time + self._interval * 0.999
 
 
-def sample(clip: Clip, threads: int) -> list[Pixels]:
-    """Return grey frames of the clip's region, in order, from the whole of its source."""
-    prepare = Preparer("grey", clip.crop)
+def sample(clip: Clip, mode: Mode, threads: int) -> list[Pixels]:
+    """Return frames of the clip's region, in order, from the whole of its source."""
+    prepare = Preparer(mode, clip.crop)
     with opened(clip) as reader:
         first = prepare(reader.first)
         if reader.seekable and reader.duration:

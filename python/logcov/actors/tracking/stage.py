@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from logcov import _core
 from logcov.actors.tracking.survey import Plan
-from logcov.actors.whereabouts import AWAY, DOUBTFUL, LOST
+from logcov.actors.whereabouts import AWAY, DOUBTFUL
 from logcov.base.clip import Crop
 from logcov.video.frames import Pixels
 
@@ -26,28 +26,32 @@ def part_of(box: Crop, region: Crop) -> tuple[slice, slice]:
 class Stage:
     def __init__(self, box: Crop, region: Crop, number: int, plan: Plan | None) -> None:
         self.part, self.plan = part_of(box, region), plan
+        self._first = plan
         self._corner = np.array([*box[:2], 0, 0], np.float32)
         self._follower: _core.actors.Follower | None = None
         self._blind, self._trial_ends = 0.0, -np.inf
         self._order = np.arange(number)  # which of the follower's actors has each name
         self._last = np.full((number, 4), np.nan, np.float32)
-        self._lost, self._unsure = np.zeros((2, number), bool)
+        self._missing, self._unsure = np.zeros((2, number), bool)
 
     @property
     def is_blind(self) -> bool:
         return self._blind >= _BLIND_SECONDS
 
     def wants_plan(self, time: float) -> bool:
-        on_trial = time < self._trial_ends or (self._trial_ends > -np.inf and self._lost.any())
+        on_trial = time < self._trial_ends or (self._trial_ends > -np.inf and self._missing.any())
         return self.plan is None or self.is_blind or bool(on_trial)
 
     def offer(self, plan: Plan, time: float) -> None:
         """Take a plan that was learnt from the stream, if there is none or it is clearly better."""
-        if self.plan is not None and not self.is_blind:
-            old, number = self.plan, len(self._order)
-            area = plan.areas[0] * plan.factor**2 / (old.areas[0] * old.factor**2)
-            finds_more = self._lost.any() and min(plan.found, number) > min(old.found, number)
-            if not finds_more and max(area, plan.contrast / old.contrast) < _OTHER_KIND:
+        old, number = self.plan, len(self._order)
+        if self._first is not None and _unlikeness(plan, self._first) > _OTHER_KIND**2:
+            return  # the recording's own actors are known, and these are others
+        if old is not None and not self.is_blind:
+            finds_more = min(plan.found, number) > min(old.found, number)
+            clearer = max(plan.area / old.area, plan.contrast / old.contrast) > _OTHER_KIND
+            unlike = _unlikeness(plan, old) > _OTHER_KIND
+            if not (clearer or (self._missing.any() and (finds_more or unlike))):
                 return
         self.plan, self._follower = plan, None
         self._blind, self._trial_ends = 0.0, time + _TRIAL_SECONDS
@@ -66,7 +70,7 @@ class Stage:
         boxes, states, self._blind = self._follower.push(pixels, times)
         if len(self._order) > 1:
             boxes, states = self._named(boxes, states, fresh)
-        self._lost = states[-1] == LOST
+        self._missing = states[-1] >= AWAY
         return boxes + self._corner, states
 
     def _named(
@@ -86,3 +90,7 @@ class Stage:
         for actor in seen[self._unsure[seen]]:
             states[present[:, actor].argmax(), actor], self._unsure[actor] = DOUBTFUL, False
         return boxes, states
+
+
+def _unlikeness(plan: Plan, other: Plan) -> float:
+    return max(plan.area / other.area, other.area / plan.area)

@@ -9,7 +9,8 @@ import numpy as np
 from logcov import _core
 from logcov.actors.tracking import census
 from logcov.actors.tracking.lighting import Light
-from logcov.actors.tracking.residents import Kind, paint_out_lookalikes, settle_haunts
+from logcov.actors.tracking.lookalikes import Kind, paint_out_lookalikes
+from logcov.actors.tracking.residents import settle_haunts
 from logcov.actors.tracking.study import Look, Study
 from logcov.video.frames import Pixels
 
@@ -40,6 +41,11 @@ class Plan:
     arriving: bool
     found: int
     """How many actors the frames showed."""
+
+    @property
+    def area(self) -> float:
+        """The largest actor's, in the frames' own pixels."""
+        return self.areas[0] * self.factor**2
 
     def follower(self, frame: Pixels) -> _core.actors.Follower:
         """Return a follower that starts in the light of this frame."""
@@ -112,13 +118,10 @@ class _Cast:
         self.number = 0 if self.unsteady else census.count(self._areas)
 
     def kind(self) -> Kind:
-        sign = sum(
-            np.sign(
-                frame[look.labels == own[0] + 1].astype(int)
-                - self.study.scene[look.labels == own[0] + 1]
-            ).mean()
-            for frame, look, own in self._fullest()
-        )
+        sign = 0.0
+        for frame, look, own in self._fullest():
+            body = look.labels == own[0] + 1
+            sign += np.sign(frame[body].astype(int) - self.study.scene[body]).mean()
         area = np.median(census.sizes(self._areas, self.number)) * self.study.factor**2
         return Kind(float(np.copysign(self.study.contrast, sign)), float(area))
 

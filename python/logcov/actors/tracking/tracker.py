@@ -61,7 +61,7 @@ class Tracker:
         `view` is the width and height of the whole picture.
         """
         boxes = {} if arenas is None else arena_boxes(arenas, view, crop)
-        number = number_of("auto" if boxes and actors is None else actors or 1, boxes)
+        number = number_of(1 if actors is None else actors, boxes)
         if number is None:
             raise LogcovError("the actors of a live stream cannot be counted ahead: give a number")
         return Tracker(as_crop(crop) or (0, 0, *view), number, boxes)

@@ -176,7 +176,7 @@ class _Lane:
         self.waiting.append(Segments(blocks, times, times, how, *place, fps=clip.fps))
 
     def take_in(self, pieces: list[Piece], has_ended: bool) -> None:
-        for segments, take, settled, _ in pieces:
+        for segments, take, settled, *_ in pieces:
             self.takes[take[0]], self.fitted = take, self.fitted or settled > take[0]
             self.waiting += [segments] if len(segments) else []
         while sum(map(len, self.waiting)) >= CHUNK:

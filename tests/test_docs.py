@@ -9,12 +9,14 @@ from pathlib import Path
 
 import pytest
 
+import logcov
 from logcov.cli import COMMANDS
 from logcov.demo import ACTIONS
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^( *)```(python|sh)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+FENCED = re.compile(r"^( *)```.*?^\1```", re.MULTILINE | re.DOTALL)
 # These build the project or run this very test.
 BUILDS = re.compile(r"^\s*(make|pip|cmake|git) .*$", re.MULTILINE)
 
@@ -61,15 +63,47 @@ def test_examples(page, demo, tmp_path):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+def prose(page):
+    return FENCED.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """As GitHub makes them: lower case, with no punctuation and a hyphen for each space."""
+    headings = re.findall(r"^#+ (.*)$", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    broken = []
+    for link in re.findall(r"\]\(([^):\s]+)\)", prose(page)):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    return broken
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([^)#:\s]+)(?:#[^)]*)?\)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    assert broken_links(page) == []
 
 
-@pytest.mark.parametrize("command", COMMANDS)
-def test_the_reference_has_every_command_and_option(run, command):
-    reference = (ROOT / "docs/commands.md").read_text()
-    options = set(re.findall(r"^  (?:-\w, )?(--[\w-]+)", run(command, "--help").out, re.MULTILINE))
-    assert f"## {command}\n" in reference
-    assert {option for option in options if f"`{option}" not in reference} <= {"--help"}
+def test_a_link_to_a_missing_page_or_heading_is_noticed(tmp_path):
+    page = tmp_path / "a.md"
+    links = "[1](#the-unknown) [2](a.md#the-unknown) [3](b.md) [4](a.md#gone) [5](#comment)"
+    page.write_text(f"# The `(unknown)`\n{links}\n```sh\n# comment\n```\n")
+    assert broken_links(page) == ["b.md", "a.md#gone", "#comment"]
+
+
+def test_the_reference_has_every_command_and_option_and_no_other(run):
+    reference = prose(ROOT / "docs/commands.md")
+    assert set(re.findall(r"^## ([a-z]+)$", reference, re.MULTILINE)) == set(COMMANDS)
+    helps = "".join(run(command, "--help").out for command in COMMANDS)
+    names = re.findall(r"^  ((?:-[\w-]+,? )+)", helps, re.MULTILINE)
+    options = set(re.findall(r"--[\w-]+", " ".join(names))) - {"--help"}
+    assert set(re.findall(r"`(--[\w-]+)", reference)) == options
+
+
+def test_the_python_reference_has_every_public_name():
+    words = re.findall(r"`(?:logcov\.)?(\w+)", prose(ROOT / "docs/api.md"))
+    assert {*logcov.__all__, *logcov.Recognizer().get_params()} - set(words) == set()

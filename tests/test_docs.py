@@ -17,8 +17,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^( *)```(python|sh)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 FENCED = re.compile(r"^( *)```.*?^\1```", re.MULTILINE | re.DOTALL)
-# These build the project or run this very test.
-BUILDS = re.compile(r"^\s*(make|pip|cmake|git) .*$", re.MULTILINE)
+# These build the project or run this very test, and the `demo` fixture has run the last.
+SKIPPED = re.compile(r"^\s*((make|pip|cmake|git) .*|logcov demo --keep demo\b.*)$", re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def program(page):
     for indent, language, block in BLOCK.findall(page.read_text()):
         code = re.sub(f"(?m)^{indent}", "", block)
         if language == "sh":
-            code = f'logcov() {{ "{sys.executable}" -m logcov "$@"; }}\n' + BUILDS.sub("", code)
+            code = f'logcov() {{ "{sys.executable}" -m logcov "$@"; }}\n' + SKIPPED.sub("", code)
             code = f"_subprocess.run(['bash', '-euo', 'pipefail', '-c', {code!r}], check=True)"
         steps.append(code)
     return "\n".join(steps)
@@ -55,8 +55,7 @@ def program(page):
     "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
 )
 def test_examples(page, demo, tmp_path):
-    if not re.search(r"^logcov demo --keep demo\b", page.read_text(), re.MULTILINE):
-        shutil.copytree(demo[0], tmp_path / "demo")
+    shutil.copytree(demo[0], tmp_path / "demo")
     environment = os.environ | {"MPLBACKEND": "agg"}
     command = [sys.executable, "-c", program(page)]
     result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)

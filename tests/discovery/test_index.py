@@ -27,6 +27,12 @@ def label_at(timeline, time):
     return next(bout.label for bout in timeline.bouts if time < bout.end)
 
 
+def sketched(drawn, points):
+    one, start = drawn.index.recordings[0], np.arange(len(points)) * 0.16
+    outline = replace(one.outline, start=start, end=start + 0.32)
+    return replace(one, outline=outline, sketches=(LENGTH * unit(points)).astype("i1"))
+
+
 def marks_of(drawn, paths):
     return [Mark(p, None, *bout) for p in paths for bout in drawn.truth[p] if bout[2] != "still"]
 
@@ -98,10 +104,15 @@ def test_the_footage_sets_the_time_scale(drawn, cycle, bout):
     points[:, -2:] += (
         0.7 * np.c_[np.sin(time * 2 * np.pi / cycle), np.cos(time * 2 * np.pi / cycle)]
     )
-    one = drawn.index.recordings[0]
-    outline = replace(one.outline, start=time * 0.16, end=time * 0.16 + 0.32)
-    pieces = cut([replace(one, outline=outline, sketches=(LENGTH * unit(points)).astype("i1"))])
+    pieces = cut([sketched(drawn, points)])
     assert pieces.firsts == pytest.approx(np.arange(12) * bout, abs=cycle / 2)
+
+
+def test_a_short_bout_among_long_ones_is_cut_out(drawn):
+    lengths, random = [300, 12, 300, 300, 12, 300, 300], np.random.default_rng(0)
+    actions = np.repeat(np.arange(len(lengths)) % 4, lengths)
+    points = np.eye(AXES)[actions] + random.normal(0, 0.1, (len(actions), AXES))
+    assert cut([sketched(drawn, points)]).counts == pytest.approx(lengths, abs=1)
 
 
 def test_lost_signal_is_no_kind_and_no_stillness():

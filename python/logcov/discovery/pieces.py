@@ -13,9 +13,10 @@ from logcov.learning.training import Codes
 
 SHORTEST_SCALE, LONGEST_SCALE = 1.0, 60.0
 """Seconds. Judgements: what changes faster is an action's phase, and slower the time of day."""
-PATIENCE, PENALTY = 0.25, 0.13
-"""The power of its length by which a longer scale is preferred, and a cut's cost as a share of the
-scale. Chosen on joined Weizmann clips, also slowed and looped, and KTH's recordings."""
+PATIENCE, TROUGHS, PENALTY = 0.25, 3.5, 0.13
+"""The power of its length by which a longer scale is preferred, the scale's limit (see
+`time_scale`), and a cut's cost as a share of the scale. Chosen on joined Weizmann clips, also
+slowed and looped, on KTH's recordings and on the flies."""
 PAUSE = 1.0
 """No piece holds a longer stillness than this, in seconds. A judgement."""
 BLOCK, BLOCKS = 2000, 50
@@ -32,7 +33,7 @@ class Pieces:
     means: Floats
     """Of their sketches, each of which has length 1 here."""
     scale: float
-    """About how many segments an action lasts."""
+    """About how many segments it takes to show an action."""
 
 
 def cut(recordings: Sequence[Recording], least: int = 0) -> Pieces:
@@ -52,7 +53,8 @@ def time_scale(recordings: Sequence[Recording]) -> float:
     """Return the length of window, in segments, at which neighbouring windows differ most.
 
     That difference (the Allan variance) has one hump at an action's own cycle, and another at the
-    length of a bout. `PATIENCE` prefers the second.
+    length of a bout. `PATIENCE` prefers the second. If bouts are far longer than the trough
+    between the two, the trough sets the scale, so that the short ones among them are not lost.
     """
     rate = TICKS_PER_SECOND / recordings[0].outline.descriptor.step
     lengths = [len(each.moving) for each in recordings if len(each.moving)]
@@ -63,11 +65,12 @@ def time_scale(recordings: Sequence[Recording]) -> float:
     blocks = np.split(rows, range(BLOCK, len(rows), BLOCK))
     sums = np.vstack([blocks[i] for i in evenly(np.ones(len(blocks)), BLOCKS)]).cumsum(0, "f4")
 
-    def difference(n: int) -> float:
-        later_less_earlier = (sums[2 * n :] - 2 * sums[n:-n] + sums[: -2 * n]) / n
-        return float(np.square(later_less_earlier).mean() * n**PATIENCE)
-
-    return float(max(np.geomspace(shortest, longest, 16).astype(int), key=difference))
+    sizes = np.geomspace(shortest, longest, 16).astype(int)
+    differences = [
+        np.square((sums[2 * n :] - 2 * sums[n:-n] + sums[: -2 * n]) / n).mean() for n in sizes
+    ]
+    hump = int((differences * sizes**PATIENCE).argmax())
+    return float(min(sizes[hump], TROUGHS * sizes[np.argmin(differences[: hump + 1])]))
 
 
 def _cut(recording: Recording, penalty: float) -> tuple[Codes, Codes, Floats]:

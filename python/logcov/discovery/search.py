@@ -12,6 +12,9 @@ from logcov.discovery.space import unit
 from logcov.geometry.checks import Floats
 from logcov.video.frames import SAME_TIME
 
+WINDOW_SHARE, SHORTEST_WINDOW = 0.5, 2.0
+"""A match may be shorter than the query: this share of it, and these seconds. Chosen on joined
+Weizmann clips, also slowed and looped."""
 SAME_HIT = 0.85
 """Windows around a hit are part of it while they score this share of its best. A judgement."""
 REACH = 2000
@@ -29,7 +32,9 @@ def search(
 ) -> list[Stretch]:
     """Return the best hits for the sketches of a query's moving segments, which span `seconds`."""
     direction = unit(query.mean(axis=0))
-    each = [_hits(r, direction, len(query), seconds, left_out.get(r)) for r in recordings]
+    window = min(seconds, max(SHORTEST_WINDOW, WINDOW_SHARE * seconds))
+    least = max(1, int(len(query) * window / seconds))
+    each = [_hits(r, direction, least, window, left_out.get(r)) for r in recordings]
     shortlist = islice(merge(*each, key=lambda hit: -hit[0]), SHORTLIST * count)
     return sorted((hit for _, hit in shortlist), key=lambda hit: hit.distance)[:count]
 

@@ -102,6 +102,11 @@ def test_an_animal_that_never_moves_is_found_by_its_likeness_to_the_other():
     assert errors(followed(film(paths), paths, actors=2).boxes, paths).max() < 3
 
 
+def test_a_close_up_on_a_plain_floor_is_not_taken_for_a_moving_camera():
+    paths = TWO[:60, :1]
+    assert (followed(film(paths, lengths=80), paths).states == SEEN).all()
+
+
 def test_the_box_of_one_who_waves_in_place_holds_the_body_and_the_arm():
     frames = np.repeat(TEXTURE[None], 60, axis=0)
     hands = [(round(100 + 30 * np.cos(a)), round(60 + 30 * np.sin(a))) for a in np.sin(range(60))]
@@ -174,6 +179,11 @@ def test_a_moving_camera_and_an_empty_scene_are_refused():
         track(np.stack([each[:, i // 2 : i // 2 + 200] for i, each in enumerate(wide)]))
     with pytest.raises(LogcovError, match="no actor can be found"):
         track(with_noise(film(TWO * np.nan, TEXTURE), 5))
+
+
+def test_a_view_of_one_row_is_refused():
+    with pytest.raises(LogcovError, match="200x1 pixels is too small"):
+        track(film(TWO[:5]), crop=(0, 0, 200, 1))
 
 
 def test_arenas_give_boxes_in_the_whole_view_and_an_empty_one_is_lost():

@@ -177,7 +177,15 @@ void Scene::choose_landmarks() {
     }
     if (sides.first != sides.second) landmarks_.push_back(sides);
   }
-  if (landmarks_.size() < kFewestLandmarks) landmarks_.clear();
+  // Edges that lie close together may be those of a large actor at rest on a plain floor.
+  Box span;
+  for (const auto& [dark, light] : landmarks_) {
+    span.add({dark % width_, dark / width_, dark % width_ + 1, dark / width_ + 1});
+  }
+  if (landmarks_.size() < kFewestLandmarks || 3 * (span.right - span.left) < 2 * width_ ||
+      3 * (span.bottom - span.top) < 2 * height_) {
+    landmarks_.clear();
+  }
 }
 
 }  // namespace logcov::actors

@@ -13,7 +13,7 @@ Arenas: TypeAlias = str | Mapping[str, Crop]
 
 MAX_ACTORS = 1536
 """The wells of the largest standard plate."""
-_SMALLEST_SIDE = 8
+SMALLEST_SIDE = 8
 """Pixels. A judgement: room for an actor of three pixels and some floor beside it."""
 
 
@@ -37,10 +37,10 @@ def arena_boxes(arenas: Arenas, view: tuple[int, int], crop: Crop | None = None)
         if not _holds(region, box):
             place = f"crop {_text(region)}" if crop else f"{view[0]}x{view[1]} view"
             raise LogcovError(f"the arena {name!r}, {_text(box)}, reaches outside the {place}")
-        if min(box[2:]) < _SMALLEST_SIDE:
+        if min(box[2:]) < SMALLEST_SIDE:
             raise LogcovError(
                 f"the arena {name!r} is {box[2]}x{box[3]} pixels: "
-                f"each side needs at least {_SMALLEST_SIDE}"
+                f"each side needs at least {SMALLEST_SIDE}"
             )
     if not isinstance(arenas, str):
         for (name, box), (other, its) in combinations(boxes.items(), 2):

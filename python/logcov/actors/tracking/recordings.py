@@ -11,7 +11,7 @@ from logcov.actors.arenas import Arenas, arena_boxes
 from logcov.actors.tracking.sampling import sample
 from logcov.actors.tracking.stage import part_of
 from logcov.actors.tracking.survey import MovingCameraError, survey
-from logcov.actors.tracking.tracker import MAX_TOGETHER, Tracker, number_of
+from logcov.actors.tracking.tracker import MAX_TOGETHER, Tracker, number_of, region_of
 from logcov.actors.tracks import Tracks
 from logcov.actors.whereabouts import Doubt, Whereabouts
 from logcov.base.clip import Crop, Source, as_clip, as_crop, source_name
@@ -81,8 +81,8 @@ def tracker_for(
     """
     clip, size = as_clip(source), video.probe(source)
     view = size.width, size.height
-    region = clip.crop or (0, 0, *view)
     with naming(clip):
+        region = region_of(view, clip.crop)
         boxes = {} if arenas is None else arena_boxes(arenas, view, clip.crop)
         wanted = number_of(actors, boxes)
     frames = sample(clip, "mask" if masks else "grey", thread_count(n_jobs))

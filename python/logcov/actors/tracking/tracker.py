@@ -5,7 +5,7 @@ from numbers import Integral
 
 import numpy as np
 
-from logcov.actors.arenas import Arenas, arena_boxes
+from logcov.actors.arenas import SMALLEST_SIDE, Arenas, arena_boxes
 from logcov.actors.tracking.sampling import Reservoir
 from logcov.actors.tracking.stage import Stage
 from logcov.actors.tracking.survey import MovingCameraError, Plan, survey
@@ -64,7 +64,7 @@ class Tracker:
         number = number_of(1 if actors is None else actors, boxes)
         if number is None:
             raise LogcovError("the actors of a live stream cannot be counted ahead: give a number")
-        return Tracker(as_crop(crop) or (0, 0, *view), number, boxes)
+        return Tracker(region_of(view, crop), number, boxes)
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -124,6 +124,14 @@ class _Lesson:
     def __init__(self, start: float, blind: bool) -> None:
         self.start, self.due, self.blind = start, start + _FIRST_TRY, blind
         self.reservoir = Reservoir(_SAMPLE_SECONDS)
+
+
+def region_of(view: tuple[int, int], crop: Crop | None) -> Crop:
+    """Return the checked part of a view that is tracked."""
+    region = as_crop(crop) or (0, 0, *view)
+    if min(region[2:]) < SMALLEST_SIDE:
+        raise LogcovError(f"a view of {region[2]}x{region[3]} pixels is too small to track in")
+    return region
 
 
 def number_of(actors: object, arenas: Mapping[str, Crop]) -> int | None:

@@ -67,10 +67,11 @@ def test_the_table_trains_as_it_is_and_gives_the_saved_model(serve, run, day, tm
     assert saved.path.read_bytes() == before
 
 
-def test_each_mark_teaches_its_own_actor_and_a_restart_finds_the_actors(serve, run, tmp_path):
+@pytest.mark.parametrize("cast", [{"actors": 2}, {"arenas": "1x2"}])
+def test_each_mark_teaches_its_own_actor_and_a_restart_finds_them(serve, run, tmp_path, cast):
     scripts = {"1": [("walk", 2), ("flutter", 2)], "2": [("flutter", 2), ("walk", 2)]}
     write_video(dish := tmp_path / "dish.mp4", draw_dish(scripts), 25)
-    app = serve(dish, indexed=True, actors=2)
+    app = serve(dish, indexed=True, **cast)
     app.change(add=[(0, 2, "walk", 0), (0, 2, "flutter", 1)]).raise_for_status()
     assert [guess(app, 3, view) for view in (0, 1)] == ["flutter", "walk"]
     assert run("train", app.labels, "-o", tmp_path / "model.logcov", "-j1").status == 0

@@ -9,8 +9,8 @@ from threading import Lock
 from typing import Any
 
 from logcov.app.label_file import REASONS, STILL, TOO_SHORT, Mark, Row
-from logcov.app.views import View
-from logcov.base.clip import Clip
+from logcov.app.views import View, view_key
+from logcov.base.clip import Clip, Crop, source_name
 from logcov.base.errors import LogcovError
 from logcov.bouts.timeline import Bout, Timeline
 from logcov.discovery import learner as learning
@@ -137,7 +137,23 @@ def teach(
     for row in rows:
         if Path(row.annotation.video).exists():
             clips.setdefault(row.mark.view, _clip_of(row))
-    offer(Index(clips.values(), model=model, early=offer, **options), whole=True)
+    sources, arenas = _together(list(clips.values()))
+    offer(Index(sources, arenas=arenas, model=model, early=offer, **options), whole=True)
+
+
+def _together(clips: Sequence[Clip]) -> tuple[list[Clip], dict[str | None, Crop | None] | None]:
+    """Return sources and arenas that stand for these actors, so that a film is decoded once."""
+    fixed = [clip for clip in clips if not clip.tracks]
+    arenas = {clip.actor: clip.crop for clip in fixed}
+    shared = len(arenas) > 1 and all(
+        c.actor and c.crop and arenas[c.actor] == c.crop for c in fixed
+    )
+    sources: dict[object, Clip] = {}
+    for clip in clips:
+        if clip.tracks or shared:
+            clip = replace(clip, actor=None, crop=clip.crop if clip.tracks else None)
+        sources.setdefault(view_key(source_name(clip), clip), clip)
+    return list(sources.values()), arenas if shared else None
 
 
 def _clip_of(row: Row) -> Clip:

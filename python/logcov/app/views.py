@@ -82,6 +82,7 @@ def at_marked_rate(clip: Clip, rows: Sequence[Annotation]) -> Clip:
 def views_of(film: Film, cast: dict[str, Any], rows: Sequence[Annotation]) -> list[View]:
     """Return the views that `cast` names or, without one, those that `rows` have marked."""
     clip = film.clip
+    cast = cast or ({"tracks": clip.tracks} if clip.tracks else {})
     if "arenas" in cast:
         boxes = arena_boxes(cast["arenas"], film.size, clip.crop)
         return [View(film, replace(clip, crop=box, actor=name)) for name, box in boxes.items()]

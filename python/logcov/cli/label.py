@@ -2,6 +2,7 @@
 
 import signal
 from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
@@ -9,12 +10,12 @@ from typing import Annotated
 
 from typer import Option
 
+from logcov.base.boxes import parse_crop
 from logcov.base.files import refuse_overwriting
 from logcov.cli.cast import Cast
 from logcov.cli.console import say, show
 from logcov.cli.groups import grouped
 from logcov.cli.options import Fps, Jobs, Region, Sources
-from logcov.cli.sources import clips_of
 
 Labels = Annotated[
     Path,
@@ -59,19 +60,20 @@ def label(
     \b
     Examples:
       logcov label day1.mp4 day2.mp4 --labels labels.csv
-      logcov label flies.mp4 --labels labels.csv --actors 2
+      logcov label videos/ --labels labels.csv --actors 2
       logcov label day3.mp4 --labels corrections.csv --model model.logcov
     """
     import webbrowser
 
     from logcov.app.server import Server, listen
     from logcov.app.sitting import Sitting
+    from logcov.datasets.recordings import files_behind, find_recordings
     from logcov.learning import model_file
 
-    refuse_overwriting([labels], [model_path, *sources, *cast.files])
-    clips = list(
-        {clip.file: clip for clip in clips_of(sources, fps, [crop] if crop else None)}.values()
-    )
+    region = parse_crop(crop)
+    found = find_recordings(sources, fps=fps, crops=[region] if region else [], note=say)
+    refuse_overwriting([labels], [model_path, *sources, *files_behind(found), *cast.files])
+    clips = list({(c.file, c.crop): replace(c, start=None, end=None) for c in found}.values())
     keywords = cast.keywords(len(clips))
     model = model_file.load(model_path, n_jobs) if model_path else None
     with (

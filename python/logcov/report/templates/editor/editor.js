@@ -17,7 +17,7 @@ class Editor {
     const picker = byId("recording");
     for (const recording of study.recordings) {
       const { index, name, crop, actor } = recording;
-      picker.append(new Option([`#${index + 1}`, name, actor ? `· ${whom(recording)}` : crop && `[${crop}]`].filter(Boolean).join(" ")));
+      picker.append(new Option([`#${index + 1}`, name.split("/").slice(-2).join("/"), actor ? `· ${whom(recording)}` : crop && `[${crop}]`].filter(Boolean).join(" ")));
     }
     picker.onchange = () => (this.chooseActor(study.recordings[picker.selectedIndex]), picker.blur());
     byId("picture").onclick = () => this.player.toggle();
@@ -39,6 +39,8 @@ class Editor {
       this.camera.show(recording);
     }
     this.ribbon.show(this.current);
+    const strip = moved && byId("actors").querySelector("[aria-current=true]");
+    if (strip) byId("actors").scrollTop = strip.offsetTop - 2 * strip.offsetHeight;
     this.labels.show(this.current);
     byId("undo").disabled = !this.edits.done.length;
     byId("redo").disabled = !this.edits.undone.length;
@@ -105,10 +107,14 @@ class Editor {
   }
 
   label(label) {
-    const { start, end } = this.settled;
-    if (end - start <= SLIVER) tell("Move the playhead to the end of the action first.", true);
+    const bout = this.settled;
+    const { start, end, index } = bout;
+    // Blank time is selected just because the playhead is in it, and may be hours long.
+    const unseen = index !== undefined && !caption(bout) && (start < this.ribbon.start || end > this.ribbon.end + SLIVER);
+    if (unseen) tell("Select a stretch first. Drag along the ribbon, or press I where it starts.", true);
+    else if (end - start <= SLIVER) tell("Move the playhead to the end of the action first.", true);
     else if (label !== null && !this.page.allows(label)) tell(`${label} is reserved. Choose another label.`, true);
-    else this.edit((edits, bout) => edits.label(bout, label));
+    else this.edit((edits) => edits.label(bout, label));
   }
 
   /** Make an edit, and select what it returns. */

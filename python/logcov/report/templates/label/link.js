@@ -54,6 +54,7 @@ class Link {
       location.reload();
       return;
     }
+    const news = state.marks || state.doing !== this.state.doing;
     this.state = state;
     this.saved = state.marks ?? this.saved ?? [];
     if (state.reasons) this.reasons = new Map(state.reasons.map(([mark, why]) => [identity(mark), why]));
@@ -61,10 +62,8 @@ class Link {
     Object.assign(byId("progress"), { hidden: !state.doing, value: state.share });
     this.say(state.problem);
     if (this.unsent) return;
-    if (state.marks) {
-      this.study.marks = state.marks;
-      this.editor.refresh();
-    }
+    if (state.marks) this.study.marks = state.marks;
+    if (news) this.editor.refresh();
     this.version = `${state.teacher} ${state.edition}`;
     this.catchUp();
   }

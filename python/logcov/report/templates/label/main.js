@@ -22,6 +22,7 @@ function recallOf(label) {
 function guidance() {
   if (link.state.tracking) return "Marking can start once the actors have been found.";
   if (!study.classes.length) return "Press N for a stretch to watch, or drag along the ribbon. Then type its label.";
+  if (!link.state.teacher) return "The model starts to guess once some video has been read.";
   if (study.classes.filter((label) => recall.has(label)).length < 2) return "Mark a second action, and the model starts to guess.";
   const needy = study.classes.filter((label) => recall.has(label) && wanting(label));
   return `The bars show held-out recall. ${needy.length ? `Mark more of: ${needy.join(", ")}.`

@@ -35,9 +35,11 @@ with TemporaryDirectory() as folder, sync_playwright() as playwright:
     logcov(folder, "timeline demo/model.logcov synthetic.mp4 --report page.html")
 
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1200, "height": 600})
+    page = browser.new_page(viewport={"width": 1200, "height": 640})
     page.goto(Path(folder, "page.html").as_uri())
+    page.get_by_role("slider").fill("5")
+    page.keyboard.press("c")
     page.get_by_role("slider").fill("12.4")
-    page.wait_for_function("time.textContent.startsWith('0:12.4')")
+    page.wait_for_function("video.currentTime > 12 && !video.seeking")
     page.get_by_role("slider").blur()
     page.screenshot(path=Path(__file__).with_name("timeline.png"), full_page=True)

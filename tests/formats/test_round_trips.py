@@ -175,4 +175,5 @@ def test_choosing_labels_keeps_the_time_that_a_model_looked_at(study):
     assert chosen.bouts == [Bout(1, 2, "x", 1)] and chosen.span == (1, 3)
     gapped = replace(part, actor="b", bouts=[Bout(0, 1, "x", 1), Bout(2, 3, "x", 1)])
     write([replace(part, bouts=part.bouts[:1]), gapped], "m.csv")  # as if rows had been deleted
-    assert [each.span for each in read_timelines("m.csv")] == [(0, 4), (0, 4)]
+    with pytest.warns(UserWarning, match="has gaps, so each recording counts from its start"):
+        assert [each.span for each in read_timelines("m.csv")] == [(0, 4), (0, 4)]

@@ -18,6 +18,7 @@ from logcov.base.sheets import Record, too_many
 from logcov.base.text import protect
 
 _NAME = ("name", "label", "region", "roi", "actor", "subject", "animal", "well", "tube", "id")
+_SUMS = ("total", "totals", "grandtotal", "sum", "mean", "average")  # Excel's and ImageJ's words
 _NUMBERS = {
     # ImageJ's BX and BY are the box's corner, and its X and Y are the centre.
     "x": ("bx", "left", "xmin", "minx", "x", "x0", "x1"),
@@ -119,6 +120,11 @@ def _shapes(path: StrPath, kind: str) -> dict[str, NDArray[np.float64]]:
                     shapes[name] = np.vstack([shapes[name], shape])
                 elif not own or "\ufffd" in own:
                     raise LogcovError(f"row {number} needs a name, saved as UTF-8")
+                elif values.heading(own) in _SUMS:
+                    raise LogcovError(
+                        f"row {number} is named {own!r}, like a row that sums up the others. "
+                        f"Delete it, or give the {kind} another name"
+                    )
                 elif own in shapes:
                     raise LogcovError(f"row {number} names the {kind} {own!r} a second time")
                 else:

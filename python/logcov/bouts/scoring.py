@@ -133,9 +133,11 @@ def score(
     The reserved labels and the class `unmarked` are background. Background is right where the
     other side marks nothing, and F1 leaves it out. Stretches of one label that touch are one bout.
     Time runs from the first start to the last end, or further if `span` does. `only_marked` leaves
-    out the time that the truth does not mark.
+    out the time that the truth does not mark. What a model was not shown is left out too.
     """
     found, marked = _one_at_a_time(timeline, "the timeline"), _one_at_a_time(truth, "the truth")
+    if isinstance(timeline, Timeline) and timeline.fps and not span:  # A model has just made it.
+        marked = within(marked, timeline.span)
     cells = _cells(found, marked, span)
     if only_marked:
         cells = [cell for cell in cells if cell[3] is not None]
@@ -164,6 +166,12 @@ def joined(rows: Timeline | Iterable[Any], name: str = "the timeline") -> list[S
             latest[label] = len(bouts)
             bouts.append(Stretch(start, end, label))
     return bouts
+
+
+def within(rows: Iterable[Any], span: Sequence[float]) -> list[Stretch]:
+    """Return the parts of (start, end, label) rows that lie in `span`."""
+    cut = (Stretch(max(start, span[0]), min(end, span[1]), label) for start, end, label in rows)
+    return [each for each in cut if each.end - each.start > ROUNDING]
 
 
 def _checked(row: Any, name: str) -> tuple[float, float, Any]:

@@ -4,19 +4,19 @@ import os
 import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise, product
 from typing import Any, TypeAlias
 
 from logcov.actors.tracks import Tracks
-from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError
 from logcov.base.labels import NO_SIGNAL, RESERVED
 from logcov.bouts.scoring import joined
 from logcov.bouts.tally import ROUNDING, bin_edges, check_bin, check_rows, tally
 from logcov.bouts.timeline import Timeline
-from logcov.bouts.travel import Travel
+from logcov.bouts.travel import Travel, tracks_of
 
 Row: TypeAlias = dict[str, Any]
 Note: TypeAlias = Callable[[str], object]
@@ -123,9 +123,16 @@ def _listed(timelines: Timeline | Iterable[Timeline]) -> list[Timeline]:
     return listed
 
 
+def needs_crops(timelines: Sequence[Timeline]) -> bool:
+    """Whether the actors' names do not tell the regions apart: two plates each have a well 1."""
+    views = {(each.source, each.actor, each.crop) for each in timelines}
+    nameless = any(crop and not actor for _, actor, crop in views)
+    return nameless or len({view[:2] for view in views}) < len(views)
+
+
 def naming_cells(timelines: Sequence[Timeline]) -> list[Row]:
     """Return the cells that tell the timelines apart."""
-    cropped = any(each.crop and not each.actor for each in timelines)
+    cropped = needs_crops(timelines)
     return [
         {"video": each.source, "actor": each.actor} | ({"crop": each.crop} if cropped else {})
         for each in timelines
@@ -140,19 +147,31 @@ def _travels(timelines: Sequence[Timeline], given: Any, note: Note) -> Iterator[
             "Name each recording's file in a column `tracks` of the table"
         )
 
-    @lru_cache(1)
-    def read(path: Any, video: str, fps: float | None) -> Tracks:
-        from logcov.actors.track_files import read_tracks
+    read = lru_cache(2)(tracks_of)
 
-        return read_tracks(path, Clip(video, fps=fps) if os.path.lexists(video) else None)
+    @cache
+    def names(places: Any, tracks: Tracks) -> dict[str, str]:
+        from logcov.actors.counterparts import counterparts
+
+        return counterparts(places if isinstance(places, Tracks) else dict(places), tracks)
+
+    def renamed(timeline: Timeline, tracks: Tracks) -> str | None:
+        """The given tracks may number the actors in another order than the timeline does."""
+        with suppress(LogcovError):  # Its own tracks may be what the given ones replace.
+            if timeline.tracks is not None:
+                own = read(timeline.tracks, timeline.source, timeline.given_fps)
+                return names(own, tracks).get(timeline.actor or "")
+        arenas = tuple((each.actor or "", each.crop) for each in timelines if each.crop)
+        arenas = arenas if len(dict(arenas)) == len(arenas) else ((timeline.actor, timeline.crop),)
+        return timeline.crop and names(arenas, tracks).get(timeline.actor or "")
 
     for timeline in timelines:
         tracks, travel = timeline.tracks if given is None else given, None
         try:
             if tracks is not None:
-                if not isinstance(tracks, Tracks):
-                    tracks = read(tracks, timeline.source, timeline.given_fps)
-                travel = Travel(tracks, _actor(timeline, tracks, alone=len(timelines) == 1))
+                tracks = read(tracks, timeline.source, timeline.given_fps)
+                actor = given is not None and timeline.actor and renamed(timeline, tracks)
+                travel = Travel(tracks, actor or _actor(timeline, tracks, len(timelines) == 1))
         except LogcovError as error:
             if given is not None:
                 raise

@@ -9,7 +9,7 @@ from logcov.base.labels import RESERVED
 from logcov.base.times import Span
 from logcov.bouts.tally import bin_edges, check_bin, tally
 
-_SLACK = 0.002  # Tables round to the millisecond, and BORIS leaves one between its states.
+SLACK = 0.002  # Tables round to the millisecond, and BORIS leaves one between its states.
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Timeline:
     def complete(self) -> bool:
         """Whether it is a model's, and so accounts for all of the time that was looked at."""
         return any(bout.confidence is not None for bout in self.bouts) and all(
-            abs(after.start - before.end) <= _SLACK for before, after in pairwise(self.bouts)
+            abs(after.start - before.end) <= SLACK for before, after in pairwise(self.bouts)
         )
 
     @property

@@ -1,11 +1,14 @@
 """How far an actor has gone by each time."""
 
+import os
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logcov.actors.tracks import Tracks
+from logcov.base.clip import Clip
 from logcov.base.times import Span
 
 BODY_SHARE = 0.1
@@ -13,6 +16,15 @@ BODY_SHARE = 0.1
 JITTERS = 8
 """Two samples of Gaussian jitter lie this many deviations apart once in nine million: exp(-16)."""
 _MEDIAN_BEND = 0.6745 * 6**0.5  # The median size of the second difference of unit Gaussian noise.
+
+
+def tracks_of(tracks: Any, video: str, fps: float | None) -> Tracks:
+    """Return the Tracks that a table names. Their video need not be at hand."""
+    from logcov.actors.track_files import read_tracks  # Late: few runs need it.
+
+    if isinstance(tracks, Tracks):
+        return tracks
+    return read_tracks(tracks, Clip(video, fps=fps) if os.path.lexists(video) else None)
 
 
 class Travel:

@@ -90,7 +90,7 @@ def timeline(
     from logcov.bouts.finder import checked_min_bout
     from logcov.bouts.tally import check_bin
     from logcov.datasets.recordings import files_behind, find_recordings
-    from logcov.estimators.study import Method, Study
+    from logcov.estimators.study import Method, Study, without_gaps
     from logcov.learning import model_file
 
     check_bin(every)
@@ -113,9 +113,9 @@ def timeline(
         found = [each for _, each in study.done]
         for path, wanted in plan:
             if chosen := [each for each in found if each.source in wanted]:
-                formats.write(chosen, path)
+                formats.write(without_gaps(chosen), path)
         if (totals := summary or every is not None) or json or not outputs:
-            _show(found, totals, every, json)
+            _show(found if totals else without_gaps(found), totals, every, json)
         if report is not None and found:
             from logcov.report import write_timelines
 

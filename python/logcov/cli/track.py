@@ -1,5 +1,6 @@
 """`logcov track`."""
 
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -46,7 +47,8 @@ def track(
     refuse_overwriting([output], [source, *cast.files])
     clip, who = as_clip(Clip(source, start, end, fps, parse_crop(crop))), cast.keywords()
     last = end or video.probe(clip).duration
-    with progress("Tracking") as advance:
+    with progress("Tracking") as advance, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*taken for each other")  # They are listed below.
         tracks = tracking.track(clip, **who, n_jobs=n_jobs, progress=lambda at: advance(at, last))
     tracks.save(output)
     count = len(tracks.actors)

@@ -4,7 +4,8 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ from logcov.base.clip import Clip
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
 from logcov.base.labels import RESERVED
+from logcov.bouts.timeline import SLACK
 from logcov.datasets import checks, videos
 from logcov.datasets.folders import grouped_by, read_folders
 from logcov.datasets.locating import locate, settled, slashed
 from logcov.datasets.tables import read_file, true_times
 from logcov.datasets.unmarked import SHORTEST, unmarked_stretches
-from logcov.formats.annotation import Annotation, Contents, Origin
+from logcov.formats.annotation import Annotation, Contents, Origin, split
 from logcov.formats.choices import Choices
 from logcov.formats.findings import Findings
 from logcov.formats.playing import player
@@ -83,6 +85,7 @@ def read_dataset(
     checks.check_overlaps(marks, findings)
     findings.stop_if_any()
 
+    marks = _across_zones(marks)
     gaps = [] if unmarked is None else unmarked_stretches(marks, unmarked, lengths)
     if unmarked is not None and not gaps:
         raise LogcovError(f"{findings.source}: leaves no stretch unmarked to learn as {unmarked!r}")
@@ -156,6 +159,21 @@ def _across_joins(marks: list[Annotation]) -> Iterator[Annotation]:
         for piece, length in zip(pieces, seconds, strict=True):
             if length >= least:
                 yield piece if piece is pieces[-1] else replace(piece, end=None)
+
+
+def _across_zones(marks: list[Annotation]) -> list[Annotation]:
+    """A bout that was cut where it crossed a border is one example, as its pieces may be brief."""
+    if not any(mark.zone for mark in marks):
+        return marks
+    joined: list[Annotation] = []
+    for own in split(marks, attrgetter("video", "crop", "tracks", "actor", "label", "group")):
+        joined.append(own[0])
+        for before, mark in pairwise(own):
+            if before.zone != mark.zone and abs(mark.span[0] - before.span[1]) <= SLACK:
+                joined[-1] = replace(joined[-1], end=mark.end)
+            else:
+                joined.append(mark)
+    return sorted(joined, key=attrgetter("row"))
 
 
 def _without_reserved(contents: Contents, findings: Findings) -> list[Annotation]:

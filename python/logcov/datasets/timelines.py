@@ -18,7 +18,7 @@ from logcov.datasets.videos import END_ALLOWED, frame_times, measure
 from logcov.formats.annotation import Annotation, merged, split
 from logcov.formats.choices import Choices
 from logcov.formats.findings import Findings
-from logcov.formats.playing import player
+from logcov.formats.playing import part_seen, player
 
 
 @in_bulk()
@@ -51,7 +51,13 @@ def read_timelines(
     # logcov may have been asked for only a part of each video. A gap anywhere shows a person's
     # hand, and then a recording with one bout left must not pass for such a part.
     untouched = all(each.complete for each in timelines)
-    timelines = [_cut(each) if untouched else _whole(each) for each in timelines]
+    pairs = zip(timelines, views, strict=True)
+    if not untouched and any(_falls_short(each) for each, own in pairs if not own[0].seen):
+        note(f"{findings.source}: has gaps, so each recording counts from its start to its end")
+    timelines = [
+        _part(each, own) if own[0].seen else _cut(each) if untouched else _whole(each)
+        for each, own in zip(timelines, views, strict=True)
+    ]
     return [_with_only(labels, each, findings) for each in timelines] if only_labels else timelines
 
 
@@ -72,7 +78,10 @@ def _timeline(
         Bout(m.start or 0.0, m.end or length or 0.0, m.label, m.confidence, m.zone)
         for m in merged(marks)
     ]
-    tracks = next((mark.tracks for mark in marks if mark.tracks), None)
+    files = {mark.tracks for mark in marks if mark.tracks}
+    if len(files) > 1:
+        findings.note(0, f"{first.video} has several files of tracks for one actor: none is used")
+    tracks = files.pop() if len(files) == 1 else None
     return Timeline(
         first.video, bouts, None, first.crop, first.actor, rate, classes, length, tracks
     )
@@ -80,6 +89,18 @@ def _timeline(
 
 def _cut(timeline: Timeline) -> Timeline:
     return replace(timeline, length=timeline.length and timeline.span[1])
+
+
+def _falls_short(timeline: Timeline) -> bool:
+    """Whether a model's bouts stop short of either end of their video."""
+    first, last = timeline.bouts[0], timeline.bouts[-1]
+    unseen = (timeline.length or 0) - (last.end - first.start)
+    return first.confidence is not None and unseen > END_ALLOWED
+
+
+def _part(timeline: Timeline, marks: list[Annotation]) -> Timeline:
+    start, end = part_seen(marks) or timeline.span
+    return replace(timeline, start=start, length=end)
 
 
 def _whole(timeline: Timeline) -> Timeline:

@@ -12,10 +12,12 @@ from logcov.base.bulk import in_bulk
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
-from logcov.bouts.scoring import Score, score
+from logcov.bouts.scoring import Score, score, within
+from logcov.bouts.travel import tracks_of
 from logcov.datasets import read_table
 from logcov.formats import Annotation
 from logcov.formats.choices import Choices
+from logcov.formats.playing import part_seen
 
 
 class Subject(NamedTuple):
@@ -30,7 +32,9 @@ class Subject(NamedTuple):
         return self.video + crop + (f" ({self.actor})" if self.actor else "")
 
 
-_Videos: TypeAlias = dict[str, dict[Subject, list[Annotation]]]
+_Subjects: TypeAlias = dict[Subject, list[Annotation]]
+_Videos: TypeAlias = dict[str, _Subjects]
+_Note: TypeAlias = Callable[[str], object]
 
 
 @in_bulk()
@@ -41,7 +45,7 @@ def score_tables(
     unmarked: str | None = None,
     fps: float | None = None,
     only_labels: Collection[str] | None = None,
-    note: Callable[[str], object] = lambda sentence: None,
+    note: _Note = lambda sentence: None,
     **reading: Any,
 ) -> dict[Subject, Score]:
     """Return the score of each timeline that both tables have. `reading` is for `read_table`.
@@ -61,25 +65,30 @@ def score_tables(
         # Labels are chosen last, so that false alarms count where the truth has none of them.
         choices = Choices(only_labels=only_labels, modifiers=reading.get("modifiers", False))
         chosen = {row.label for row in choices.applied(bouts + truths)}
-        pairs = _paired(found, marked)
+        pairs = _paired(found, marked, note)
     except LogcovError as error:
         raise LogcovError(f"{truth}: {error}") from None
 
-    scores, wanted = {}, set()
+    scores, wanted, partial = {}, set(), None
     for theirs, ours in pairs.items():
         own, marks = found[ours.video][ours], marked[theirs.video][theirs]
         last = max(bout.end or 0 for bout in own)
         sides = [[(m.start or 0, m.end or last, m.label) for m in side] for side in (own, marks)]
         span = min(min(side)[0] for side in sides), max(last, *(row[1] for row in sides[1]))
+        if span != (min(sides[0])[0], last) and (part := part_seen(own)):
+            span, sides = part, [within(side, part) for side in sides]
+            partial = f"{ours} is scored from {part[0]:g} to {part[1]:g} s"
         sides = [[row for row in side if row[2] in chosen] for side in sides]
         wanted |= {row[2] for row in sides[1]}
         try:
             scores[ours] = score(sides[0], sides[1], unmarked=unmarked, span=span)
         except LogcovError as error:
             raise LogcovError(f"{ours}: {error}") from None
+    if partial:
+        note(f"Time that a timeline does not cover is left out: {partial}")
     if left := [each for video in found.values() for each in video if each not in scores]:
-        more = f" and {len(left) - 1} more timelines" * (len(left) > 1)
-        note(f"{truth}: has no rows for {left[0]}{more}. Such timelines are left out")
+        more = f" and {len(left) - 1} more, which are" if len(left) > 1 else ", which is"
+        note(f"{truth}: has no rows for {left[0]}{more} left out")
     if videos := len(marked) - len(used := {theirs.video for theirs in pairs}):
         note(f"{truth}: {videos} of its videos have no timeline, and are left out")
     if others := sum(len(marked[video]) for video in used) - len(pairs):
@@ -107,7 +116,7 @@ def _by_video(rows: Iterable[Annotation]) -> _Videos:
     return videos
 
 
-def _paired(found: _Videos, marked: _Videos) -> dict[Subject, Subject]:
+def _paired(found: _Videos, marked: _Videos, note: _Note) -> dict[Subject, Subject]:
     """Return the timeline's subject for each subject of the truth that has one."""
     names = defaultdict(list)
     for name in marked:
@@ -120,13 +129,44 @@ def _paired(found: _Videos, marked: _Videos) -> dict[Subject, Subject]:
             raise LogcovError(f"{video} could be {alike[0]} or {alike[1]}")
         if not alike or _differ(video, alike[0]):
             continue
+        actors = _actors_by_place(subjects, marked[alike[0]], note)
         for ours in subjects:
-            theirs = _same_subject(ours._replace(video=alike[0]), marked[alike[0]])
+            if ours.actor not in actors and ours.actor in actors.values():
+                continue  # The truth's actor of this name is another of ours.
+            like = Subject(alike[0], ours.crop, actors.get(ours.actor or "", ours.actor))
+            theirs = _same_subject(like, marked[alike[0]])
             if theirs and pairs.setdefault(theirs, ours) != ours:
                 raise LogcovError(f"{theirs} could be {pairs[theirs]} or {ours}")
     if not pairs:
         raise LogcovError(f"has no rows for {next(each for v in found.values() for each in v)}")
     return pairs
+
+
+def _actors_by_place(ours: _Subjects, theirs: _Subjects, note: _Note) -> dict[str, str]:
+    """Return the truth's names for our actors, where the tables found them in different ways."""
+    files = [{row.tracks for rows in side.values() for row in rows} for side in (ours, theirs)]
+    if files[0] == files[1] or max(map(len, files)) > 1:
+        return {}
+    from logcov.actors.counterparts import counterparts  # Late: few runs need it.
+
+    places: list[Any] = []
+    for side in ours, theirs:
+        row = next(iter(side.values()))[0]
+        arenas = {each.actor: each.crop for each in side if each.actor and each.crop}
+        try:
+            places.append(tracks_of(row.tracks, row.video, row.fps) if row.tracks else arenas)
+        except LogcovError as error:
+            note(f"{row.video}: its actors are matched by name alone: {error}")
+            return {}
+    if not all(places):
+        return {}
+    if isinstance(places[1], dict):
+        names = {our: their for their, our in counterparts(places[1], places[0]).items()}
+    else:
+        names = counterparts(*places)
+    if other := [f"{our!r} is {their!r}" for our, their in names.items() if our != their]:
+        note(f"{row.video}: by where they are, the timeline's {', and '.join(other)} in the truth")
+    return names
 
 
 def _keys(name: str) -> list[str | tuple[str, ...]]:

@@ -1,11 +1,11 @@
 """The timelines of many recordings, in a run that may be interrupted and begun again."""
 
 import filecmp
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,8 +14,10 @@ from logcov import video
 from logcov.actors.tracks import Tracks
 from logcov.actors.zones import Zones
 from logcov.base.clip import Clip, source_name
+from logcov.base.errors import LogcovError
+from logcov.base.labels import NO_SIGNAL
 from logcov.bouts.recording import Found, actor_timelines, timelines
-from logcov.bouts.timeline import Timeline
+from logcov.bouts.timeline import SLACK, Bout, Timeline
 from logcov.bouts.zoning import check_in_view, split_by_zone
 from logcov.estimators.finished import Finished
 from logcov.formats.partial import PartialFile
@@ -71,6 +73,12 @@ class Study:
         together = defaultdict[object, list[Clip]](list)
         for clip in clips:
             together[clip if method.cast_of(clip) else (clip.source, clip.fps)].append(clip)
+        followed = Counter((c.file, c.crop) for c in clips if "actors" in method.cast_of(c))
+        if method.cast.get("actors") != 1 and (cut := [v for v, n in followed.items() if n > 1]):
+            raise LogcovError(
+                f"{cut[0][0]}: its actors would be numbered anew in each of its stretches. Run "
+                "`logcov track` on all of it, and name the tracks in a column `tracks`"
+            )
         self.recordings = list(together.values())
         """The clips that come from one decode."""
         self.done: list[tuple[Clip, Timeline]] = []
@@ -137,6 +145,19 @@ class Study:
         return Timeline(
             source_name(clip), [], None, crop, actor, clip.fps, model.classes, tracks=tracks
         )
+
+
+def without_gaps(found: list[Timeline]) -> list[Timeline]:
+    """Call the time between two stretches of a view (no signal), so that no share counts it."""
+    views, filled = defaultdict[object, list[int]](list), list(found)
+    for index, each in enumerate(found):
+        views[each.source, each.crop, each.actor].append(index)
+    for own in views.values():
+        for before, after in pairwise(sorted(own, key=lambda index: found[index].span)):
+            gap = Bout(found[before].span[1], found[after].span[0], NO_SIGNAL, 1.0)
+            if gap.duration > SLACK:
+                filled[before] = replace(found[before], bouts=[*found[before].bouts, gap])
+    return filled
 
 
 def with_saved_tracks(found: list[Timeline], folder: Path) -> list[Timeline]:

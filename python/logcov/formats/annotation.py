@@ -36,6 +36,7 @@ class Annotation:
     row: int = 0  # as a spreadsheet counts, or from `Findings.name`; 0 in a class folder
     layer: str | None = field(default=None, compare=False)  # an observation, tier or annotator
     mean_fps: float | None = field(default=None, compare=False)  # of the frames that were seen
+    seen: Span | None = field(default=None, compare=False)  # if a model saw only part of the video
 
     @property
     def place(self) -> str:

@@ -82,6 +82,8 @@ def chosen(
 
 def annotations(observation: Observation, findings: Findings, choices: Choices) -> list[Annotation]:
     view = View.parse(observation.variables.get(VARIABLE))
+    if view.video:  # The player was given this recording's chapters, and has one clock for them.
+        observation = replace(observation, files=[view.video], lengths=[], created=None)
     group = observation.variables.get(heading(choices.group_column or "group"))
     events = sorted(_paired(observation.events, findings), key=lambda event: event.row)
     begun = {(event.subject, round(event.time, 3)) for event in events if event.kind == "STATE"}

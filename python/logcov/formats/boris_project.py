@@ -1,6 +1,7 @@
 """A BORIS project, in its format 7.0. BORIS opens ours, or imports its observations."""
 
 import json
+import os
 import warnings
 from dataclasses import replace
 from datetime import datetime
@@ -20,7 +21,9 @@ from logcov.formats.choices import Choices
 from logcov.formats.document import Document, nfc
 from logcov.formats.findings import Findings
 from logcov.formats.playing import View, player, views
+from logcov.formats.results import name_from
 from logcov.formats.table import cell_text
+from logcov.video.files.chapters import is_list, read_list
 
 _PLAYERS = "12345678"
 _Seconds = Annotated[float, msgspec.Meta(ge=-(2**31), le=2**32)]  # BORIS's own limit, and dates
@@ -160,14 +163,21 @@ def _observation(marks: list[Annotation], folder: Path) -> tuple[str, dict[str, 
             events.append([start, *state, mark.layer])
             events.append([max(start, round(stop - STEP * (stop in begun), 3)), *state, ""])
     events.sort(key=lambda event: event[:3])  # as BORIS keeps them
-    video, (_, length, rate) = view.video, player(first.video, first.fps)
-    if video.startswith("~/"):  # BORIS's `full_path` knows paths from the project, but no tilde
-        warnings.warn(f"BORIS will not find {video}: write the project near it", stacklevel=2)
     noted = View(crop=view.crop, fps=view.fps, speed=view.speed, tracks=view.tracks)
+    if is_list(source := Path(first.video)) and os.path.lexists(source):
+        noted.video = view.video
+        media = {name_from(folder, x): player(x, first.fps) for x in map(str, read_list(source))}
+    else:
+        played = player(first.video, first.fps)
+        media = {view.video: played._replace(length=max(played.length or 0.0, events[-1][0]))}
+    # BORIS's `full_path` knows paths from the project, but no tilde.
+    if far := [name for name in media if name.startswith("~/")]:
+        warnings.warn(f"BORIS will not find {far[0]}: write the project near it", stacklevel=2)
+    noted.seen = view.seen if all(each.seen == view.seen for each, _ in subjects) else None
     variables = {boris.VARIABLE: noted != View() and noted.text(), "group": first.group}
     return " ".join(filter(None, (view.video, cell_text(view.crop), first.group))), {
         "type": "MEDIA",
-        "file": {number: [video] if number == "1" else [] for number in _PLAYERS},
+        "file": {number: list(media) if number == "1" else [] for number in _PLAYERS},
         "description": "",
         "time offset": 0.0,
         "observation time interval": [0, 0],
@@ -175,10 +185,10 @@ def _observation(marks: list[Annotation], folder: Path) -> tuple[str, dict[str, 
         "close_behaviors_between_videos": False,
         "events": events,
         "media_info": {
-            "length": {video: max(length or 0.0, events[-1][0])},
-            "fps": {video: rate or first.mean_fps or 0.0},
-            "hasVideo": {video: True},
-            "hasAudio": {video: False},
+            "length": {name: own.length or 0.0 for name, own in media.items()},
+            "fps": {name: own.rate or first.mean_fps or 0.0 for name, own in media.items()},
+            "hasVideo": dict.fromkeys(media, True),
+            "hasAudio": dict.fromkeys(media, False),
             "offset": {"1": 0.0},
         },
     }

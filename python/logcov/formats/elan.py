@@ -11,6 +11,8 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from msgspec.structs import replace
+
 from logcov.base import values
 from logcov.base.errors import LogcovError
 from logcov.formats.annotation import Annotation, Contents
@@ -69,7 +71,7 @@ def read(document: Document, findings: Findings, choices: Choices) -> Contents |
 def _view_of(actor: str | None, noted: list[View]) -> View | None:
     """A tier that was renamed or added has its actor's view, or the one that all have."""
     own = [view for view in noted if view.actor == actor]
-    alike = own or [View(crop=v.crop, fps=v.fps, speed=v.speed, tracks=v.tracks) for v in noted]
+    alike = own or [replace(view, video="", actor=None, changes=[]) for view in noted]
     if len({(view.crop, view.fps, view.tracks) for view in alike}) > 1:
         return None
     return alike[0] if alike else View()

@@ -9,7 +9,7 @@ import os
 from bisect import bisect_right
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -17,10 +17,14 @@ import msgspec
 
 from logcov.base.clip import Clip, Crop, as_crop
 from logcov.base.errors import LogcovError
+from logcov.base.times import Span
+from logcov.bouts.timeline import SLACK
 from logcov.formats.annotation import Annotation, split
 from logcov.formats.results import name_from
 from logcov.video import is_clip
 from logcov.video.sources import opened
+
+_LEAST_UNSEEN = 0.5  # Seconds. A judgement: a file's sound often outlasts its frames by less.
 
 
 class View(msgspec.Struct, omit_defaults=True):
@@ -34,6 +38,8 @@ class View(msgspec.Struct, omit_defaults=True):
     tracks: str | None = None
     changes: list[tuple[float, str | None, str | None]] = []
     """From each time on, the group and the zone. That outlasts a correction of the marks."""
+    seen: Span | None = None
+    """The true times that a model was shown, if not the whole video."""
 
     def text(self) -> str:
         """JSON in ASCII, with nothing that would end a subtitle's note."""
@@ -58,6 +64,7 @@ class View(msgspec.Struct, omit_defaults=True):
             crop=as_crop(self.crop),
             fps=self.fps,
             tracks=self.tracks,
+            seen=self.seen,
         )
 
 
@@ -100,8 +107,26 @@ def views(marks: list[Annotation], folder: Path) -> list[tuple[View, list[Annota
         changes = changes if any(mark.group or mark.zone for mark in own) else []
         tracks = first.tracks and name(first.tracks)
         view = View(name(first.video), first.actor, first.crop, first.fps, speed, tracks, changes)
+        view.seen = part_seen(own)
         found.append((view, played))
     return found
+
+
+def part_seen(marks: list[Annotation]) -> Span | None:
+    """Return the stretch that one actor's marks account for, if a model saw no more of the video.
+
+    It grows to hold any mark that a person has added.
+    """
+    spans, first = sorted(mark.span for mark in marks), marks[0]
+    start, end = spans[0][0], max(span[1] for span in spans)
+    if first.seen:
+        return min(start, first.seen[0]), max(end, first.seen[1])
+    if any(mark.confidence is None for mark in marks) or any(
+        abs(after[0] - before[1]) > SLACK for before, after in pairwise(spans)
+    ):
+        return None
+    speed, length, _ = player(first.video, first.fps)
+    return (start, end) if length and length / speed - (end - start) > _LEAST_UNSEEN else None
 
 
 def video_beside(path: Path) -> str:

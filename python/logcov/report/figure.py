@@ -22,9 +22,10 @@ from logcov.base.errors import LogcovError
 from logcov.base.labels import RESERVED
 from logcov.base.text import printable
 from logcov.bouts.scoring import Stretch, joined
-from logcov.bouts.summary import labels_of, measured, plain, summarise
+from logcov.bouts.summary import labels_of, measured, needs_crops, plain, summarise
 from logcov.bouts.tally import ROUNDING
 from logcov.bouts.timeline import Timeline
+from logcov.formats.table import cell_text
 from logcov.report import palette
 
 SUFFIXES = (".png", ".svg", ".pdf")
@@ -103,8 +104,12 @@ def _figure(timelines: list[Timeline], groups: Sequence[str] | None) -> Figure:
         timelines = [timelines[i] for i in order]
     _ethogram(above, lanes, [t.span for t in timelines] * (len(lanes) if in_lanes else 1), colours)
     _name_rows(above, names, every=math.ceil(len(names) / MOST_ROWS))
-    what = _text(_short_names(timelines)[0]) if len(timelines) == 1 else f"{len(lanes):,} timelines"
-    above.set_title(f"Ethogram of {what}")
+    what = (
+        f"of {_text(_short_names(timelines)[0])}"
+        if len(timelines) == 1
+        else f"(n = {len(lanes):,})"
+    )
+    above.set_title(f"Ethogram {what}")
     _budget(below, {label: shares[label] for label in shown}, np.array(groups), colours)
     part = f": the {len(shown)} commonest of {len(labels):,} labels" * (len(shown) < len(labels))
     below.set_title(f"Time budget{part}")
@@ -160,7 +165,7 @@ def _budget(axes: Axes, shares: dict[Any, Any], groups: Any, colours: dict[Any, 
             axes.plot(own, spread, "o", ms=3, mfc="white", mec="black", mew=0.4, clip_on=False)
     _name_rows(axes, [f"{label} · {group}" if group else label for label, group in rows])
     axes.tick_params(axis="y", pad=11)
-    mark = "a line spans the middle 80%" if crowded else "a dot is one timeline"
+    mark = "a line spans the middle 80%" if crowded else "a dot is one row of the ethogram"
     key = f". A bar is the mean, and {mark}" * (len(groups) > 1)
     axes.set(xlim=(0, None), xlabel=f"Share of time (%){key}")
 
@@ -173,6 +178,9 @@ def _name_rows(axes: Axes, names: Sequence[Any], every: int = 1) -> None:
 def _short_names(timelines: Sequence[Timeline]) -> list[str]:
     """Leave out the folders that all share, and the video itself if there is only one."""
     sources = {each.source for each in timelines}
+    if needs_crops(timelines):
+        names = (" ".join(filter(None, [t.actor, cell_text(t.crop)])) for t in timelines)
+        timelines = [replace(t, actor=name) for t, name in zip(timelines, names, strict=True)]
     if len(sources) == 1 < len(timelines) and all(each.actor for each in timelines):
         return [str(each.actor) for each in timelines]
     levels = zip(*(PurePath(source).parent.parts for source in sources), strict=False)

@@ -89,6 +89,11 @@ def _length_misfit(contents: Contents, view: View) -> str | None:
         beyond = max(last - view.times[-1], 0) / (step or 1)
         reached = np.searchsorted(view.times, last, "right") + round(beyond)
         lengths = f"it ends at {last:g} s, but the video ends at {view.times[-1] + step:g} s"
+        samples = max(np.size(each.times) for each in contents.actors.values())
+        gap = min(np.diff(each.times).min(initial=math.inf) for each in contents.actors.values())
+        hurried = gap < step * (1 - _SAME_RATE) and reached < _LEAST_OF_EVERY_FRAME * count
+        if hurried and abs(samples - count) <= _SPARE_FRAMES:
+            return f"{lengths}, though it has every frame. Give the --fps that it was made with"
     wanted = np.searchsorted(view.times, view.clip.end or math.inf)
     least = _LEAST_OF_EVERY_FRAME if contents.every_frame else _LEAST_OF_SOME_FRAMES
     return None if least * wanted <= reached <= count + _SPARE_FRAMES else lengths

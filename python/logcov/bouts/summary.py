@@ -148,6 +148,8 @@ def _travels(timelines: Sequence[Timeline], given: Any, note: Note) -> Iterator[
         )
 
     read = lru_cache(2)(tracks_of)
+    arenas = tuple((each.actor, each.crop) for each in timelines if each.crop)
+    repeated = len(dict(arenas)) < len(arenas)
 
     @cache
     def names(places: Any, tracks: Tracks) -> dict[str, str]:
@@ -161,9 +163,8 @@ def _travels(timelines: Sequence[Timeline], given: Any, note: Note) -> Iterator[
             if timeline.tracks is not None:
                 own = read(timeline.tracks, timeline.source, timeline.given_fps)
                 return names(own, tracks).get(timeline.actor or "")
-        arenas = tuple((each.actor or "", each.crop) for each in timelines if each.crop)
-        arenas = arenas if len(dict(arenas)) == len(arenas) else ((timeline.actor, timeline.crop),)
-        return timeline.crop and names(arenas, tracks).get(timeline.actor or "")
+        places = ((timeline.actor, timeline.crop),) if repeated else arenas
+        return timeline.crop and names(places, tracks).get(timeline.actor or "")
 
     for timeline in timelines:
         tracks, travel = timeline.tracks if given is None else given, None

@@ -76,7 +76,7 @@ def score_tables(
         sides = [[(m.start or 0, m.end or last, m.label) for m in side] for side in (own, marks)]
         span = min(min(side)[0] for side in sides), max(last, *(row[1] for row in sides[1]))
         if span != (min(sides[0])[0], last) and (part := part_seen(own)):
-            span, sides = part, [within(side, part) for side in sides]
+            span, sides = part, [[*within(side, part)] for side in sides]
             partial = f"{ours} is scored from {part[0]:g} to {part[1]:g} s"
         sides = [[row for row in side if row[2] in chosen] for side in sides]
         wanted |= {row[2] for row in sides[1]}

@@ -64,6 +64,7 @@ def test_a_search_finds_every_other_bout_of_the_action_first_and_each_once(drawn
     found = [(hit.source, drawn.under(hit.source, hit)) for hit in hits]
     first_wrong = next(i for i, each in enumerate(found) if each not in jumps)
     assert set(found[:first_wrong]) >= jumps - {(drawn.paths[0], (0, 3, "jump"))}
+    assert min(hit.end - hit.start for hit in hits) > 0.6
     assert [hit.distance for hit in hits] == sorted(hit.distance for hit in hits)
     assert not any(overlap(a, b) for a, b in combinations([query, *hits], 2))
 

@@ -47,7 +47,7 @@ def search(
 ) -> None:
     """List the stretches that are most like an example, best first.
 
-    A distance of 0 is the same action, and 1 is an unrelated one.
+    A smaller distance is more alike, and 1 or more is unrelated.
 
     \b
     Examples:

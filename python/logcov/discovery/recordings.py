@@ -34,7 +34,7 @@ class Stretch:
     start: float
     end: float
     distance: float
-    """From the query, or for a suggestion from what is labelled: 0 is the same, 1 is unrelated."""
+    """From the query, or for a suggestion from what is labelled: 1 or more is unrelated."""
     crop: Crop | None = None
     clip: Clip | None = field(default=None, compare=False, repr=False)
     """The stretch as a source to train on, unless the index has no way back to its video."""

@@ -52,7 +52,8 @@ def _hits(
     scores = (sums[stops] - sums[:-1]) / np.maximum(stops - np.arange(len(stops)), least) / LENGTH
     window_ends = ends[stops - 1]
     is_after_gap = starts > np.r_[np.inf, window_ends[:-1]]
-    scores[~sketches.any(axis=1)] = -np.inf
+    is_sliver = stops - np.arange(len(stops)) < least / 2  # Cut short by stillness, or by the end.
+    scores[is_sliver | ~sketches.any(axis=1)] = -np.inf
 
     def rule_out(start: float, end: float) -> None:
         first = np.searchsorted(window_ends, start + SAME_TIME)

@@ -204,3 +204,9 @@ def test_an_ordinary_actor_in_a_large_view_is_described_as_if_it_had_been_shrunk
     large = frames.repeat(2, axis=1).repeat(2, axis=2)
     ours, theirs = (logcov.describe(each, "motion").covariances for each in (large, frames))
     np.testing.assert_array_equal(ours, theirs)
+
+
+def test_a_still_mask_that_a_segmenter_misses_now_and_then_is_still():
+    masks = shape("jump")[:1].repeat(60, axis=0)
+    masks[::12] = False
+    assert labels(people_model(True).timeline(masks)) == [NO_MOTION]

@@ -53,6 +53,17 @@ double hidden_travel(const TunnelSlice* slices, int count) {
   return std::min(share, 1.0);
 }
 
+/// Takes out each lone empty mask: a segmenter misses an actor for a frame, but nobody leaves and
+/// comes back so quickly.
+void drop_blinks(std::vector<const Silhouette*>& shapes) {
+  std::vector<const Silhouette*> kept;
+  const auto is_empty = [&](std::size_t i) { return i < shapes.size() && shapes[i]->area() == 0; };
+  for (std::size_t i = 0; i < shapes.size(); ++i) {
+    if (!is_empty(i) || is_empty(i - 1) || is_empty(i + 1)) kept.push_back(shapes[i]);
+  }
+  shapes = std::move(kept);
+}
+
 }  // namespace
 
 SilhouetteDescriber::SilhouetteDescriber(SegmentGrid grid, bool centre, Version version)
@@ -209,9 +220,11 @@ std::vector<Segment> SilhouetteDescriber::describe(const Batch& batch) const {
       // Half is about what a segment gets from a jump in its middle.
       segment.change = std::max(segment.change, share_changed(*shapes[0], *shapes.back()) / 2);
     }
+    const std::size_t drawn = shapes.size();
+    drop_blinks(shapes);
     const simd::Spans spans = shapes.back()->spans();
-    const bool plain =
-        segment.change > kBeyondNoise && spans.pixels > kSolidSpan * (spans.last - spans.first);
+    const bool plain = shapes.size() == drawn && segment.change > kBeyondNoise &&
+                       spans.pixels > kSolidSpan * (spans.last - spans.first);
     if (segment.change > 0 && !plain && !really_moves(shapes)) segment.change = 0;
   }
   return segments;

@@ -76,7 +76,7 @@ class FeatureSet:
     size_powers: tuple[float, ...] = ()
     """The power of the actor's size that the first few features grow with. The rest do not."""
     axes: tuple[int, ...] = ()
-    """The features that are the cosine of twice an angle. The sine comes next. An edge's is last."""
+    """The features that are the cosine of twice an angle. The sine comes next."""
     square_edges: tuple[int, ...] = ()
     """Any feature that is 1 on level and upright edges, and -1 on diagonal ones."""
 

@@ -42,13 +42,18 @@ def corrected(
     old, new = _unified(old, new, sources)
     speed = _speeds(old, new)
     stretches = [[(e.recording, *_scaled(e.span, speed(e))) for e in of] for of in (old, new)]
-    covering, known = defaultdict[int, list[int]](list), set[int]()
+    covering, known, notes = defaultdict[int, list[int]](list), set[int](), list[str]()
     for i, j in simultaneous(stretches[0], stretches[1], SHARED_FRAME):
         if _same_subject(old[i].segments, new[j].segments.region, new[j].segments):
             covering[i].append(j)
             if new[j].group is None:  # It is still the same person.
                 new[j] = replace(new[j], group=old[i].group)
-    kept, notes = [], []
+        elif (old[i].crop is None) != (new[j].crop is None) and old[i].label != new[j].label:
+            notes.append(
+                f"{new[j].name} is {new[j].label!r}, and {old[i].name} stays {old[i].label!r}: "
+                "one is a part of the other's view. If they disagree, remove the old one"
+            )
+    kept = []
     for i, example in enumerate(old):
         repeats = [j for j in covering[i] if _repeats(new[j], example)]
         known.update(repeats)

@@ -18,7 +18,7 @@ from logcov.base.times import TICKS_PER_SECOND, Span
 from logcov.features.blocks import BlockDescriber
 from logcov.geometry.checks import Floats
 from logcov.segments.descriptor import Descriptor
-from logcov.segments.pauses import LONGEST_HOLD, LONGEST_INTERVAL, Pauses
+from logcov.segments.pauses import LONGEST_HOLD, LONGEST_INTERVAL, NO_FRAMES, Pauses
 from logcov.segments.segments import Segments, join
 from logcov.segments.settings import Settings
 from logcov.video.blocks import Gap
@@ -162,7 +162,8 @@ class Describer:
         `fitted` says whether there was room for a segment.
         """
         duration = self.now - self.span[0]
-        interval = duration / max(self.frames, 1)
+        blind = sum(gap.end - gap.start for gap in self.gaps if gap.cause != NO_FRAMES)
+        interval = (duration - blind) / max(self.frames, 1)
         if interval > LONGEST_INTERVAL and self.frames > 1:
             raise LogcovError(
                 f"its frames are {interval:.1f} s apart, and logcov needs one every 2 s. "

@@ -14,9 +14,9 @@ from logcov.segments.descriptor import View
 from logcov.segments.segments import Segments
 
 # Read off draws of 6 to 24 clips, two classes at a time, from Weizmann, KTH and YouTube on one
-# hand, and flies and a mouse on the other. Edges tell most of a person who bends or waves.
+# hand, and flies and a mouse on the other. A person who bends or waves is known by being upright.
 FEWEST_CLIPS = 6
-MOST_SQUARENESS, MOST_AGREEMENT, MOST_SQUARE_EDGES = 0.28, 0.5, 0.05
+MOST_SQUARENESS, MOST_AGREEMENT, MOST_UPRIGHT, MOST_SQUARE_EDGES = 0.28, 0.5, 0.18, 0.05
 _SEGMENTS_OF_A_CLIP = 25
 """A longer clip counts as several. A judgement: in four seconds an animal may well have turned."""
 _SLIGHT_TRAVEL = 0.2
@@ -37,7 +37,7 @@ def view_of(clips: Sequence[Segments]) -> View:
     total = strength.real.sum()
     from_above = (
         square.real.sum() < MOST_SQUARENESS * total
-        and square[-1].real < MOST_SQUARENESS * strength[-1].real  # The edges', or a mask's travel.
+        and -mean[0].real < MOST_UPRIGHT * np.sqrt(strength[0].real)
         and np.square(np.abs(mean)).sum() < MOST_AGREEMENT**2 * total
         and edges.real.mean() < MOST_SQUARE_EDGES
     )

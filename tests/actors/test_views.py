@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from actors.scenes import GAITS, animal, people_model, shaded, shape
 
 import logcov
+from actors.scenes import GAITS, animal, people_model, shaded, shape
 from logcov import Clip, LogcovError, Recognizer
 
 HOW = pytest.mark.parametrize("how", ["alone", "box", "heading"])

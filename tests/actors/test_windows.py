@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from actors.scenes import WALL, labels, pair, people_model, placed, samples, shaded, shape
 
 import logcov
+from actors.scenes import WALL, labels, pair, people_model, placed, samples, shaded, shape
 from logcov import NO_MOTION, NO_SIGNAL, Clip, LogcovError, Recognizer, Tracks
 from logcov.actors import track_files
 from logcov.actors.tracks import Samples
@@ -88,7 +88,10 @@ def test_arenas_equal_their_crops_in_a_file_and_in_a_stream():
     frames = np.concatenate(parts, axis=2)
     found = model.timelines(frames, arenas="1x2")
     assert [t.bouts for t in found] == [model.timeline(part).bouts for part in parts]
-    assert [(t.actor, t.crop) for t in found] == [("1", (0, 0, 160, 120)), ("2", (160, 0, 160, 120))]
+    assert [(t.actor, t.crop) for t in found] == [
+        ("1", (0, 0, 160, 120)),
+        ("2", (160, 0, 160, 120)),
+    ]
     stream = model.stream(arenas="1x2")
     bouts = [bout for frame in frames for bout in stream.push(frame)] + stream.close()
     assert [(b.actor, b.crop, b.label) for b in bouts] == [
@@ -118,14 +121,14 @@ def test_an_actor_that_is_away_is_still_and_one_that_is_lost_has_no_signal():
     with pytest.warns(UserWarning, match="is lost"):
         assert labels(model.timelines(frames, tracks=marked(LOST, 0, 60))[0]) == [NO_SIGNAL]
     clips = [Clip(frames, actor=name, tracks=marked(LOST, 30, 33)) for name in ("waver", "walker")]
-    with pytest.raises(LogcovError, match="from 1.20 to 1.32 s: the actor 'waver' is lost"):
+    with pytest.raises(LogcovError, match=r"from 1.20 to 1.32 s: the actor 'waver' is lost"):
         Recognizer(skip_short=True).fit(clips, ["a", "b"])
 
 
 def test_a_possible_swap_lowers_confidence_and_is_named():
     frames, tracks = pair()
     sure = people_model().timelines(frames, tracks=tracks)[0].bouts[0]
-    with pytest.warns(UserWarning, match="waver and walker from 0.80 s to 0.96 s"):
+    with pytest.warns(UserWarning, match=r"waver and walker from 0.80 s to 0.96 s"):
         unsure = people_model().timelines(frames, tracks=marked(DOUBTFUL, 20, 25))[0].bouts[0]
     assert unsure.confidence == pytest.approx(sure.confidence / 2)
 
@@ -148,20 +151,26 @@ def test_a_model_knows_its_actors_through_its_file(tmp_path, monkeypatch):
     tracks.save(path)
     read = track_files.read_tracks
     monkeypatch.setattr(track_files, "read_tracks", lambda *a: reads.append(a) or read(*a))
-    clips = [Clip(frames, t, t + 1.2, actor=a, tracks=path) for a in tracks.actors for t in (0, 1.2)]
+    clips = [
+        Clip(frames, t, t + 1.2, actor=a, tracks=path) for a in tracks.actors for t in (0, 1.2)
+    ]
     Recognizer(n_jobs=1).fit(clips, ["wave", "wave", "walk", "walk"]).save(tmp_path / "model")
     assert len(reads) == 1
-    model = logcov.load(tmp_path / "model")
+    model, times = logcov.load(tmp_path / "model"), np.arange(60) / 25
+    # Another program calls the walker by the waver's name, and puts it a little elsewhere.
+    renamed = Tracks({"waver": Samples(times, tracks.boxes("walker", times) + 2)})
     with pytest.warns(UserWarning, match="'stroll' replaces 'walk'"):
-        model.add([clips[2]], ["stroll"])
+        model.add([Clip(frames, 0, 1.2, tracks=renamed)], ["stroll"])
     model.remove([Clip(frames, 1.2, actor="waver")])
-    kept = [(e.segments.actor, e.label, e.segments.followed) for e in model.model_.examples]
-    assert kept == [("waver", "wave", True), ("walker", "walk", True), ("walker", "stroll", True)]
+    kept = [(e.segments.actor, e.label, e.start) for e in model.model_.examples]
+    assert kept == [("waver", "wave", 0), ("walker", "walk", 1.2), ("waver", "stroll", 0)]
 
 
 def test_two_followed_actors_share_no_pixel_in_an_evaluation():
     frames, tracks = pair()
-    clips = [Clip(frames, t, t + 1.2, actor=a, tracks=tracks) for a in tracks.actors for t in (0, 1.2)]
+    clips = [
+        Clip(frames, t, t + 1.2, actor=a, tracks=tracks) for a in tracks.actors for t in (0, 1.2)
+    ]
     data = ["early", "late"] * 2, ["x", "x", "y", "y"]
     assert Recognizer(n_jobs=1).evaluate(clips, *data).notes == []
     with pytest.raises(LogcovError, match="fewer than two classes"):

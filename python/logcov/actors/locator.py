@@ -27,7 +27,7 @@ class Locator:
     def __init__(
         self, finder: "Tracks | Tracker", seen: Seen | None = None, *, keep: bool = False
     ) -> None:
-        self.actors, self._finder, self._seen = finder.actors, finder, seen
+        self.actors, self.finder, self._seen = finder.actors, finder, seen
         self.doubts: list[Doubt] = []
         """In the order of their ends."""
         self._block: Frames | None = None
@@ -39,10 +39,10 @@ class Locator:
         if block is self._block:
             return
         self._block = block
-        if isinstance(self._finder, Tracks):
-            self.latest = self._finder.at(block.times)
+        if isinstance(self.finder, Tracks):
+            self.latest = self.finder.at(block.times)
         else:
-            self.latest = self._finder.push(_grey(block, masks))
+            self.latest = self.finder.push(_grey(block, masks))
         note_doubts(self.doubts, self.actors, self.latest)
         for kept, array in zip(self._kept, self.latest, strict=False):
             kept += array.tobytes()

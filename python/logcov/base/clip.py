@@ -57,11 +57,12 @@ class Clip:
 
     @property
     def place(self) -> str:
-        """The source's name and, if this is a stretch, its times."""
+        """The source's name, any actor and, if this is a stretch, its times."""
+        name = f"{source_name(self)} ({self.actor})" if self.actor else source_name(self)
         if self.start is None and self.end is None:
-            return source_name(self)
+            return name
         end = "its end" if self.end is None else f"{self.end:g} s"
-        return f"{source_name(self)}, from {self.start or 0:g} s to {end}"
+        return f"{name}, from {self.start or 0:g} s to {end}"
 
 
 def as_clip(source: object) -> Clip:

@@ -107,7 +107,7 @@ def _of_cast(
         raise
     with naming(cast.clips[0]):
         found = [lanes[index].finished() for index in range(len(cast.clips))]
-    _warn([lane.describer for lane in lanes.values()], source_name(cast.clips[0]))
+    warn_of_trouble([lane.describer for lane in lanes.values()], source_name(cast.clips[0]))
     return found
 
 
@@ -145,7 +145,7 @@ def _pieces(segments: Segments) -> Iterator[Piece]:
         yield Piece(segments[own], (start, end), settled, True)
 
 
-def _warn(describers: Sequence[Describer], name: str) -> None:
+def warn_of_trouble(describers: Sequence[Describer], name: str) -> None:
     gaps = sorted({gap for each in describers for gap in each.gaps})
     places = [f"from {gap.start:.2f} to {gap.end:.2f} s ({gap.cause})" for gap in gaps]
     if places:

@@ -8,12 +8,12 @@ from logcov.base.clip import Clip
 from logcov.base.errors import raise_failures
 from logcov.discovery.recordings import Recording
 from logcov.learning.fingerprints import fingerprint, is_fingerprint
-from logcov.segments.cache import _stamp as file_stamp
+from logcov.segments.cache import stamp_of
 
 
 def stamp(file: str | None) -> str:
     """Return a hash of the file's size and dates, or nothing if it is not there."""
-    facts = file and file_stamp(Clip(file))
+    facts = file and stamp_of(Clip(file))
     return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32] if facts else ""
 
 

@@ -15,14 +15,14 @@ from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import give_up_if, on_threads
 from logcov.base.times import Span
-from logcov.bouts.recording import _warn as warn_of_trouble
+from logcov.bouts.recording import warn_of_trouble
 from logcov.discovery.freshness import content, stamp
 from logcov.discovery.packing import pack
 from logcov.discovery.recordings import CHUNK, Recording
 from logcov.features.blocks import Block
 from logcov.geometry.checks import Floats
 from logcov.learning.fingerprints import KnownSegments, identified
-from logcov.segments.batch import _portable as portable
+from logcov.segments.batch import portable
 from logcov.segments.cache import Cache, Memory
 from logcov.segments.cast import Cast, cast_of
 from logcov.segments.cluster import backend_is_chosen, on_backend

@@ -9,7 +9,7 @@ import numpy as np
 
 from logcov.base.errors import LogcovError
 from logcov.learning.examples import Example, group_codes
-from logcov.learning.overlaps import Stretch, shared_view, simultaneous
+from logcov.learning.overlaps import Stretch, same_actor, shared_view, simultaneous
 
 # Judgements. Beyond these, several groups or files are held out at a time, so that time grows with
 # the data and not with its square.
@@ -77,7 +77,7 @@ def _training(examples: Sequence[Example], stretches: list[Stretch], held: list[
     for i, j in simultaneous(sides[0], sides[1], slack=1e-3):  # Less is rounding.
         ours, theirs = examples[others[i]], examples[held[j]]
         a, b = ours.segments, theirs.segments
-        apart = a.followed and b.followed and a.actor != b.actor  # Each leaves the other out.
+        apart = same_actor(a, b) is False  # Each leaves the other out.
         if not apart and shared_view(a.region, b.region, a.view):
             barred.add(others[i])
     training = [index for index in others if index not in barred]

@@ -22,7 +22,7 @@ from logcov.learning.fingerprints import (
     is_fingerprint,
     stand_in,
 )
-from logcov.learning.overlaps import shared_view, simultaneous
+from logcov.learning.overlaps import same_actor, shared_view, simultaneous
 from logcov.segments.batch import Source
 from logcov.segments.segments import Segments
 from logcov.video.frames import DEFAULT_FPS
@@ -48,7 +48,7 @@ def corrected(
             covering[i].append(j)
             if new[j].group is None:  # It is still the same person.
                 new[j] = replace(new[j], group=old[i].group)
-        elif (old[i].crop is None) != (new[j].crop is None) and old[i].label != new[j].label:
+        elif _is_part(old[i].segments, new[j].segments) and old[i].label != new[j].label:
             notes.append(
                 f"{new[j].name} is {new[j].label!r}, and {old[i].name} stays {old[i].label!r}: "
                 "one is a part of the other's view. If they disagree, remove the old one"
@@ -64,9 +64,10 @@ def corrected(
         holes = [_scaled(mark.span, speed(mark) / speed(example)) for mark in marks]
         kept += _outside(example, sorted(holes))
         notes += [
-            f"{mark.source} from {max(start, example.span[0]):.2f} to "
+            f"{mark.who} from {max(start, example.span[0]):.2f} to "
             f"{min(end, example.span[1]):.2f} s: {mark.label!r} replaces {example.label!r}"
             for mark, (start, end) in zip(marks, holes, strict=True)
+            if mark.label != example.label
         ]
     return kept + [example for j, example in enumerate(new) if j not in known], notes
 
@@ -137,9 +138,11 @@ def _start(example: Example) -> float:
 
 
 def _same_subject(ours: Segments, region: Crop | None, theirs: Segments | Clip) -> bool:
+    if isinstance(theirs, Segments) and (same := same_actor(ours, theirs)) is not None:
+        return same
     view = ours.view or getattr(theirs, "view", None)
     shared = shared_view(ours.region, region, view)
-    followed = ours.followed or (theirs.tracks if isinstance(theirs, Clip) else theirs.followed)
+    followed = ours.trail or (theirs.tracks if isinstance(theirs, Clip) else theirs.trail)
     if followed and ours.actor == theirs.actor:  # It is described wherever it goes.
         return shared > 0
     return shared >= SAME_REGION and (
@@ -147,13 +150,17 @@ def _same_subject(ours: Segments, region: Crop | None, theirs: Segments | Clip) 
     )
 
 
+def _is_part(a: Segments, b: Segments) -> bool:
+    return (a.region is None) != (b.region is None) and not (a.trail and b.trail)
+
+
 def _repeats(new: Example, old: Example) -> bool:
     ours, theirs = new.segments, old.segments
     return (
         (new.label, new.group, len(ours)) == (old.label, old.group, len(theirs))
         and math.dist(new.span, old.span) < _ROUNDING
-        and ours.actor in (None, theirs.actor)
-        and ours.followed == theirs.followed
+        and (ours.trail or ours.actor in (None, theirs.actor))
+        and bool(ours.trail) == bool(theirs.trail)
         and shared_view(ours.region, theirs.region, ours.view) == 1
     )
 

@@ -27,6 +27,10 @@ NEIGHBOURS = 5
 """A judgement: as many as a person will look at."""
 
 
+def _is_kept(now: Example, then: Example) -> bool:
+    return now.segments.blocks is then.segments.blocks
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """Labelled clips and the judge that was learnt from them. Sources go in, and labels come out.
@@ -99,7 +103,7 @@ class Model:
         new = gather(sources, labels, groups, self.settings, old, n_jobs=n_jobs, **options)
         examples, replaced = corrections.corrected(old, new.examples, new.sources)
         notes = (*(f"left out: {each}" for each in new.skipped), *replaced)
-        if not replaced and len(examples) == len(old):
+        if len(examples) == len(old) and all(map(_is_kept, examples, old)):
             return replace(self, notes=notes)
         return replace(self._retrained(examples, n_jobs), notes=notes)
 

@@ -30,7 +30,9 @@ Arrays: TypeAlias = dict[str, NDArray[Any]]
 Time: TypeAlias = Annotated[float, Meta(gt=-MAX_VALUE, lt=MAX_VALUE)]
 Count: TypeAlias = Annotated[int, Meta(ge=1)]
 Offset: TypeAlias = Annotated[int, Meta(ge=0)]
-_OF_SEGMENTS = ("recording", "span", "region", "actor", "view", "fps", "followed")
+Place: TypeAlias = Annotated[int, Meta(gt=-(2**31), lt=2**31)]
+Length: TypeAlias = Annotated[int, Meta(ge=1, lt=2**31)]
+_OF_SEGMENTS = ("recording", "span", "region", "actor", "view", "fps", "trail")
 _SETTINGS = [field.name for field in fields(Settings) if field.name != "background"]
 
 
@@ -50,7 +52,7 @@ class Record(Struct, omit_defaults=True):
     actor: str | None = None
     view: tuple[Count, Count] | None = None
     fps: Annotated[float, Meta(ge=1e-3, le=1e5)] | None = None
-    followed: bool = False
+    trail: tuple[tuple[Time, Place, Place, Length], ...] = ()
 
 
 class Header(Struct):

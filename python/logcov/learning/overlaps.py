@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
+from logcov.actors.trails import coincide
 from logcov.base.clip import Crop
+from logcov.segments.segments import Segments
 
 Stretch: TypeAlias = tuple[str, float, float]
 """A recording, a start and an end."""
@@ -25,6 +27,14 @@ def simultaneous(
         if end - start > slack:
             yield from ((other, index) if side else (index, other) for other in others)
             under_way[side][index] = recording, end
+
+
+def same_actor(a: Segments, b: Segments) -> bool | None:
+    """Whether two simultaneous clips follow one actor. None unless both follow somebody."""
+    if not (a.trail and b.trail):
+        return None
+    named = a.actor == b.actor
+    return coincide(a.trail, b.trail, named) if a.fps == b.fps else named
 
 
 def shared_view(a: Crop | None, b: Crop | None, view: tuple[int, int] | None) -> float:

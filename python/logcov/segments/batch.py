@@ -214,6 +214,3 @@ def _describe(
     return cache.get(
         purpose, clips, lambda new: describe_file(new, settings, descriptor, threads, stop), fits
     )
-
-
-_portable = portable

@@ -96,6 +96,3 @@ def stamp_of(clip: Clip) -> object:
         return None
     # A copy can preserve the modification time, but not the time of the change itself.
     return [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
-
-
-_stamp = stamp_of

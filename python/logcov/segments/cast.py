@@ -66,7 +66,7 @@ def cast_of(
     if live_view:
         finder = Tracker.live(view, actors, arenas, clip.crop)
     else:
-        finder = tracker_for(clip, actors or "auto", arenas=arenas, n_jobs=n_jobs)
+        finder = tracker_for(clip, actors or "auto", arenas=arenas, n_jobs=n_jobs, masks=masks)
     clip = replace(clip, tracks=Locator(finder, seen, keep=not boxes and not live_view))
     if boxes:
         return Cast(clips, watcher=clip)

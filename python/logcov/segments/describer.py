@@ -9,6 +9,8 @@ import numpy as np
 
 from logcov import video
 from logcov.actors.locator import Locator
+from logcov.actors.tracks import Tracks
+from logcov.actors.trails import trail_of
 from logcov.actors.windows import ActorWindow
 from logcov.actors.zoom import Zoom
 from logcov.base.clip import Clip, source_name
@@ -153,6 +155,10 @@ class Describer:
         if not any(len(piece.segments) for piece in pieces):
             self.refuse_if_blind(any(piece.settled > piece.take[0] for piece in pieces))
         segments = join([piece.segments for piece in pieces])
+        if self.locator and self.clip.actor and isinstance(self.locator.finder, Tracks):
+            segments = replace(
+                segments, trail=trail_of(self.locator.finder, self.clip.actor, self.span)
+            )
         takes = tuple(piece.take for piece in pieces)
         return segments if takes == (self.span,) else replace(segments, takes=takes)
 
@@ -221,7 +227,6 @@ class Describer:
             clip.actor,
             self._view,
             clip.fps,
-            followed=bool(self.locator),
         )
         settled = take.start + take.blocks.settled / TICKS_PER_SECOND
         hidden = self._stage.hidden(start, end) if isinstance(self._stage, ActorWindow) else 0.0

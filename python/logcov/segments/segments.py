@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.actors.trails import Trail
 from logcov.base.clip import Crop
 from logcov.base.times import Span
 from logcov.features.blocks import Block
@@ -43,7 +44,8 @@ class Segments:
     takes: tuple[Span, ...] | None = None
     """The unbroken stretches of `span` that could be seen. None is all of it."""
     followed: bool = False
-    """Whether `actor` was followed by its tracks. Otherwise it is only a name."""
+    trail: Trail = ()
+    """Where `actor` was, if it was followed by its tracks. Otherwise it is only a name."""
 
     @property
     def covariances(self) -> Floats:

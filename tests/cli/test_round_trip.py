@@ -153,3 +153,17 @@ def test_tracks_that_were_made_at_a_higher_rate_are_refused():
     assert logcov.read_tracks("fast.csv", logcov.Clip("v.mp4", fps=50)).actors == ["1"]
     with pytest.raises(logcov.LogcovError, match="--fps that it was made with"):
         logcov.read_tracks("fast.csv", "v.mp4")
+
+
+def test_runs_of_watch_that_share_a_file_are_separate_recordings():
+    lines = [
+        {"video": "0", "start": start, "end": start + 1, "label": label, "actor": actor}
+        | {"event": "end", "name": "cage", "began": day}
+        for day, label in (("Monday", "run"), ("Tuesday", "sit"))
+        for start in (0, 1)
+        for actor in "12"
+    ]
+    Path("w.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in lines))
+    found = [(t.name, {b.label for b in t.bouts}, t.span) for t in logcov.read_timelines("w.jsonl")]
+    days = ("Monday", "run"), ("Tuesday", "sit")
+    assert found == [(f"cage at {d} ({a})", {label}, (0, 2)) for d, label in days for a in "12"]

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from clip_sets import ACTIONS, clip, labelled, saved
-from logcov import Clip, demo, describe, load
+from logcov import Clip, LogcovError, demo, describe, load
 from model_bytes import SAMPLES, opened, sealed
 
 # What logcov 0.1 itself answered.
@@ -92,3 +92,19 @@ def test_version_1_still_takes_repeated_frames_for_real_ones(name, pixels):
     old, slow = load(SAMPLES / f"{name}.logcov"), clip("walk", 0, False, 2.4)[::6].repeat(6, axis=0)
     assert old.describe([slow])[0].counts.sum() == pytest.approx(pixels, rel=0.01)
     assert describe(slow, old.model_.descriptor.features).counts.sum() > 1.1 * pixels
+
+
+def test_a_format_1_model_knows_its_videos_in_a_renamed_folder(tmp_path):
+    (tmp_path / "videos").mkdir()
+    paths = saved(tmp_path / "videos", labelled(people=[0])[0])
+    header, arrays = opened((SAMPLES / "v1-thesis.logcov").read_bytes())
+    for record, path in zip(header["clips"], paths, strict=True):
+        record |= dict.fromkeys(["file", "recording"], str(tmp_path / "old" / path.name))
+    (tmp_path / "model").write_bytes(sealed(header, arrays, version=1))
+    model = load(tmp_path / "model")
+    with pytest.warns(UserWarning, match="'hop' replaces 'jump'"):
+        model.add([Clip(paths[0], 0.1)], ["hop"])
+    np.save(paths[1], clip("walk", 5))
+    with pytest.raises(LogcovError, match="not among"):
+        model.remove([paths[1]])
+    assert model.remove([paths[2]]).classes_.tolist() == ["hop", "walk"]

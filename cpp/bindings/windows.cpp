@@ -8,7 +8,7 @@ namespace {
 /// Returns masks with only the pixels that are their actor's.
 Array<std::uint8_t> isolate(const py::array_t<std::uint8_t>& masks, const Array<float>& windows) {
   const std::vector<Frame> frames =
-      in_windows(to_frames(masks, Array<double>(masks.shape(0))), windows);
+      in_windows(to_frames(masks, Array<double>(masks.ndim() > 0 ? masks.shape(0) : 0)), windows);
   Array<std::uint8_t> own({masks.shape(0), masks.shape(1), masks.shape(2)});
   std::uint8_t* out = own.mutable_data();
   for (const auto& [image, time, window] : frames) {

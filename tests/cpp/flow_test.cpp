@@ -132,3 +132,24 @@ TEST(flow_describer_refuses_another_size_and_earlier_times) {
   CHECK_REFUSED(describer.push({{large.view(), 2}}));
   CHECK_REFUSED(describer.push({{small.view(), 0.5}}));
 }
+
+TEST(flow_describer_takes_windows_of_any_size_and_place) {
+  std::mt19937 random(2);
+  const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
+  for (const Method method : {Method::kThesis, Method::kExtended}) {
+    FlowDescriber describer({4, 2}, method, View::kTop);
+    int described = 0;
+    for (int t = 0; t < 60; ++t) {
+      const int width = 1 + below(90), height = 1 + below(90);
+      const Box box{float(below(60) - 20), float(below(60) - 20), 40, 40};
+      const Window window{below(30), below(30), 1.f + t / 40, box, std::nullopt, {{0, 0, 9, 9}}};
+      const Picture picture(width, height,
+                            [&](int x, int y) { return texture(x + window.x - t, y + window.y); });
+      for (const Segment& segment : describer.push({{picture.view(), 0.04 * t, window}})) {
+        CHECK(segment.covariance.allFinite());
+        ++described;
+      }
+    }
+    CHECK(described > 0);
+  }
+}

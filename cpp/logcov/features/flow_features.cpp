@@ -39,6 +39,7 @@ Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& mot
   if (total == 0) return sums;
 
   const flow::Extent extent = flow::extent_of(pixels);
+  const flow::Shift middle = extent.centroid.cast<float>();
   const flow::Plane& image = frame[motion.level];
   // The extended features leave out ut and vt, which an uneven frame rate spoils.
   KinematicsSampler sampler(motion, extended ? motion : next);
@@ -49,8 +50,8 @@ Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& mot
     const int count = std::min(simd::kBatch, total - first);
     for (int i = 0; i < count; ++i) {
       const flow::Pixel& pixel = pixels[first + i];
-      rows[kX][i] = scale * (pixel.x - extent.centroid.x());
-      rows[kY][i] = scale * (pixel.y - extent.centroid.y());
+      rows[kX][i] = scale * (pixel.x - middle.x());
+      rows[kY][i] = scale * (pixel.y - middle.y());
       rows[kIt][i] = pixel.change / motion.ticks;
       const Kinematics kinematics = sampler.at(pixel.x, pixel.y);
       for (int k = 0; k < kinematics.size(); ++k) rows[kU + k][i] = kinematics[k];
@@ -71,7 +72,7 @@ Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& mot
     kernels.moments(features, size, count, mean.data(), scatter.data());
     sums.merge({double{scale} * scale * count, std::move(mean), scale * scale * scatter});
   }
-  const Eigen::Vector2d centroid = scale * (extent.centroid.cast<double>().array() + 0.5) - 0.5;
+  const Eigen::Vector2d centroid = scale * (extent.centroid.array() + 0.5) - 0.5;
   const Eigen::Vector2d offset = pose.axes.cast<double>() * (centroid - pose.centre.cast<double>());
   sums.shift(kFeatureX, offset.x());
   sums.shift(kFeatureY, offset.y());

@@ -168,7 +168,7 @@ Extent extent_of(const std::vector<Pixel>& pixels) {
   const double count = static_cast<double>(pixels.size());
   const Eigen::Vector2d centroid(x / count, y / count);
   // The added 1 is a pixel's own size: a lone pixel has a radius too.
-  return {centroid.cast<float>(), float(std::sqrt(squares / count - centroid.squaredNorm() + 1))};
+  return {centroid, float(std::sqrt(squares / count - centroid.squaredNorm() + 1))};
 }
 
 std::vector<Place> changed_cells(const Plane& from, const Plane& to, float least) {

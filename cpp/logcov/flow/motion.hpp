@@ -36,7 +36,7 @@ struct Motion {
 };
 
 struct Extent {
-  Shift centroid;
+  Eigen::Vector2d centroid;
   float radius;  ///< The root mean square distance from the centroid.
 };
 

@@ -55,7 +55,7 @@ std::optional<Body> body_in(const flow::Plane& image, const Window& window, cons
   const auto look = [&](std::vector<Sample>& samples, const Shift& offset) {
     const Shift place = centre + radius * offset;
     const float x = place.x(), y = place.y();
-    if (x < 0 || y < 0 || x >= image.width() || y >= image.height()) return;
+    if (!(x >= 0 && y >= 0 && x < image.width() && y < image.height())) return;
     if (!window.is_a_rivals(x, y)) samples.push_back({place, *image.at(int(x), int(y))});
   };
   for (int k = 0; k < kRingSamples; ++k) look(ring, at_angle(2 * EIGEN_PI * k / kRingSamples));
@@ -128,7 +128,7 @@ Shift mean_flow(const flow::Motion& motion) {
 Pose Compass::read(const flow::Plane& image, const Window& window, const flow::Motion& motion) {
   if (motion.pixels.empty()) return {};
   const flow::Extent moving = flow::extent_of(motion.pixels);
-  Shift centre = moving.centroid * motion.scale();
+  Shift centre = moving.centroid.cast<float>() * motion.scale();
   float radius = 2 * moving.radius * motion.scale();
   if (const auto& box = window.actor) {
     centre = {box->x + box->width / 2, box->y + box->height / 2};

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -44,17 +44,17 @@ class Locator:
         else:
             self.latest = self.finder.push(_grey(block, masks))
         note_doubts(self.doubts, self.actors, self.latest)
-        for kept, array in zip(self._kept, self.latest, strict=False):
+        for kept, array in zip(self._kept, map(np.asarray, self.latest), strict=False):
             kept += array.tobytes()
         if self._seen:
             self._seen(self.actors, self.latest)
 
     def found(self) -> Tracks:
         """Return what was kept."""
-        arrays = (
+        arrays: list[Any] = [
             np.frombuffer(kept, like.dtype).reshape(-1, *like.shape[1:])
-            for kept, like in zip(self._kept, self.latest, strict=True)
-        )
+            for kept, like in zip(self._kept, map(np.asarray, self.latest), strict=True)
+        ]
         return Tracks.of(self.actors, Whereabouts(*arrays))
 
 

@@ -192,8 +192,7 @@ class ActorWindow:
         pixels = frames.pixels[inside]
         if window.factor > 1:
             pixels = np.stack([_core.image.shrink(each, window.factor, False) for each in pixels])
-        near = _touch(boxes, window.crop).any(axis=0)
-        near[0] = True
+        near = np.r_[True, _touch(boxes[:, 1:], window.crop).any(axis=0)]
         places = np.empty((len(pixels), 1 + near.sum(), 4), np.float32)
         places[:, 0, :3], places[:, 0, 3] = (window.x, window.y, window.factor), headings
         places[:, 1:] = (boxes[:, near] - (x, y, 0, 0)) / window.factor

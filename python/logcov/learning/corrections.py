@@ -6,9 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import product
+from pathlib import PureWindowsPath
 from typing import cast
 
 import numpy as np
+from numpy.linalg import norm
 
 from logcov.base.clip import Clip, Crop, as_clip, source_name
 from logcov.base.errors import LogcovError, raise_failures
@@ -32,6 +35,8 @@ SHARED_FRAME = 0.05
 """Seconds. Neighbouring marks often share the frame between them, which lasts 0.04 s or less."""
 SAME_REGION = 0.8
 """A judgement: an arena that is drawn twice overlaps itself this much, and its neighbour not."""
+_SAME_NUMBERS = 0.01
+"""A judgement: processors round the flow differently, but other footage differs far more."""
 _ROUNDING = 1e-6
 
 
@@ -103,6 +108,31 @@ def without(
         failures.append(None if found else LogcovError(f"{name}: {cause}"))
     raise_failures(failures)
     return [example for example in examples if example not in gone]
+
+
+def relocated(
+    examples: Sequence[Example], sources: Sequence[Source], describe: Callable[[Clip], Segments]
+) -> list[Example]:
+    """Return the clips, with the lost videos that have no fingerprint found among `sources`.
+
+    A video is found if it has the same name, and one of its clips is described to the same numbers.
+    """
+    lost = {e.recording: e for e in examples if not is_fingerprint(e.recording) and e.is_lost}
+    given = [s if isinstance(s, Segments) else as_clip(s) for s in sources] if lost else []
+    found: dict[str, str] = {}
+    for file, e in product({each.file for each in given if each.file}, lost.values()):
+        if PureWindowsPath(file).name == PureWindowsPath(e.segments.file or "").name:
+            with suppress(LogcovError):
+                now = describe(Clip(file, e.start, e.end, e.segments.fps, e.crop)).covariances
+                then = e.segments.covariances
+                if now.shape == then.shape and norm(now - then) < _SAME_NUMBERS * norm(then):
+                    found[e.recording] = file
+    return [
+        replace(e, segments=replace(e.segments, file=found[e.recording]))
+        if e.recording in found
+        else e
+        for e in examples
+    ]
 
 
 def _of_video(clip: Clip, index: dict[str | None, list[Example]]) -> list[Example]:

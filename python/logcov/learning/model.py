@@ -99,8 +99,9 @@ class Model:
         **options: Any,
     ) -> "Model":
         """Return the model with these clips too. Where they cover old ones, they replace them."""
-        old = self.examples
+        old: Sequence[Example] = self.examples
         new = gather(sources, labels, groups, self.settings, old, n_jobs=n_jobs, **options)
+        old = corrections.relocated(old, new.sources, partial(self.segments, n_jobs=n_jobs))
         examples, replaced = corrections.corrected(old, new.examples, new.sources)
         notes = (*(f"left out: {each}" for each in new.skipped), *replaced)
         if len(examples) == len(old) and all(map(_is_kept, examples, old)):
@@ -112,8 +113,9 @@ class Model:
 
         A path stands for every stretch of that video, and a Clip for those that lie within it.
         """
-        describe = partial(self.segments, n_jobs=n_jobs)
-        kept = corrections.without(self.examples, listed(sources), describe)
+        describe, sources = partial(self.segments, n_jobs=n_jobs), listed(sources)
+        examples = corrections.relocated(self.examples, sources, describe)
+        kept = corrections.without(examples, sources, describe)
         return self._retrained(kept, n_jobs)
 
     def describe_each(

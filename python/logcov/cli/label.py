@@ -15,7 +15,8 @@ from logcov.base.files import refuse_overwriting
 from logcov.cli.cast import Cast
 from logcov.cli.console import say, show
 from logcov.cli.groups import grouped
-from logcov.cli.options import Fps, Jobs, Region, Sources
+from logcov.cli.options import Fps, Jobs, Region
+from logcov.cli.timeline import Recordings
 
 Labels = Annotated[
     Path,
@@ -43,7 +44,7 @@ NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the page's a
 
 @grouped
 def label(
-    sources: Sources,
+    sources: Recordings,
     labels: Labels,
     cast: Cast,
     model_path: GivenModel = None,

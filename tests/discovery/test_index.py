@@ -234,3 +234,9 @@ def test_a_very_short_recording_has_a_kind_and_a_suggestion(seconds):
 def test_bad_arguments_are_named(drawn, call, cause):
     with pytest.raises(LogcovError, match=cause):
         call(drawn.index)
+
+
+def test_the_suggestions_in_one_short_action_do_not_overlap():
+    offered = Index([draw_clip("jump", seconds=3)]).suggest(20)
+    assert len(offered) > 1
+    assert all(a.end <= b.start or b.end <= a.start for a, b in combinations(offered, 2))

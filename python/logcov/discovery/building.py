@@ -15,7 +15,7 @@ from logcov.discovery import index_file
 from logcov.discovery.freshness import content, stamp
 from logcov.discovery.index_file import Contents
 from logcov.discovery.reading import Reader, of_segments, request
-from logcov.discovery.recordings import Recording
+from logcov.discovery.recordings import Recording, kept_tracks
 from logcov.discovery.space import fit_space
 from logcov.learning.examples import cropped
 from logcov.segments.batch import Source, survey
@@ -112,5 +112,6 @@ def _reused(
         now = stamp(clip.file)
         video = known.get((clip.file or "", now)) or content(clip)
         if same := by_request.get((video, request(clip, cast))):
-            found[i] = [replace(each, stamp=now) for each in same.values()]
+            tracks = kept_tracks(clip.tracks or cast["tracks"])  # Their file may have a new name.
+            found[i] = [replace(r, stamp=now, tracks=tracks or r.tracks) for r in same.values()]
     return found

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from logcov.actors.trails import trail_of
 from logcov.base import files
 from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError, raise_failures
@@ -17,7 +18,7 @@ from logcov.discovery import index_file
 from logcov.discovery.building import build
 from logcov.discovery.freshness import content, require_unchanged
 from logcov.discovery.kinds import MOST_KINDS, Kinds, find_kinds, timelines
-from logcov.discovery.recordings import AXES, Recording, Stretch
+from logcov.discovery.recordings import AXES, Recording, Stretch, kept_tracks
 from logcov.discovery.search import search
 from logcov.discovery.space import Space
 from logcov.discovery.suggesting import Candidates, Labelled
@@ -25,6 +26,7 @@ from logcov.learning.fingerprints import KnownSegments, identified
 from logcov.learning.model import Model
 from logcov.segments.batch import Source, describe_each, listed
 from logcov.segments.cache import Memory
+from logcov.segments.cast import TrackFiles
 from logcov.segments.descriptor import Descriptor
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
@@ -185,8 +187,7 @@ class Index:
         return [
             each
             for each in self._by_video.get(of.recording) or self._by_video.get(of.file, [])
-            if len({each.actor, of.actor} - {None}) < 2
-            and len({each.outline.region, of.region} - {None}) < 2
+            if each.shows(of.actor, of.trail) and len({each.outline.region, of.region} - {None}) < 2
         ]
 
     def _holders(self, clip: Clip) -> list[Recording]:
@@ -196,14 +197,28 @@ class Index:
         names = [each.actor for each in found if each.actor]
         if names and clip.actor not in (*names, None) and not (clip.crop or clip.tracks):
             raise LogcovError(f"{source_name(clip)}: its actors are {', '.join(names)}")
-        return [
+        found = [
             each
             for each in found
-            if (clip.actor in (each.actor, None) if each.actor else not clip.tracks)
-            and clip.crop in (each.outline.region, None)
+            if clip.crop in (each.outline.region, None)
             and clip.fps in (each.outline.fps, None)
             and all(_nearly_in(each.span, time) for time in (clip.start, clip.end))
         ]
+        if clip.tracks:
+            return _following(clip, [each for each in found if each.tracks])
+        return [each for each in found if not each.actor or clip.actor in (each.actor, None)]
+
+
+def _following(clip: Clip, followed: list[Recording]) -> list[Recording]:
+    """Return the recordings of the clip's actor, who may have another name in other tracks."""
+    tracks = kept_tracks(clip.tracks)
+    if (own := [each for each in followed if each.tracks == tracks]) or not followed:
+        return [each for each in own if clip.actor in (each.actor, None)]
+    clip = TrackFiles().resolved(clip)
+    span = clip.start or 0, clip.end or followed[0].span[1]
+    trail = trail_of(clip.tracks, clip.actor, span)  # type: ignore[arg-type]
+    same = [each for each in followed if trail and each.shows(clip.actor, trail)]
+    return [each for each in same if each.actor == clip.actor] or same[:1]
 
 
 def _nearly_in(span: Span, time: float | None) -> bool:

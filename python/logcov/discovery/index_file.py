@@ -29,7 +29,7 @@ from logcov.segments.settings import MAX_TICKS, Settings
 FORMAT = Container("index", b"\x89LOGIDX\n", version=1)
 
 Time = Annotated[float, Meta(ge=0, le=1e10)]
-_OF_OUTLINE = ("recording", "span", "takes", "region", "actor", "view", "fps", "followed")
+_OF_OUTLINE = ("recording", "span", "takes", "region", "actor", "view", "fps")
 _SETTINGS = [field.name for field in fields(Settings) if field.name != "background"]
 
 
@@ -53,7 +53,6 @@ class _Record(Struct, omit_defaults=True):
     actor: str | None = None
     view: tuple[Count, Count] | None = None
     fps: Annotated[float, Meta(ge=1e-3, le=1e5)] | None = None
-    followed: bool = False
     tracks: str | None = None
 
 
@@ -73,6 +72,8 @@ def save(index: Contents, path: files.StrPath) -> None:
         of, tracks = each.outline, each.tracks
         arrays |= {f"{i}.start": of.start, f"{i}.sketches": each.sketches}
         arrays[f"{i}.chunks"] = np.frombuffer(b"".join(each.chunks), np.uint8)
+        if each.hidden is not None:
+            arrays[f"{i}.hidden"] = each.hidden
         if isinstance(tracks, Tracks):
             seen = tracks.at(_ticks(of), [of.actor or ""])
             arrays[f"{i}.track"] = np.c_[seen.boxes[:, 0], seen.headings, seen.states].astype("f4")
@@ -148,7 +149,8 @@ def _recording(record: _Record, i: int, arrays: Arrays, how: Descriptor, folder:
     packed = _array(arrays, f"{i}.chunks", "u1", edges[-1])
     chunks = tuple(packed[a:b].tobytes() for a, b in pairwise(edges))
     sketches = _array(arrays, f"{i}.sketches", "i1", len(start), AXES)
-    return Recording(outline, chunks, record.request, record.stamp, tracks, None, sketches)
+    hidden = _array(arrays, f"{i}.hidden", "u1", len(start)) if f"{i}.hidden" in arrays else None
+    return Recording(outline, chunks, hidden, record.request, record.stamp, tracks, None, sketches)
 
 
 def _space(header: _Header, arrays: Arrays) -> Space | None:

@@ -18,7 +18,7 @@ from logcov.bouts.evidence import Evidence
 from logcov.bouts.timeline import Timeline
 from logcov.discovery import smoothing
 from logcov.discovery.index import Index
-from logcov.discovery.recordings import Recording, Stretch
+from logcov.discovery.recordings import WHOLLY, Recording, Stretch
 from logcov.discovery.suggesting import Labelled
 from logcov.embedding.embedding import Vectors, evenly
 from logcov.geometry.checks import Floats
@@ -164,7 +164,9 @@ class Lesson:
         evidence = Evidence(self.judge, len(classes))
         rows = evidence.still_row[None][:0]
         if recording.chunks:
-            rows = evidence.of_segments(_assess(self.judge, self.learner.embedded(recording)))
+            hidden = 0.0 if recording.hidden is None else recording.hidden / WHOLLY
+            seen = _assess(self.judge, self.learner.embedded(recording))
+            rows = evidence.of_segments(seen, hidden)
         return smoothing.timeline(recording, evidence, rows, classes)
 
     def suggest(self, count: int = 10) -> list[Stretch]:

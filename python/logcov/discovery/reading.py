@@ -18,7 +18,7 @@ from logcov.base.times import Span
 from logcov.bouts.recording import warn_of_trouble
 from logcov.discovery.freshness import content, stamp
 from logcov.discovery.packing import pack
-from logcov.discovery.recordings import CHUNK, Recording
+from logcov.discovery.recordings import CHUNK, WHOLLY, Recording, kept_tracks
 from logcov.features.blocks import Block
 from logcov.geometry.checks import Floats
 from logcov.learning.fingerprints import KnownSegments, identified
@@ -102,9 +102,8 @@ class Reader:
         cast, lanes, reported = self._cast(clip, threads), dict[int, _Lane](), 0.0
 
         def recordings(tracks: Any) -> list[Recording]:
-            tracks = Clip(tracks).file if isinstance(tracks, str | PathLike) else tracks
             found = [lanes[i].recording(known) for i in sorted(lanes)]
-            return [Recording(*each, asked, dates, tracks) for each in found]
+            return [Recording(*each, asked, dates, kept_tracks(tracks)) for each in found]
 
         with closing(actor_pieces(cast, self.settings, self.descriptor, threads)) as steps:
             for i, describer, pieces, has_ended in steps:
@@ -165,6 +164,7 @@ class _Lane:
     chunks: list[bytes] = field(default_factory=list)
     starts: list[Floats] = field(default_factory=list)
     ends: list[Floats] = field(default_factory=list)
+    hidden: bytearray = field(default_factory=bytearray)
     waiting: list[Segments] = field(default_factory=list)
     fitted: bool = False
 
@@ -176,7 +176,8 @@ class _Lane:
         self.waiting.append(Segments(blocks, times, times, how, *place, fps=clip.fps))
 
     def take_in(self, pieces: list[Piece], has_ended: bool) -> None:
-        for segments, take, settled, *_ in pieces:
+        for segments, take, settled, _, hidden in pieces:
+            self.hidden += np.full(len(segments), WHOLLY * hidden).round().astype("u1").tobytes()
             self.takes[take[0]], self.fitted = take, self.fitted or settled > take[0]
             self.waiting += [segments] if len(segments) else []
         while sum(map(len, self.waiting)) >= CHUNK:
@@ -188,13 +189,14 @@ class _Lane:
         if has_ended and not self.chunks and not any(map(len, self.waiting)):
             self.describer.refuse_if_blind(self.fitted)
 
-    def recording(self, fingerprint: str) -> tuple[KnownSegments, tuple[bytes, ...]]:
+    def recording(self, fingerprint: str) -> tuple[KnownSegments, tuple[bytes, ...], Any]:
         rest = join(self.waiting)
         start, end = np.hstack([*self.starts, rest.start]), np.hstack([*self.ends, rest.end])
         takes, span = tuple(self.takes.values()), self.describer.span
         whole = replace(rest, blocks={}, start=start, end=end, span=span, takes=takes)
         outline = KnownSegments(**vars(whole), recording=fingerprint)
-        return outline, (*self.chunks, *([_packed(rest, 0)] if len(rest) else []))
+        chunks, hidden = [_packed(rest, 0)] if len(rest) else [], np.array(self.hidden, np.uint8)
+        return outline, (*self.chunks, *chunks), hidden if hidden.any() else None
 
 
 class _Watch:

@@ -1,19 +1,24 @@
 """What an index keeps of one actor in one source, and a stretch of that."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeAlias
+from os import PathLike
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from logcov.actors.tracks import Tracks
+from logcov.actors.trails import Trail, coincide, trail_of
 from logcov.base.clip import Clip, Crop
+from logcov.base.errors import LogcovError
 from logcov.base.times import Span
 from logcov.discovery.packing import unpack
 from logcov.learning.fingerprints import KnownSegments
 from logcov.learning.training import Codes
+from logcov.segments.cast import TrackFiles
 from logcov.segments.segments import Segments, join
 from logcov.video.frames import SAME_TIME
 
@@ -21,8 +26,14 @@ Sketches: TypeAlias = NDArray[np.int8]
 
 AXES, LENGTH = 32, 127
 """A sketch's numbers, chosen as `space.RIDGE` was, and its length, which fills their bytes."""
+WHOLLY = 255
 CHUNK = 256
 """Segments that are packed together. A judgement: fewer pack worse, and more are slow to reach."""
+
+
+def kept_tracks(tracks: Any) -> Any:
+    """Return tracks as a Recording keeps them: a file by its real path."""
+    return Clip(tracks).file if isinstance(tracks, str | PathLike) else tracks
 
 
 @dataclass(frozen=True)
@@ -45,6 +56,8 @@ class Recording:
     outline: KnownSegments
     """Its segments without their blocks, which are in `chunks`."""
     chunks: tuple[bytes, ...]
+    hidden: NDArray[np.uint8] | None = None
+    """How far a passer-by spoils each segment, up to `WHOLLY`. None if nobody ever does."""
     request: str = ""
     """A hash of the stretch, region and actors that were asked for."""
     stamp: str = ""
@@ -76,6 +89,28 @@ class Recording:
     def moving(self) -> Codes:
         """The rows of the segments that are not still."""
         return np.flatnonzero(self.sketches.any(axis=1))
+
+    def shows(self, actor: str | None, trail: Trail) -> bool:
+        """Whether this is that actor. Names differ between files of tracks, so its place counts."""
+        named = len({self.actor, actor} - {None}) < 2
+        if not (trail and self.actor):
+            return named
+        if self._followed:
+            own = trail_of(self._followed, self.actor, (trail[0][0], trail[-1][0] + SAME_TIME))
+            return bool(own) and coincide(own, trail, named)
+        if self.tracks or not self.outline.region:
+            return named
+        corner, size = np.reshape(self.outline.region, (2, 2))
+        place = np.median(trail, axis=0)[1:3] - corner
+        return bool(((place >= 0) & (place < size)).all())
+
+    @cached_property
+    def _followed(self) -> Tracks | None:
+        if not isinstance(self.tracks, str):
+            return self.tracks
+        with suppress(LogcovError):  # The file may be gone, and then only the name is known.
+            return (clip := self.clip()) and TrackFiles().read(clip)
+        return None
 
     def rows_within(self, start: float, end: float) -> Codes:
         """Return the segments that lie within these times, or else the one at their middle."""

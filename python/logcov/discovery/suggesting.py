@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from logcov.base.errors import LogcovError
 from logcov.base.times import Span
@@ -20,6 +21,7 @@ from logcov.learning.judge import Assessment, Judge
 from logcov.learning.model import Model
 from logcov.learning.training import Codes
 from logcov.segments.segments import Segments, join
+from logcov.video.frames import SAME_TIME
 
 CANDIDATES, GLIMPSES, LONGEST = 1500, 4, 30
 """The most pieces that are considered, the segments by which a model judges each, and the segments
@@ -110,7 +112,7 @@ class Candidates:
         free, known = np.ones(len(self._rows), bool), [np.zeros(AXES)]
         for each in labelled:
             there = np.isin(self._owners, [self._recordings.index(r) for r in each.recordings])
-            free &= ~(there & (self._starts < each.span[1]) & (self._ends > each.span[0]))
+            free &= ~(there & self._during(*each.span))
             known.append(unit(each.sketches.sum(axis=0, dtype=float)))
         from_labels = apart = 1 - (self._places @ np.transpose(known)).max(axis=1)
         unnamed = [k for k in np.argsort(-self._kind_sizes) if free[self._kinds == k].all()]
@@ -124,13 +126,18 @@ class Candidates:
             # How much nearer to a label it would bring all the others: an oddity helps no other.
             nearer = np.maximum(apart.astype(np.float32) - between, 0) @ self._solid
             scores, allowed = worth * np.sqrt(nearer), free
-            if unnamed:
-                scores, allowed = self._solid * self._typical, self._kinds == unnamed.pop(0)
+            if unnamed and (of_kind := free & (self._kinds == unnamed.pop(0))).any():
+                scores, allowed = self._solid * self._typical, of_kind
             i = int(np.where(allowed, scores, -np.inf).argmax())
             recording = self._recordings[self._owners[i]]
             found.append(recording.stretch(self._starts[i], self._ends[i], from_labels[i]))
-            free[i], apart = False, np.minimum(apart, between[i])
+            there = self._owners == self._owners[i]
+            free &= ~(there & self._during(self._starts[i], self._ends[i]))
+            apart = np.minimum(apart, between[i])
         return found
+
+    def _during(self, start: float, end: float) -> NDArray[np.bool_]:
+        return np.asarray((self._starts < end - SAME_TIME) & (self._ends > start + SAME_TIME))
 
 
 def _spread(count: int) -> Codes:

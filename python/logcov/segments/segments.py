@@ -43,7 +43,6 @@ class Segments:
     """The frame rate that the user gave, on which the times rest."""
     takes: tuple[Span, ...] | None = None
     """The unbroken stretches of `span` that could be seen. None is all of it."""
-    followed: bool = False
     trail: Trail = ()
     """Where `actor` was, if it was followed by its tracks. Otherwise it is only a name."""
 

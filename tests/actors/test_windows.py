@@ -166,6 +166,14 @@ def test_a_model_knows_its_actors_through_its_file(tmp_path, monkeypatch):
     assert kept == [("waver", "wave", 0), ("walker", "walk", 1.2), ("waver", "stroll", 0)]
 
 
+def test_a_correction_in_another_s_arena_says_nothing_of_a_followed_actor():
+    frames, tracks = pair()
+    clips = [Clip(frames, actor=name, tracks=tracks) for name in tracks.actors]
+    model = Recognizer(n_jobs=1).fit(clips, ["wave", "walk"])
+    model.add([Clip(frames, crop=(0, 100, 200, 140), actor="2")], ["walk"])
+    assert model.model_.notes == ()
+
+
 def test_two_followed_actors_share_no_pixel_in_an_evaluation():
     frames, tracks = pair()
     clips = [

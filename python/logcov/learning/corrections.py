@@ -181,7 +181,7 @@ def _same_subject(ours: Segments, region: Crop | None, theirs: Segments | Clip) 
 
 
 def _is_part(a: Segments, b: Segments) -> bool:
-    return (a.region is None) != (b.region is None) and not (a.trail and b.trail)
+    return (a.region is None) != (b.region is None) and not (a.trail or b.trail)
 
 
 def _repeats(new: Example, old: Example) -> bool:

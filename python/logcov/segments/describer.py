@@ -192,7 +192,7 @@ class Describer:
                     block = self.gaps.pop()._replace(end=block.end)
                 self.gaps.append(block)
                 continue
-            if how.kind == "masks" and not how.lead.of_masks:
+            if how.kind == "masks" and not all(each.of_masks for each in how.sets):
                 block = replace(block, pixels=(block.pixels != 0) * np.uint8(255))
             if self._take is None:
                 describer = BlockDescriber(

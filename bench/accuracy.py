@@ -3,7 +3,6 @@
 from harness import report  # isort: skip
 
 import accuracy_actors
-
 import accuracy_defaults
 import accuracy_discovery
 import accuracy_silhouettes

@@ -6,8 +6,9 @@ from itertools import pairwise
 
 import pytest
 
-from logcov import Clip
+from logcov import Clip, Index
 from logcov.datasets.drawing_above import draw_dish
+from logcov.demo import draw_clip
 from logcov.learning import model_file
 from logcov.video import write_video
 
@@ -77,3 +78,22 @@ def test_each_mark_teaches_its_own_actor_and_a_restart_finds_them(serve, run, tm
     assert run("train", app.labels, "-o", tmp_path / "model.logcov", "-j1").status == 0
     keys = [view.key for view in app.sitting.views]
     assert [view.key for view in serve(dish).sitting.views] == keys
+
+
+def test_a_damaged_index_is_made_again(serve, day, tmp_path):
+    (kept := tmp_path / ".labels.csv.index").write_bytes(b"\x89LOGIDX\n")
+    app = serve(day, indexed=True)
+    app.change(add=MARKS[:2]).raise_for_status()
+    assert (guess(app, 8), app.sitting.problem) == ("jump", "")
+    assert len(Index.load(kept).recordings) == 1
+
+
+def test_recordings_that_cannot_be_read_are_named_and_spoil_no_other(serve, day, tmp_path):
+    write_video(stub := tmp_path / "stub.mp4", draw_clip("walk")[:4], 25)
+    (tmp_path / "broken.mp4").write_text("not video")
+    (tmp_path / "labels.csv").write_text("video,label,start,end\nbroken.mp4,walk,0,2\n")
+    app = serve(day, stub, indexed=True)
+    app.change(add=MARKS[:2]).raise_for_status()
+    assert "stub.mp4" in app.sitting.problem and "broken.mp4" in app.sitting.problem
+    assert guess(app, 10.4) == "walk"
+    assert f"lacks {stub}" in app.post("save_timeline").json()

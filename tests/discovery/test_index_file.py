@@ -93,3 +93,11 @@ def test_other_processes_make_the_same_index(drawn):
     with joblib.parallel_config(backend="loky", n_jobs=2):
         index = Index(drawn.paths)
     assert index.discover() == drawn.index.discover()
+
+
+def test_a_kept_index_learns_where_its_video_has_moved(here):
+    Index(["a.mp4"], keep="a.index")
+    Path("a.mp4").rename("monday.mp4")
+    Index(["monday.mp4"], keep="a.index")
+    assert here == ["a.mp4"]
+    assert [each.source for each in Index.load("a.index").recordings] == ["monday.mp4"]

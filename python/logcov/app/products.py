@@ -50,8 +50,10 @@ class Products:
         teacher, marked, rows = sitting.teacher, sitting.labels.rows(), []
         if not (teacher and teacher.whole):
             raise LogcovError("The recordings have not all been read yet")
-        timelines = []
+        timelines, unread = [], teacher.unread
         for place, view in enumerate(teacher.views):
+            if view in unread:
+                continue
             if not (guessed := teacher.timeline(place, marked)):
                 raise LogcovError("Mark two labels first, so that the model can tell the rest")
             marks = [row.mark for row in marked if row.mark.view == view.key]
@@ -66,7 +68,9 @@ class Products:
             with files.whole(path) as temporary:
                 temporary.write_bytes(text.encode(errors="backslashreplace"))
 
-        return f"Saved {self._save('timeline.csv', write)}: {len(table)} bouts."
+        names = dict.fromkeys(source_name(view.clip) for view in unread)
+        lacking = "".join(f" It lacks {name}, which could not be read." for name in names)
+        return f"Saved {self._save('timeline.csv', write)}: {len(table)} bouts.{lacking}"
 
     def _save(self, suffix: str, write: Callable[[Path], object]) -> Path:
         with self._lock:

@@ -127,15 +127,15 @@ class Sitting:
             # A model may describe in its own way, and so has an index of its own.
             way = f".{self.model.checksum.hex()[:8]}" if self.model and self.model.checksum else ""
             keep = self.labels.path.with_name(f".{self.labels.path.name}{way}.index")
-            options = {"keep": keep, "n_jobs": self.n_jobs, "progress": self._progress}
-            teach(self.views, self.labels.rows(), self.model, self._adopt, **options)
+            options = {"n_jobs": self.n_jobs, "progress": self._progress, "skip": self._skip}
+            teach(self.views, self.labels.rows(), self.model, self._adopt, keep, **options)
             self.doing = ""
             for pieces in self.pieces:
                 pieces.make_all(self._stop)
         except CancelledError:
             pass
         except Exception as error:
-            self.doing, self.problem = "", str(error)
+            self.doing, self.problem = "", self.problem + str(error)
             if not isinstance(error, LogcovError):
                 raise
 
@@ -149,6 +149,9 @@ class Sitting:
             progress = partial(self._progress, total=film.duration)
             track(film.clip, actors, n_jobs=self.n_jobs, progress=progress).save(path)
         return views_of(film, {"tracks": str(path)}, [])
+
+    def _skip(self, error: LogcovError) -> None:
+        self.problem += f"Left out {error}. "
 
     def _adopt(self, teacher: Teacher) -> None:
         self.teacher = teacher

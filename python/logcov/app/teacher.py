@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 from threading import Lock
@@ -14,6 +14,7 @@ from logcov.base.clip import Clip, Crop, source_name
 from logcov.base.errors import LogcovError
 from logcov.bouts.timeline import Bout, Timeline
 from logcov.discovery import learner as learning
+from logcov.discovery.building import UnusableIndexError
 from logcov.discovery.index import Index
 from logcov.discovery.recordings import Recording, Stretch
 from logcov.learning.model import Model
@@ -44,6 +45,10 @@ class Teacher:
     def discover(self) -> None:
         found = dict(zip(self.index.recordings, self.index.discover(), strict=True))
         self.kinds = {i: found[recording] for i, recording in self._recordings.items()}
+
+    @property
+    def unread(self) -> list[View]:
+        return [view for i, view in enumerate(self.views) if i not in self._recordings]
 
     def timeline(self, view: int, rows: Sequence[Row]) -> Timeline | None:
         recording = self._recordings.get(view)
@@ -125,6 +130,7 @@ def teach(
     rows: Sequence[Row],
     model: Model | None,
     adopt: Callable[[Teacher], None],
+    keep: Path,
     **options: Any,
 ) -> None:
     """Index the views, and then any others that `rows` mark. `adopt` each Teacher."""
@@ -138,7 +144,13 @@ def teach(
         if Path(row.annotation.video).exists():
             clips.setdefault(row.mark.view, _clip_of(row))
     sources, arenas = _together(list(clips.values()))
-    offer(Index(sources, arenas=arenas, model=model, early=offer, **options), whole=True)
+    build = partial(Index, sources, arenas=arenas, model=model, keep=keep, early=offer, **options)
+    try:
+        index = build()
+    except UnusableIndexError:  # The file only saves time.
+        keep.unlink(missing_ok=True)
+        index = build()
+    offer(index, whole=True)
 
 
 def _together(clips: Sequence[Clip]) -> tuple[list[Clip], dict[str | None, Crop | None] | None]:

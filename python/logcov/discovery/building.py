@@ -27,6 +27,10 @@ from logcov.segments.settings import Settings
 _DESCRIBING = ("features", "kind", "segment", "step", "centre", "crop", "background", "thesis")
 
 
+class UnusableIndexError(LogcovError):
+    """The file to keep an index in is damaged, or was made in another way."""
+
+
 def build(
     sources: Sequence[Source],
     settings: Settings,
@@ -37,6 +41,7 @@ def build(
     memory: Memory,
     progress: Callable[[Any, Any], None] | None,
     early: Callable[[Contents], None] | None,
+    skip: Callable[[LogcovError], None] | None,
 ) -> Contents:
     """The arguments are those of `Index`. Without a `descriptor`, the sources settle it."""
     clips = {i: as_clip(each) for i, each in enumerate(sources) if not isinstance(each, Segments)}
@@ -49,8 +54,10 @@ def build(
     is_open = not (kept or descriptor or given) and settings.view == "auto" and settings.can_turn
     unread: list[Source] = [*given.values(), *(replace(clip, tracks=None) for clip in new.values())]
     items, how = survey(unread, settings, kept.descriptor if kept else descriptor, n_jobs, memory)
-    raise_failures([cropped(item, settings) for item in items])
-    if is_open and Reader(settings, how, cast).view([*new.values()], n_jobs) == "top":
+    opened = dict(zip([*given, *new], (cropped(item, settings) for item in items), strict=True))
+    _report([*opened.values()], skip)
+    new = {i: clip for i, clip in new.items() if not isinstance(opened[i], LogcovError)}
+    if is_open and new and Reader(settings, how, cast).view([*new.values()], n_jobs) == "top":
         how = replace(settings, view="top").descriptor(how.kind)
     settings = replace(settings, view=how.view)  # A model with these settings then fits the index.
     found |= {i: [of_segments(replace(each, descriptor=how))] for i, each in given.items()}
@@ -72,13 +79,24 @@ def build(
     outcomes = Reader(settings, how, cast, memory).read([*new.values()], n_jobs, progress, so_far)
     recordings = in_order({k: each for k, each in enumerate(outcomes) if isinstance(each, list)})
     contents = fitted(recordings)
-    if keep is not None and recordings and unread:  # Before any error, so that no work is lost.
+    old = kept.recordings if kept else []
+    has_moved = {each.file for each in recordings} - {each.file for each in old}
+    if keep is not None and recordings and (unread or has_moved):  # Before any error: lose no work.
         own = {key for each in recordings for key in (each.file, each.outline.recording) if key}
-        old = kept.recordings if kept else []
         others = [each for each in old if own.isdisjoint((each.file, each.outline.recording))]
         index_file.save(fitted(others + recordings) if others else contents, keep)
-    raise_failures(outcomes)
+    _report(outcomes, skip)
+    if not recordings:
+        raise LogcovError("none of the recordings could be read")
     return contents
+
+
+def _report(outcomes: Sequence[object], skip: Callable[[LogcovError], None] | None) -> None:
+    if skip is None:
+        raise_failures(outcomes)
+    else:
+        for error in (each for each in outcomes if isinstance(each, LogcovError)):
+            skip(error)
 
 
 def _named(recording: Recording, clip: Clip | None) -> Recording:
@@ -91,11 +109,14 @@ def _named(recording: Recording, clip: Clip | None) -> Recording:
 
 
 def _kept(path: files.StrPath, settings: Settings, descriptor: Descriptor | None) -> Contents:
-    kept = index_file.load(path)
+    try:
+        kept = index_file.load(path)
+    except LogcovError as error:
+        raise UnusableIndexError(str(error)) from None
     pairs = [(getattr(kept.settings, name), getattr(settings, name)) for name in _DESCRIBING]
     fits = settings.allows(kept.descriptor) and descriptor in (None, kept.descriptor)
     if not fits or not all(np.array_equal(*pair) for pair in pairs):
-        raise LogcovError(f"{path}: it was made with other settings. Name a new index file")
+        raise UnusableIndexError(f"{path}: it was made with other settings. Name a new index file")
     return kept
 
 

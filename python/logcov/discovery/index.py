@@ -42,6 +42,7 @@ class Index:
     that concern describing, or else `model` says how to describe. `keep` names an index file: what
     it holds of unchanged sources is not described again, and the rest is added to it.
     `progress(done, total)` follows the work, and `early(index)` gets what has been read so far.
+    `skip(error)` is told of each source that cannot be read, which is then left out.
     """
 
     settings: Settings
@@ -65,6 +66,7 @@ class Index:
         memory: Memory = None,
         progress: Callable[[Any, Any], None] | None = None,
         early: Callable[["Index"], None] | None = None,
+        skip: Callable[[LogcovError], None] | None = None,
         **describing: Any,
     ) -> None:
         if not (sources := listed(sources)):
@@ -76,7 +78,7 @@ class Index:
         cast = {"actors": actors, "arenas": arenas, "tracks": tracks}
         so_far = None if early is None else lambda found: early(self._of(found, n_jobs))
         how = settings, model.descriptor if model else None, cast
-        contents = build(sources, *how, keep, n_jobs, memory, progress, so_far)
+        contents = build(sources, *how, keep, n_jobs, memory, progress, so_far, skip)
         vars(self).update(contents._asdict(), n_jobs=n_jobs)
 
     @classmethod

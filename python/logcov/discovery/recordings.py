@@ -109,7 +109,7 @@ class Recording:
         if not isinstance(self.tracks, str):
             return self.tracks
         with suppress(LogcovError):  # The file may be gone, and then only the name is known.
-            return (clip := self.clip()) and TrackFiles().read(clip)
+            return TrackFiles().read(clip) if (clip := self.clip()) else None
         return None
 
     def rows_within(self, start: float, end: float) -> Codes:

@@ -32,6 +32,9 @@ class Blindness:
         self._since: float | None = None
 
     def split(self, block: Frames) -> Iterator[Frames | Gap]:
+        if self._masks and not _may_flood(block.pixels):
+            yield block
+            return
         edges, first = [*block.times.tolist(), block.end], 0
         if self._masks:
             blind, cause = _flooded(block.pixels), _NO_BACKGROUND
@@ -71,6 +74,12 @@ def _is_flat(frame: Pixels) -> bool:
     noise = np.abs(np.diff(frame[::_BOX].astype(np.int16), append=frame[::_BOX, -1:])).mean()
     visible = np.abs(boxes - np.median(boxes)) > max(_VISIBLE, noise)
     return bool(np.count_nonzero(visible) <= _FEW_BOXES)
+
+
+def _may_flood(masks: Pixels) -> bool:
+    """An empty top row settles it, and is far quicker to read than the sides."""
+    _, height, width = masks.shape
+    return width < 2 * (1 - _FLOODED) * (width + height) or np.count_nonzero(masks[:, 0]) > 0
 
 
 def _flooded(masks: Pixels) -> list[bool]:

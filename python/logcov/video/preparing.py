@@ -55,6 +55,8 @@ class Preparer:
         usable = {"mask": (np.bool_, np.uint8), "grey": (np.uint8,), "colour": ()}[self._mode]
         if frame.ndim != 2 or frame.dtype not in usable:
             return None
+        if not self._crop and frame.size <= (self._max_pixels or frame.size):
+            return slice(None), slice(None)
         fit = self._new_fit(Picture(frame), frame)
         return None if fit.resamples else fit.region
 

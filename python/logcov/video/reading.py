@@ -91,7 +91,7 @@ def read_stretches(
                 zip(repeat(index), _borrowed(reader, clip, mode, parts[keys[index]] or ()))
                 for index, clip in enumerate(clips)
             ]
-            return heapq.merge(*views, key=lambda item: item[1].times[0])
+            return views[0] if len(views) == 1 else heapq.merge(*views, key=lambda x: x[1].times[0])
     if any(clip.start for clip in clips):
         for preparer in preparers.values():
             preparer.prepare(reader.first)  # so that a stretch looks as it does in the whole

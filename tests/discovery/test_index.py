@@ -9,6 +9,7 @@ from logcov import NO_MOTION, NO_SIGNAL, Clip, Index, LogcovError, Recognizer, S
 from logcov.actors.tracks import Samples
 from logcov.datasets.drawing_above import draw_dish
 from logcov.demo import draw_clip
+from logcov.discovery.kinds import _centres
 from logcov.discovery.learner import Learner, Mark
 from logcov.discovery.packing import pack, unpack
 from logcov.discovery.pieces import cut
@@ -240,3 +241,10 @@ def test_the_suggestions_in_one_short_action_do_not_overlap():
     offered = Index([draw_clip("jump", seconds=3)]).suggest(20)
     assert len(offered) > 1
     assert all(a.end <= b.start or b.end <= a.start for a, b in combinations(offered, 2))
+
+
+def test_many_kinds_are_found_only_where_they_are_distinct():
+    kinds, counts = np.repeat(np.arange(16), [60] * 8 + [4] * 8), np.ones(512, int)
+    noise = np.random.default_rng(0).normal(size=(512, AXES))
+    assert len(_centres(unit(np.eye(AXES)[kinds] + 0.02 * noise), counts, None)) == 16
+    assert len(_centres(unit(noise * (np.arange(AXES) < 10)), counts, None)) <= 12

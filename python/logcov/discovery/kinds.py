@@ -17,6 +17,9 @@ from logcov.learning.training import Codes
 
 MOST_CHOSEN, MOST_KINDS = 20, 200
 """The most kinds that it finds by itself, and that may be asked for. Judgements."""
+CLEAR, LEAST_GAIN = 0.5, 0.02
+"""Below this silhouette, groups are weak (Kaufman and Rousseeuw, 1990), and each further one must
+explain this share of the variance. On joined Weizmann clips the tenth explained 2.5% or more."""
 SAMPLE = 2000
 """The pieces that choose the kinds. A judgement: the time grows with its square."""
 ROUNDS, TOLL = 3, 0.3
@@ -115,10 +118,15 @@ def _centres(places: Floats, counts: Codes, count: int | None) -> Floats:
     def apartness(groups: Codes) -> float:
         if not 1 < groups.max() < len(rows):
             return -1
-        return float(weights @ silhouette_samples(distances, groups, metric="precomputed"))
+        each = silhouette_samples(distances, groups, metric="precomputed")
+        return float(np.average(each, weights=weights))
 
     numbers = [count] if count else range(2, MOST_CHOSEN + 1)
-    groups = max((fcluster(tree, number, "maxclust")[first] for number in numbers), key=apartness)
+    choices = [fcluster(tree, number, "maxclust")[first] for number in numbers]
+    scores, gains = [*map(apartness, choices)], np.square(tree[:, 2])
+    if max(scores) < CLEAR:  # Where actions shade into each other, the score creeps up for ever.
+        scores = scores[: max(1, int((gains >= LEAST_GAIN * gains.sum()).sum()))]
+    groups = choices[int(np.argmax(scores))]
     return unit((np.unique(groups)[:, None] == groups) * weights @ places[rows])
 
 

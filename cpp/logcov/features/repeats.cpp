@@ -29,6 +29,7 @@ constexpr int kFooledOften = 3;
 
 /// Changes are measured on every so many rows, and scaled up to the whole frame.
 constexpr int kFootageRows = 2, kMaskRows = 4;
+constexpr int kRowsAhead = 24, kCacheLine = 64;
 /// In grey levels: what an encoder's touch-up seldom passes, what a jump must pass, and what only
 /// real motion passes.
 constexpr int kTouchUp = flow::FramePicker::kTouchUp, kClear = 12, kStrong = 32;
@@ -205,8 +206,14 @@ ImageView RepeatRemover::sampled(const ImageView& image) const {
 double RepeatRemover::change_between(const ImageView& a, const ImageView& b) const {
   const simd::FlowKernels& kernels = simd::flow_kernels();
   if (content_ == Content::kMasks) {
-    return kMaskRows *
-           sum_rows(a, b, [&](auto* p, auto* q) { return kernels.count_flipped(p, q, a.width); });
+    return kMaskRows * sum_rows(a, b, [&](auto* p, auto* q) {
+             // This is the first look at a mask, and waiting for memory would be most of its cost.
+             const auto ahead = reinterpret_cast<std::uintptr_t>(q) + kRowsAhead * b.stride;
+             for (int x = 0; x < a.width + kCacheLine; x += kCacheLine) {
+               __builtin_prefetch(reinterpret_cast<void*>(ahead + x));
+             }
+             return kernels.count_flipped(p, q, a.width);
+           });
   }
   return kFootageRows * sum_rows(a, b, [&](auto* p, auto* q) {
            return kernels.change_energy(p, q, a.width, kTouchUp);

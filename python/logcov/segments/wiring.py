@@ -151,8 +151,8 @@ def describe_file(
                         describer.push(block)
                 except LogcovError as error:
                     results[index] = type(error)(f"{clips[index].place}: {error}")
-                if len(results) == len(clips):
-                    break
+                if block is not None and len(results) == len(clips):
+                    break  # Every clip has failed.
     except LogcovError as error:
         return [results.get(index, error) for index in range(len(clips))]
     return [results[index] for index in range(len(clips))]

@@ -70,3 +70,12 @@ def test_a_model_calls_noise_no_motion_and_sees_an_action_through_it():
     model = logcov.Recognizer().fit(clips, np.repeat(actions, 2))
     assert set(model.predict(list(NOISE.values()))) == {logcov.NO_MOTION}
     assert model.predict([clips[2] ^ NOISE["salt alone"][0]])[0] != logcov.NO_MOTION
+
+
+def test_a_lull_beside_real_motion_is_part_of_it_and_a_long_one_is_not():
+    def changes(still):
+        wave = demo.draw_clip("wave-left", 1, masks=True)[1:30]
+        return logcov.describe(np.concatenate([NOISE["ragged edge"][:still], wave])).changes
+
+    assert changes(12).all()
+    assert not changes(40)[:8].any() and changes(40)[10:].all()

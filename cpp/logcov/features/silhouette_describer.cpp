@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <iterator>
+#include <limits>
 #include <utility>
 
 #include "logcov/features/flicker.hpp"
@@ -87,7 +88,7 @@ std::vector<Segment> SilhouetteDescriber::push(const std::vector<Frame>& frames,
   const int64_t known_ticks = masks.back().time / kTick + 1;
   std::vector<Segment> segments = advance(std::move(masks), known_ticks, execution);
   repeats_ = std::move(repeats);
-  return segments;
+  return lulls_.decide(std::move(segments), next_start_);
 }
 
 std::vector<Segment> SilhouetteDescriber::close(double end) {
@@ -96,7 +97,8 @@ std::vector<Segment> SilhouetteDescriber::close(double end) {
   const std::vector<Shot> shots = repeats_.close();
   std::vector<Mask> masks = joined(shots);
   const int64_t last = masks.back().time;
-  return advance(std::move(masks), nearest_tick(std::clamp(time, last, last + longest_gap_)), {});
+  const int64_t ticks = nearest_tick(std::clamp(time, last, last + longest_gap_));
+  return lulls_.decide(advance(std::move(masks), ticks, {}), std::numeric_limits<int64_t>::max());
 }
 
 /// The masks that were held, and then these.
@@ -225,7 +227,7 @@ std::vector<Segment> SilhouetteDescriber::describe(const Batch& batch) const {
     const simd::Spans spans = shapes.back()->spans();
     const bool plain = shapes.size() == drawn && segment.change > kBeyondNoise &&
                        spans.pixels > kSolidSpan * (spans.last - spans.first);
-    if (segment.change > 0 && !plain && !really_moves(shapes)) segment.change = 0;
+    if (segment.change > 0 && !plain && !really_moves(shapes)) segment.change *= -1;
   }
   return segments;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "logcov/covariance/segment.hpp"
+#include "logcov/features/lulls.hpp"
 #include "logcov/features/repeats.hpp"
 #include "logcov/features/tunnel.hpp"
 #include "logcov/image.hpp"
@@ -27,7 +28,7 @@ class SilhouetteDescriber {
   /// Returns the remaining segments of a video that ends at `end` seconds.
   std::vector<Segment> close(double end);
   /// Every segment that starts before this tick has been returned.
-  std::int64_t settled() const { return next_start_; }
+  std::int64_t settled() const { return lulls_.decided(next_start_); }
   int dimension() const { return kTunnelFeatures; }
 
  private:
@@ -54,6 +55,7 @@ class SilhouetteDescriber {
   std::int64_t longest_gap_;
   bool closed_ = false;
   RepeatRemover repeats_;
+  Lulls lulls_;
   std::int64_t origin_ = 0, next_start_ = 0;
   std::vector<Mask> held_;
 };

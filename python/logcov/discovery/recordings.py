@@ -109,7 +109,8 @@ class Recording:
         if not isinstance(self.tracks, str):
             return self.tracks
         with suppress(LogcovError):  # The file may be gone, and then only the name is known.
-            return TrackFiles().read(clip) if (clip := self.clip()) else None
+            if clip := self.clip():
+                return TrackFiles().read(clip)
         return None
 
     def rows_within(self, start: float, end: float) -> Codes:

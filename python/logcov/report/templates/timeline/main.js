@@ -5,6 +5,9 @@ const study = new Study(data);
 
 function restore() {
   try {
+    // Chromium silently gives no storage to a page that asks before the browser has registered it
+    // (DOMStorageContextWrapper::IsRequestValid). Reading the cookies waits until it has.
+    void document.cookie;
     const { marks = [], renamed = [] } = JSON.parse(localStorage.getItem(data.key)) ?? {};
     Object.assign(study, { marks, renamed: new Map(renamed) });
     study.classes = study.classes.map((label) => study.nameOf(label));

@@ -63,8 +63,6 @@ def predict(
 
 
 def _result(model: "Model", clip: "Segments", explain: bool, n_jobs: int | None) -> dict[str, Any]:
-    from logcov.formats import name_from
-
     prediction = model.predict(clip, n_jobs)
     result = {
         "label": prediction.label,
@@ -74,6 +72,8 @@ def _result(model: "Model", clip: "Segments", explain: bool, n_jobs: int | None)
     }
     if not explain:
         return result
+    from logcov.formats import name_from  # Late: a plain prediction needs no format.
+
     why = model.explain(clip, n_jobs)
     near = [asdict(each) | {"source": name_from(".", each.source)} for each in why.neighbours]
     return result | {"votes": why.votes, "neighbours": near}

@@ -79,7 +79,7 @@ def _is_flat(frame: Pixels) -> bool:
 def _may_flood(masks: Pixels) -> bool:
     """An empty top row settles it, and is far quicker to read than the sides."""
     _, height, width = masks.shape
-    return width < 2 * (1 - _FLOODED) * (width + height) or bool(masks[:, 0].any())
+    return width < 2 * (1 - _FLOODED) * (width + height) or bool(np.count_nonzero(masks[:, 0]))
 
 
 def _flooded(masks: Pixels) -> list[bool]:

@@ -69,7 +69,9 @@ class Settings:
             "twins": _twins(self.twins),
         }
         vars(self).update(plain)
-        if not isinstance(self.background, str | PathLike | np.ndarray | None):
+        if self.background is not None and not isinstance(
+            self.background, str | PathLike | np.ndarray
+        ):
             raise LogcovError("background must be a picture of the empty scene: a path or an array")
         if self.background is not None and self.kind == "masks":
             raise LogcovError("a background picture is for footage, but kind is masks")
@@ -156,7 +158,7 @@ class Settings:
 
 
 def _flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
+    if not isinstance(value, (bool, np.bool_)):
         raise LogcovError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 
@@ -175,7 +177,7 @@ def _twins(value: Any) -> str | tuple[tuple[str, ...], ...]:
 
 def _epsilon(value: Any) -> float:
     # The query has unit length, so from 1 upwards the empty code would do for every query.
-    if not isinstance(value, Real) or value < 0 or not value < 1:
+    if not isinstance(value, (float, Real)) or value < 0 or not value < 1:
         raise LogcovError(f"epsilon must be at least 0 and below 1, not {value!r}")
     return float(value)
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing, suppress
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
+from typing import TypeAlias
 
 import av
 import numpy as np
@@ -27,7 +28,10 @@ from logcov.video.packets.damage import (
 from logcov.video.packets.decoding import open_file, picture_of, video_stream
 from logcov.video.packets.recovery import Decoder
 
+Item: TypeAlias = VideoFrame | Loss | Fault
+
 _INDEXED_FORMATS = ("mov", "matroska", "avi")
+_RUN_PIXELS = 500_000  # a judgement: so many decoded pixels still lie in the cache
 _SHORTEST_SEEK = 2.0  # a judgement: a usual distance between key frames, in seconds
 
 
@@ -46,7 +50,8 @@ class VideoReader:
         if found:
             last = found
             yield clock.time, Picture(found, *manner)
-        for item, following in pairwise(chain([] if found else self._head, self._items, [None])):
+        items = _in_runs(self._items, _RUN_PIXELS // (last.width * last.height))
+        for item, following in pairwise(chain([] if found else self._head, items, [None])):
             if isinstance(item, Fault):
                 raise DamagedVideoError(str(item), clock.time)
             if not isinstance(item, VideoFrame):
@@ -128,7 +133,7 @@ class VideoReader:
         indexed = self._container.format.name.startswith(_INDEXED_FORMATS)
         self.seekable = indexed and self._clock.stamped
 
-    def _decode(self) -> Generator[VideoFrame | Loss | Fault, None, None]:
+    def _decode(self) -> Generator[Item, None, None]:
         """Yield what follows the container's position. A Fault comes last, if the file is cut."""
         decoder, faults = Decoder(self._stream), list[Fault]()
         self._owed = False  # whether the latest packet's frame has yet to come
@@ -177,6 +182,17 @@ class VideoReader:
         self._items = self._decode()
         frame = next(self._items, None)
         return frame if isinstance(frame, VideoFrame) and frame.key_frame else None
+
+
+def _in_runs(items: Iterator[Item], most: int) -> Iterator[Item]:
+    """Decode several small frames at a time, or the decoder and Python evict each other's code.
+
+    The runs grow, so that a look at the first frames decodes few more.
+    """
+    size = 1
+    while run := list(islice(items, size)):
+        yield from run
+        size = max(1, min(2 * size, most))
 
 
 @lru_cache(maxsize=8)

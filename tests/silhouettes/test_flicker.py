@@ -79,3 +79,13 @@ def test_a_lull_beside_real_motion_is_part_of_it_and_a_long_one_is_not():
 
     assert changes(12).all()
     assert not changes(40)[:8].any() and changes(40)[10:].all()
+
+
+def test_slow_motion_between_two_cuts_is_not_taken_for_a_slow_camera():
+    masks = np.zeros((100, 120, 300), bool)
+    masks[:30, 10:110, 10:70] = masks[30:70, 10:110, 120:180] = masks[70:, 10:110, 230:290] = True
+    for tick in range(40):  # An arm that rises and falls.
+        top = 20 + 2 * min(tick, 39 - tick)
+        masks[30 + tick, top : top + 12, 180:188] = True
+    alone = logcov.describe(masks[32:68]).covariances
+    np.testing.assert_allclose(logcov.describe(masks).covariances[8:16], alone, atol=1e-9)

@@ -183,8 +183,14 @@ bool RepeatRemover::fools_picker(const ImageView& next) {
 }
 
 bool RepeatRemover::is_quiet(const ImageView& rows, double change) const {
+  if (content_ == Content::kMasks) {
+    const auto slight = [&](double by) { return by < least_change() || kMaskJump * by < jump_; };
+    // Slow motion between two cuts changes little from frame to frame, but it adds up.
+    if (hold_.empty() || successor_) return slight(change);
+    const double drift = change_between(sampled(hold_.front().image), rows);
+    return slight(change) && slight(drift);
+  }
   if (change < least_change()) return true;
-  if (content_ == Content::kMasks) return kMaskJump * change < jump_;
   // The first picture has no jump to be measured against. And after a cut or a flash, an actor's
   // ordinary motion is small too.
   return (jump_ == 0 || kJump * change < jump_) &&

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,8 @@ class Command(TyperCommand):
         values, _, given = self.make_parser(ctx).parse_args(list(args))
         names: set[str] = set()
         for each, count in Counter(given).items():
-            if isinstance(each, TyperArgument) and (value := values.get(each.name or "")):
+            value = values.get(each.name or "")  # One that is missing is None, or a sentinel.
+            if isinstance(each, TyperArgument) and isinstance(value, str | Sequence):
                 names.update([value] if isinstance(value, str) else value)
             if isinstance(each, TyperOption) and count > 1 and not (each.multiple or each.is_flag):
                 ctx.fail(f"{each.opts[0]} is given {count} times, but takes one value here.")

@@ -80,7 +80,7 @@ def one_person() -> Figure:
 
     ours, thesis = (share(described("Weizmann videos", thesis)) for thesis in (False, True))
     check = "Weizmann videos, trained on one person and tested on eight"
-    return Figure(check, f"{ours:.1%} (thesis: {thesis:.1%})", "80%", ours >= 0.8)
+    return Figure(check, f"{ours:.1%} (thesis: {thesis:.1%})", "93%", ours >= 0.93)
 
 
 def calibration(name: str) -> Figure:
@@ -116,9 +116,9 @@ def changed_footage() -> list[Figure]:
 def figures() -> list[Figure]:
     return [
         accuracy(MASKS, 89),
-        accuracy("Weizmann videos", 89),
-        accuracy("KTH intervals", 553, recall=0.75),
-        accuracy("YouTube clips", 178),
+        accuracy("Weizmann videos", 90),
+        accuracy("KTH intervals", 554, recall=0.81),
+        accuracy("YouTube clips", 221),
         one_person(),
         *map(calibration, TABLES),
         *changed_footage(),

@@ -153,6 +153,7 @@ def test_other_files_are_refused(refusal, tmp_path):
         (("clips", 0, "label"), 1, "mix text and numbers"),
         (("clips", 0, "span"), [0, float("nan")], "clips[0].span"),
         (("settings", "features"), "flow", "invalid settings"),
+        (("settings", "crop"), [0, 0, 5, 5], "invalid region"),
         (("settings", "epsilon"), 10**400, "epsilon must be"),
     ],
 )

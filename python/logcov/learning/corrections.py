@@ -139,7 +139,7 @@ def _of_video(clip: Clip, index: dict[str | None, list[Example]]) -> list[Exampl
     """Find a video's clips by its content, or by its name where either side has no fingerprint."""
     recording = fingerprint(clip)
     if isinstance(clip.source, np.ndarray):
-        return index[recording] + index[format_1_checksum(clip.source)]
+        return index[recording] + index[format_1_checksum(clip.source)] if clip.source.size else []
     named = index[clip.file] or index[source_name(clip)]
     if recording is None:
         return named

@@ -15,7 +15,7 @@ from logcov.base.errors import LogcovError
 from logcov.base.files import name_from
 from logcov.features.blocks import Block
 from logcov.geometry.regulariser import Regulariser
-from logcov.learning.examples import Example, check_limits, is_label, label_problems
+from logcov.learning.examples import Example, check_limits, cropped, is_label, label_problems
 from logcov.learning.fingerprints import KnownSegments
 from logcov.learning.model import Model
 from logcov.segments.descriptor import Descriptor
@@ -114,6 +114,7 @@ def read(stored: dict[str, Any], arrays: Arrays, folder: Path, n_jobs: int | Non
         own = {key: block.rows(rows) for key, block in blocks.items()}
         place = {key: getattr(clip, key) for key in _OF_SEGMENTS}
         segments = KnownSegments(own, start[rows], end[rows], how, name, file=file, **place)
+        FORMAT.require(cropped(segments, settings) is segments, "region")
         examples.append(Example(clip.start, clip.end, clip.label, clip.group, segments))
     return Model.from_examples(examples, settings, tuning=header.tuning, n_jobs=n_jobs)
 

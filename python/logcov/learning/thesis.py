@@ -32,6 +32,8 @@ class ThesisScorer:
             self._embed = Embedding(training.segments, form="plain", n_jobs=n_jobs)
             atoms = self._embed(training.segments, n_jobs).even
             self._coder = SparseCoder(atoms, self._classes, settings.epsilon)
+        elif self._metric != "mean":
+            _ = self._search  # Now, so that matrices which it refuses never make a model.
 
     @cached_property
     def rows(self) -> Codes:

@@ -10,6 +10,8 @@ CONFIGURE = $(BIN)/cmake -S . -G Ninja --log-level=WARNING -DLOGCOV_TESTS=ON -DL
 	-DCMAKE_PREFIX_PATH="$$($(BIN)/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')"
 BUILD := $(BIN)/cmake --build
 RELEASE := build/release
+# The workers fill the cores, so the peers' BLAS must start no threads of its own.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 .PHONY: demo install test test-cpp test-python lint bench bench-micro accuracy clean check-all \
 	check-sanitizers check-example check-slow check-clang check-old-x86 check-arm64 check-packages
@@ -26,7 +28,7 @@ test-cpp: install
 	$(RELEASE)/tests/cpp/core_tests
 
 test-python: install .venv/test.group
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	$(PYTEST) --dist loadfile
 
 lint: install .venv/test.group .venv/lint.group
 	$(BIN)/ruff check .
@@ -69,7 +71,7 @@ check-example: install
 check-all: check-slow check-clang check-old-x86 check-arm64 check-packages
 
 check-slow: install .venv/test.group
-	$(BIN)/pytest -m slow --numprocesses auto --maxprocesses 4
+	$(PYTEST) -m slow
 
 check-clang: .venv/build.group
 	.ci/need clang

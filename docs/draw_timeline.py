@@ -1,4 +1,4 @@
-"""Make timeline.png, the picture in reports.md, from synthetic clips: `python docs/draw_timeline.py`."""
+"""Make timeline.png from synthetic clips: `python docs/draw_timeline.py`."""
 
 import shutil
 import subprocess

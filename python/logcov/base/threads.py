@@ -1,8 +1,9 @@
 """What `n_jobs` means, and tasks on that many threads."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from numbers import Integral
 from threading import Event
 from typing import TypeAlias, TypeVar
@@ -50,6 +51,15 @@ def on_threads(
             stop.set()
             pool.shutdown(cancel_futures=True)
     return [future.result() for future in futures]
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads ignore `n_jobs`, and on a busy machine they can stall for minutes."""
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def give_up_if(stop: Event | None) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from logcov.base import files
 from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError, raise_failures
+from logcov.base.threads import one_blas_thread
 from logcov.discovery import index_file
 from logcov.discovery.freshness import content, stamp
 from logcov.discovery.index_file import Contents
@@ -31,6 +32,7 @@ class UnusableIndexError(LogcovError):
     """The file to keep an index in is damaged, or was made in another way."""
 
 
+@one_blas_thread()
 def build(
     sources: Sequence[Source],
     settings: Settings,

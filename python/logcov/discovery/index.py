@@ -12,6 +12,7 @@ from logcov.actors.trails import trail_of
 from logcov.base import files
 from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError, raise_failures
+from logcov.base.threads import one_blas_thread
 from logcov.base.times import Span
 from logcov.bouts.timeline import Timeline
 from logcov.discovery import index_file
@@ -118,6 +119,7 @@ class Index:
         left_out = dict.fromkeys(query.recordings, query.span)
         return search(self.recordings, query.sketches[moving], seconds, count, left_out)
 
+    @one_blas_thread()
     def discover(self, kinds: int | None = None) -> list[Timeline]:
         """Return a timeline for each recording, with bouts of "kind 1", "kind 2" and so on."""
         if kinds is None:
@@ -125,6 +127,7 @@ class Index:
         _check_count("kinds", kinds, MOST_KINDS)
         return timelines(self.recordings, find_kinds(self.recordings, kinds))
 
+    @one_blas_thread()
     def suggest(self, count: int = 10, model: Any = None) -> list[Stretch]:
         """Return the stretches most worth labelling next, all different from each other.
 
@@ -140,6 +143,7 @@ class Index:
         return self.candidates.best(count, labelled, self.candidates.doubts(judge, seen))
 
     @cached_property
+    @one_blas_thread()
     def candidates(self) -> Candidates:
         return Candidates(self.recordings, self._kinds)
 

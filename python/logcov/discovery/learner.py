@@ -13,6 +13,7 @@ import numpy as np
 
 from logcov.base.clip import Clip, Source, as_clip
 from logcov.base.errors import LogcovError
+from logcov.base.threads import one_blas_thread
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.bouts.evidence import Evidence
 from logcov.bouts.timeline import Timeline
@@ -169,6 +170,7 @@ class Lesson:
             rows = evidence.of_segments(seen, hidden)
         return smoothing.timeline(recording, evidence, rows, classes)
 
+    @one_blas_thread()
     def suggest(self, count: int = 10) -> list[Stretch]:
         """Return the stretches most worth marking next. None has been marked."""
         candidates, doubts = self.learner.index.candidates, None

@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.base.threads import one_blas_thread
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.discovery.packing import pack, unpack
 from logcov.discovery.recordings import AXES, LENGTH, Recording, Sketches
@@ -81,7 +82,8 @@ def fit_space(recordings: Sequence[Recording], n_jobs: int | None) -> Space | No
     jumps = (vectors[lag:] - vectors[:-lag])[np.isclose(apart, lag * how.step / TICKS_PER_SECOND)]
     noise = jumps.T @ jumps / max(2 * len(jumps), 1)
     noise += (RIDGE * np.trace(noise) / size + 1e-6) * np.eye(size)
-    slowness, axes = eigh((vectors - centre).T @ (vectors - centre) / len(vectors), noise)
+    with one_blas_thread():  # SciPy has a BLAS of its own, which may only now have been loaded.
+        slowness, axes = eigh((vectors - centre).T @ (vectors - centre) / len(vectors), noise)
     # An axis that is no slower than noise must not be made to count for more.
     axes = (axes * np.maximum(slowness, 1) ** -FLATTENING)[:, ::-1][:, :AXES]
     axes = np.pad(axes, ((0, 0), (0, AXES - axes.shape[1])))

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from logcov.base.threads import one_blas_thread
 from logcov.embedding.embedding import Embedding, Vectors, evenly
 from logcov.geometry.checks import Floats
 from logcov.learning.ridge import Regression
@@ -59,7 +59,7 @@ class KernelScorer:
         self._landmark_rows = by_class[evenly(self._weights[by_class], count)]
         self._landmarks = self._vectors[self._landmark_rows]
         self._landmark_squares = self._landmarks.squares()
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             centre = self._weights @ self._vectors.even
             variance = self._weights @ self._vectors.squares() - centre @ centre
             self._width = WIDTH * max(float(variance), 1e-6)
@@ -88,7 +88,7 @@ class KernelScorer:
     def held_out(self, n_jobs: int | None) -> tuple[Floats, Floats]:
         """Score the training segments `rows`, each as if its fold had been left out."""
         scores = np.zeros((len(self.rows), len(self._images)))
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             # Made again, because a model should not carry these large tables.
             parts = self._regressions(self._squared_distances(self._vectors, np.matmul))
             for fold in np.unique(self._folds[self._folds >= 0]):

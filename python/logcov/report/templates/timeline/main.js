@@ -1,13 +1,18 @@
 // The review page: the editor, with its marks kept in the browser.
 
+// Chromium silently keeps nothing for a page that touches storage, or listens to it, before the browser
+// has registered the page (DOMStorageContextWrapper::IsRequestValid). Reading the cookies waits for that.
+try {
+  void document.cookie;
+} catch {
+  // A sandboxed frame has neither.
+}
+
 const data = JSON.parse(byId("data").textContent);
 const study = new Study(data);
 
 function restore() {
   try {
-    // Chromium silently gives no storage to a page that asks before the browser has registered it
-    // (DOMStorageContextWrapper::IsRequestValid). Reading the cookies waits until it has.
-    void document.cookie;
     const { marks = [], renamed = [] } = JSON.parse(localStorage.getItem(data.key)) ?? {};
     Object.assign(study, { marks, renamed: new Map(renamed) });
     study.classes = study.classes.map((label) => study.nameOf(label));

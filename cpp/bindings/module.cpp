@@ -6,6 +6,7 @@
 namespace logcov::bindings {
 
 void bind_actors(py::module_ module);
+void bind_bouts(py::module_ module);
 void bind_covariance(py::module_ module);
 void bind_flow(py::module_ module);
 void bind_image(py::module_ module);
@@ -28,6 +29,7 @@ PYBIND11_MODULE(_core, module) {
   module.def("use_path", &simd::use_path, "path"_a);
 
   bind_actors(module.def_submodule("actors"));
+  bind_bouts(module.def_submodule("bouts"));
   bind_covariance(module.def_submodule("covariance"));
   bind_flow(module.def_submodule("flow"));
   bind_image(module.def_submodule("image"));

@@ -1,10 +1,14 @@
 import itertools
-import tracemalloc
+import mmap
+import sys
+from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from logcov.base.errors import LogcovError
 from logcov.bouts.smoother import Smoother
 
 
@@ -68,12 +72,16 @@ def test_weak_evidence_still_puts_the_change_where_it_began():
     assert states(smooth(rows, toll=1, shortest=1, lag=3)) == [0] * 10 + [1] * 40
 
 
+def test_rows_of_another_width_are_refused():
+    with pytest.raises(LogcovError, match="width"):
+        Smoother(np.ones(2), 3, shortest=1, lag=1).push(np.zeros((4, 2)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 def test_memory_does_not_grow():
-    rows = np.random.default_rng(0).normal(size=(500, 4))
-    smoother, held = Smoother(np.ones(4), 4, shortest=2, lag=5), []
-    tracemalloc.start()
-    for _ in range(8):
+    rows = np.random.default_rng(0).normal(size=(5000, 200))
+    smoother, pages = Smoother(np.ones(4), 200, shortest=2, lag=5), []
+    for _ in range(30):  # 240 MB of rows
         smoother.push(rows)
-        held.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-    assert held[-1] - held[1] < 10_000
+        pages.append(int(Path("/proc/self/statm").read_text().split()[1]))
+    assert (pages[-1] - pages[1]) * mmap.PAGESIZE < 5e6

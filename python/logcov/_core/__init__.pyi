@@ -1,4 +1,5 @@
 from . import actors as actors
+from . import bouts as bouts
 from . import covariance as covariance
 from . import flow as flow
 from . import image as image

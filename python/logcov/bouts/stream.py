@@ -117,7 +117,7 @@ class Stream:
         with naming(_NAME):
             times, end = np.array([shown]), shown + 1 / self._fps
             blocks = {
-                crop: video.Frames(prepare(picture)[None], times, end)
+                crop: video.Frames(prepare(picture)[None], times, end, pictures=[picture])
                 for crop, prepare in self._preparers.items()
             }
             if self._kind_is_open and self._count % _KIND_INTERVAL == 0:

@@ -197,6 +197,15 @@ class Classifying:
             "By default the clips decide.",
         ),
     ] = None
+    network: Annotated[
+        str | None,
+        _option(
+            "--network",
+            "NAME",
+            "Also use what a pretrained image model sees: facebook/dinov2-small, another name on "
+            "the Hugging Face hub, or a folder.",
+        ),
+    ] = None
 
 
 @dataclass(frozen=True)

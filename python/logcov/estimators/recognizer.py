@@ -63,6 +63,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         kind: str = "auto",
         twins: str | Sequence[tuple[Label, Label]] = "auto",
         view: str = "auto",
+        network: str | PathLike[str] | None = None,
         preset: str = "default",
         skip_short: bool = False,
         n_jobs: int | None = None,
@@ -80,6 +81,7 @@ class Recognizer(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.kind = kind
         self.twins = twins
         self.view = view
+        self.network = network
         self.preset = preset
         self.skip_short = skip_short
         self.n_jobs = n_jobs

@@ -84,6 +84,8 @@ def describe_each(
     """Do the long work, and return each source's segments or error."""
     items: list[Any] = [_checked(item, descriptor) for item in _items(sources)]
     files = _by_file(items)
+    if files and descriptor.network and not backend_is_chosen():
+        descriptor.network.encoder()  # One error if it cannot be had, and not one for each file.
     work = partial(_describe, Cache(memory), settings.loaded(), descriptor)
     tasks = [list(file.values()) for file in files]
     if backend_is_chosen():

@@ -18,6 +18,8 @@ from logcov.base.errors import LogcovError
 from logcov.base.threads import thread_count
 from logcov.base.times import TICKS_PER_SECOND, Span
 from logcov.features.blocks import BlockDescriber
+from logcov.features.network.describer import NetworkDescriber
+from logcov.features.network.network import NETWORK
 from logcov.geometry.checks import Floats
 from logcov.segments.descriptor import Descriptor
 from logcov.segments.pauses import LONGEST_HOLD, LONGEST_INTERVAL, NO_FRAMES, Pauses
@@ -100,6 +102,9 @@ class Describer:
             if scene is not None:
                 scene = video.read_picture(scene, mode, crop=clip.crop, max_pixels=max_pixels)
             self._stage = MaskMaker(scene)
+        self._network: NetworkDescriber | None = None
+        if descriptor.network and view:
+            self._network = NetworkDescriber(descriptor.network, clip, view, self._threads)
         self._take: _Take | None = None
         self._closed: list[_Take] = []
         self._first: float | None = None
@@ -120,6 +125,8 @@ class Describer:
         self.now, self.described = block.end, []
         if self.locator and isinstance(block, Frames):
             self.locator.advance(block, self.descriptor.kind == "masks")
+        if self._network and isinstance(block, Frames):
+            self._network.push(block)
         for part in [block] if isinstance(block, Gap) else self._pauses.split(block):
             if isinstance(part, Gap):
                 with suppress(LogcovError):  # The masks may yet be found after the gap.
@@ -214,6 +221,9 @@ class Describer:
         ticks, blocks = take.blocks.drain()
         start = ticks / TICKS_PER_SECOND + take.start
         end = (ticks + self.descriptor.length) / TICKS_PER_SECOND + take.start
+        settled = take.start + take.blocks.settled / TICKS_PER_SECOND
+        if self._network:
+            blocks[NETWORK] = self._network.block(start, end, min(settled, take.end))
         (name, file), clip = self._origin, self.clip
         segments = Segments(
             blocks,
@@ -228,6 +238,5 @@ class Describer:
             self._view,
             clip.fps,
         )
-        settled = take.start + take.blocks.settled / TICKS_PER_SECOND
         hidden = self._stage.hidden(start, end) if isinstance(self._stage, ActorWindow) else 0.0
         return Piece(segments, (take.start, take.end), settled, closes, hidden)

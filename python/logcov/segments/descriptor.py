@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.features.feature_set import FeatureSet
+from logcov.features.network.network import Network
 from logcov.features.table import feature_set
 from logcov.video.frames import Mode
 
@@ -24,6 +25,8 @@ class Descriptor:
     centre: bool
     view: View = "side"
     """From the top, everything is measured in the actor's own axes."""
+    network: Network | None = None
+    """What gives one more block, of vectors, after those of the feature sets."""
 
     @property
     def sets(self) -> list[FeatureSet]:
@@ -69,6 +72,7 @@ class Descriptor:
         return (
             f"{'centred ' if self.centre else ''}{' and '.join(names)} features "
             f"(version {' and '.join(map(str, versions))}) "
+            f"{f'and the network {self.network} ' if self.network else ''}"
             f"{'from the top ' if self.view == 'top' else ''}in segments of "
             f"{self.length / TICKS_PER_SECOND:g} s every {self.step / TICKS_PER_SECOND:g} s"
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
-from os import PathLike
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from logcov.base.clip import Clip, Crop, as_crop
 from logcov.base.errors import LogcovError
 from logcov.base.times import TICKS_PER_SECOND, ticks
 from logcov.features import table
+from logcov.features.network.network import Network
 from logcov.segments.descriptor import Descriptor, Kind, View
 from logcov.segments.segments import Segments
 
@@ -52,6 +53,8 @@ class Settings:
     view: str = "auto"
     crop_views: tuple[tuple[int, int], ...] = ()
     """The sizes of the views that `crop` was chosen for. Training sets it."""
+    network: str | None = None
+    """A pretrained image model: its name on the Hugging Face hub, or its folder."""
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -67,6 +70,7 @@ class Settings:
             "step": _seconds("step", self.step),
             "crop": as_crop(self.crop),
             "twins": _twins(self.twins),
+            "network": _network(self.network),
         }
         vars(self).update(plain)
         if self.background is not None and not isinstance(
@@ -77,6 +81,13 @@ class Settings:
             raise LogcovError("a background picture is for footage, but kind is masks")
         if self._wants_masks and not table.chosen(self.features, self.thesis, True)[0].of_masks:
             raise LogcovError(f"centre and background are for silhouettes, not {self.features}")
+        if self.network and (
+            self.thesis or self.metric != "auto" or self.classifier not in ("auto", "kernel")
+        ):
+            raise LogcovError(
+                "a network is for the default classifier: the thesis's setting, nearest and sparse "
+                "compare only covariances"
+            )
         if self.view == "top" and not self.can_turn:
             raise LogcovError(
                 "silhouettes cannot be described from the top: leave out features, centre and "
@@ -95,6 +106,8 @@ class Settings:
         """Return the descriptor that these settings give to sources of this kind."""
         if kind == "masks" and self.background is not None:
             raise LogcovError("a background picture is for footage, but the sources are masks")
+        if kind == "masks" and self.network:
+            raise LogcovError("a network needs footage to look at, but the sources are masks")
         view: View = "top" if self.view == "top" else "side"
         shapes = (kind == "masks" and view == "side") or self._wants_masks
         sets = table.chosen(self.features, self.thesis, shapes)
@@ -102,7 +115,8 @@ class Settings:
         length = length if self.segment is None else ticks(self.segment)
         step = min(STEP, length) if self.step is None else ticks(self.step)
         blocks = tuple((each.name, each.version) for each in sets)
-        return Descriptor(blocks, kind, length, step, self.centre, view)
+        network = Network.named(self.network) if self.network else None
+        return Descriptor(blocks, kind, length, step, self.centre, view, network)
 
     def allows(self, descriptor: Descriptor) -> bool:
         """Whether segments that were described earlier meet every choice that was made here."""
@@ -114,6 +128,11 @@ class Settings:
             and self.view in ("auto", descriptor.view)
             and (descriptor.centre or not self.centre)
             and (descriptor.makes_masks or self.background is None)
+            and (
+                descriptor.network.is_named(self.network)
+                if descriptor.network
+                else not self.network
+            )
         )
 
     def classifier_for(self, descriptor: Descriptor) -> str:
@@ -173,6 +192,13 @@ def _twins(value: Any) -> str | tuple[tuple[str, ...], ...]:
     if len(set(map(str, pairs.flat))) < pairs.size:
         raise LogcovError(f"a class can have only one twin, other than itself: {value!r}")
     return tuple(tuple(map(str, pair)) for pair in pairs) if pairs.size else "none"
+
+
+def _network(value: object) -> str | None:
+    name = fspath(value) if isinstance(value, PathLike) else value
+    if name is None or (isinstance(name, str) and name.strip() and "\0" not in name):
+        return name
+    raise LogcovError(f"network must be a name on the Hugging Face hub or a folder, not {value!r}")
 
 
 def _epsilon(value: Any) -> float:

@@ -53,7 +53,10 @@ def feed(
         stretches = [clips[group[0]] for group in groups]
         zooms = [zoom_for(clip, view, descriptor) for clip in stretches]
         mode, max_pixels = descriptor.reading
-        lenses = [Lens(None if c.tracks else max_pixels, zooms[i]) for i, c in enumerate(stretches)]
+        lenses = [
+            Lens(None if c.tracks else max_pixels, zooms[i], bool(descriptor.network))
+            for i, c in enumerate(stretches)
+        ]
         if watcher:
             stretches, lenses = [*stretches, watcher], [*lenses, Lens()]
 

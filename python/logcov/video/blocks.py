@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from logcov.base.clip import Clip
-from logcov.video.frames import SAME_TIME, Frames, Pixels
+from logcov.video.frames import SAME_TIME, Frames, Picture, Pixels
 
 # Judgements: enough frames to make the Python around a block cheap, in little enough memory.
 _BLOCK_FRAMES = 32
 _BLOCK_BYTES = 4 << 20
+_BLOCK_PICTURES = 4  # These are at their full size.
 _LONGEST_OVERRUN = 0.25
 """A frame held longer than this past a stretch ends with the stretch. A judgement."""
 
@@ -36,22 +37,28 @@ class Gatherer:
         self.start, self.end = clip.start or 0.0, clip.end or math.inf
         self._times: list[float] = []
         self._pixels: Pixels = np.empty(0, np.uint8)
+        self._pictures: list[Picture] = []
         self.full = False
 
-    def add(self, time: float, pixels: Pixels) -> None:
+    def add(self, time: float, pixels: Pixels, picture: Picture | None = None) -> None:
         count = len(self._times)
         if count == 0:
             room = min(_BLOCK_FRAMES, 1 + _BLOCK_BYTES // pixels.size)
             self._pixels = np.empty((room, *pixels.shape), np.uint8)
         self._pixels[count] = pixels
         self._times.append(time)
-        self.full = count + 1 == len(self._pixels)
+        self._pictures += [picture] if picture else []
+        self.full = count + 1 == len(self._pixels) or len(self._pictures) == _BLOCK_PICTURES
 
     def flush(self, end: float) -> Iterator[tuple[int, Frames]]:
         times, self._times, self.full = self._times, [], False
+        kept, self._pictures = self._pictures, []
         if times:
             end = self.end if end > self.end + _LONGEST_OVERRUN else end
-            yield self.index, Frames(self._pixels[: len(times)], np.array(times), end)
+            yield (
+                self.index,
+                Frames(self._pixels[: len(times)], np.array(times), end, pictures=kept),
+            )
 
     def gap(self, cause: str, start: float, end: float) -> Iterator[tuple[int, Gap]]:
         """Yield the part of a loss that lies in the clip."""

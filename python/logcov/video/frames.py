@@ -1,7 +1,7 @@
 """What goes into the preparation of frames, and what comes out."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -32,6 +32,8 @@ class Frames:
     """Strictly increasing seconds from the source's first frame."""
     end: float
     """When the last frame stops being shown."""
+    pictures: Sequence["Picture"] = field(default=(), kw_only=True)
+    """The same frames as the source stores them, if the reader was asked for those too."""
 
 
 class Picture(NamedTuple):

@@ -18,13 +18,19 @@ from logcov.video.tones import Levels
 class Preparer:
     """Makes the frames of one source upright, square-pixelled, cropped, shrunk and full-range.
 
-    The first frame fixes the size of the view.
+    The first frame fixes the size of the view, unless that is given.
     """
 
-    def __init__(self, mode: Mode, crop: Crop | None = None, max_pixels: int | None = None) -> None:
+    def __init__(
+        self,
+        mode: Mode,
+        crop: Crop | None = None,
+        max_pixels: int | None = None,
+        view: tuple[int, int] | None = None,
+    ) -> None:
         self._mode, self._crop, self._max_pixels = mode, as_crop(crop), max_pixels
         self._levels = Levels()
-        self._view: tuple[int, int] | None = None
+        self._view = view
         self._fits: dict[tuple[int, ...], Fit] = {}
         self._latest: tuple[Picture, NDArray[Any], bool]
 

@@ -32,6 +32,8 @@ class Lens(NamedTuple):
     max_pixels: int | None = None
     zoom: Callable[[float, Pixels, Preparer], Pixels] | None = None
     """Given each frame's time, pixels and preparer, it returns the pixels to use."""
+    pictures: bool = False
+    """Whether each block also holds its frames as the source stores them, in colour."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def read_stretches(
     lenses = max_pixels if isinstance(max_pixels, Sequence) else [Lens(max_pixels)] * len(clips)
     keys = [(clip.crop, lens.max_pixels) for clip, lens in zip(clips, lenses, strict=True)]
     preparers = {key: Preparer(mode, *key) for key in keys}
-    if isinstance(reader, ArrayReader):
+    if isinstance(reader, ArrayReader) and not any(lens.pictures for lens in lenses):
         parts = {key: each.region_to_borrow(reader.frame) for key, each in preparers.items()}
         if all(parts.values()):
             views = [
@@ -143,11 +145,12 @@ def _decoded(
                     if stretch.full or not shown:
                         yield from stretch.flush(time)
                     if shown and isinstance(picture, Picture):
-                        preparer, zoom = preparers[stretch.index], lenses[stretch.index].zoom
+                        preparer, lens = preparers[stretch.index], lenses[stretch.index]
                         if preparer not in prepared:
                             prepared[preparer] = preparer.prepare(picture)
                         pixels = prepared[preparer]
-                        stretch.add(time, zoom(time, pixels, preparer) if zoom else pixels)
+                        pixels = lens.zoom(time, pixels, preparer) if lens.zoom else pixels
+                        stretch.add(time, pixels, picture if lens.pictures else None)
                 lost = (picture.cause, time) if isinstance(picture, Loss) else None
                 active = [stretch for stretch in active if now < stretch.end]
                 if not active and (not waiting or _worth_seeking(reader, waiting[-1], sought, now)):

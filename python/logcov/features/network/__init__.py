@@ -1,0 +1,1 @@
+"""The optional block of a pretrained image model. Only `encoder.py` imports torch."""

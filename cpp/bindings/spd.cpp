@@ -1,5 +1,6 @@
 #include <string>
 
+#include "logcov/simd/product_kernels.hpp"
 #include "logcov/spd/functions.hpp"
 #include "logcov/spd/mean.hpp"
 #include "logcov/spd/nearest.hpp"
@@ -39,15 +40,32 @@ Array<double> map_matrices(Stack array, int threads, Function function) {
   return to_array(std::move(mapped), {array.shape(0), array.shape(1), array.shape(2)});
 }
 
-Array<double> bound_tangent(Stack array, const py::object& reference, int threads) {
-  if (reference.is_none()) {
+Array<double> bound_tangent(Stack array, const py::object& root, int threads) {
+  if (root.is_none()) {
     return to_array(
         on_matrices(array, threads, [](auto& all, auto& run) { return tangent(all, run); }));
   }
-  const Array<double> held(reference);
-  const Matrices origin = to_matrices(held, "reference matrix");
-  return to_array(
-      on_matrices(array, threads, [&](auto& all, auto& run) { return tangent(all, origin, run); }));
+  const Whitener whitener{to_rows(Array<double>(root))};
+  return to_array(on_matrices(array, threads,
+                              [&](auto& all, auto& run) { return tangent(all, whitener, run); }));
+}
+
+template <class T>
+Array<T> rowwise_product(const Array<T>& rows, const Array<T>& table,
+                         simd::TableProducts<T> kernel) {
+  require(rows.ndim() == 2 && table.ndim() == 2 && rows.shape(1) == table.shape(1),
+          "expected two tables with rows of one length");
+  const Index count = rows.shape(0), width = table.shape(0), length = rows.shape(1);
+  Array<T> products({count, width});
+  T* out = products.mutable_data();
+  released(1, [&](auto&& run) {
+    // A judgement: 48 rows stay in the cache while the table passes by.
+    parallel_for(count, 48, run, [&](Index begin, Index end) {
+      kernel(rows.data() + begin * length, end - begin, table.data(), width, length,
+             out + begin * width);
+    });
+  });
+  return products;
 }
 
 void bind_functions(py::module_& module) {
@@ -55,6 +73,16 @@ void bind_functions(py::module_& module) {
   module.def("logm", [](Stack array, int threads) { return map_matrices(array, threads, logm); });
   module.def("expm", [](Stack array, int threads) { return map_matrices(array, threads, expm); });
   module.def("tangent", bound_tangent);
+  module.def("inverse_root", [](Stack array) {
+    const Matrices reference = to_matrices(array, "reference matrix");
+    return to_array(released(1, [&](auto&& run) { return inverse_root(reference, run).matrix; }));
+  });
+  module.def("float_products", [](const Array<float>& rows, const Array<float>& table) {
+    return rowwise_product(rows, table, simd::product_kernels().float_table_products);
+  });
+  module.def("double_products", [](const Array<double>& rows, const Array<double>& table) {
+    return rowwise_product(rows, table, simd::product_kernels().double_table_products);
+  });
   module.def("mean", [](Stack array, const std::string& metric, int threads) {
     return to_array(on_matrices(
         array, threads, [&](auto& all, auto& run) { return mean(all, to_metric(metric), run); }));

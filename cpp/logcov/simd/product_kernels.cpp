@@ -8,6 +8,53 @@ namespace {
 constexpr int kFloats = kLanes<float>;
 constexpr int kDoubles = kLanes<double>;
 
+/// The sum of the lanes, by halves, which takes fewer steps than one lane after another.
+template <class T, int N = kLanes<T>>
+inline T fold(Vector<T, N> lanes) {
+  if constexpr (N <= 2) {
+    return sum(lanes);
+  } else {
+    Vector<T, N / 2> halves[2];
+    __builtin_memcpy(halves, &lanes, sizeof lanes);
+    return fold<T, N / 2>(halves[0] + halves[1]);
+  }
+}
+
+/// Tiles of 3 by 4 products fill the registers. A tile that overhangs repeats the last row, so
+/// every product comes from the same instructions.
+template <class T>
+void table_products(const T* rows, std::ptrdiff_t row_count, const T* table,
+                    std::ptrdiff_t table_count, std::ptrdiff_t length, T* products) {
+  const std::ptrdiff_t whole = length / kLanes<T> * kLanes<T>;
+  for (std::ptrdiff_t j = 0; j < table_count; j += 4) {
+    for (std::ptrdiff_t i = 0; i < row_count; i += 3) {
+      const T *x[3], *y[4];
+      for (int a = 0; a < 3; ++a) x[a] = rows + min(i + a, row_count - 1) * length;
+      for (int b = 0; b < 4; ++b) y[b] = table + min(j + b, table_count - 1) * length;
+      Vector<T> sums[3][4] = {};
+      for (std::ptrdiff_t k = 0; k < whole; k += kLanes<T>) {
+        for (int b = 0; b < 4; ++b) {
+          for (int a = 0; a < 3; ++a) sums[a][b] += load(x[a] + k) * load(y[b] + k);
+        }
+      }
+      Vector<T, 4> totals[3];
+      for (int a = 0; a < 3; ++a) {
+        totals[a] = Vector<T, 4>{fold<T>(sums[a][0]), fold<T>(sums[a][1]), fold<T>(sums[a][2]),
+                                 fold<T>(sums[a][3])};
+      }
+      for (std::ptrdiff_t k = whole; k < length; ++k) {
+        const Vector<T, 4> entries{y[0][k], y[1][k], y[2][k], y[3][k]};
+        for (int a = 0; a < 3; ++a) totals[a] += x[a][k] * entries;
+      }
+      for (int a = 0; a < 3 && i + a < row_count; ++a) {
+        for (int b = 0; b < 4 && j + b < table_count; ++b) {
+          products[(i + a) * table_count + j + b] = totals[a][b];
+        }
+      }
+    }
+  }
+}
+
 /// Four vectors of sums for each query stay in registers. A query's products are the same bits
 /// however many queries there are.
 template <int Queries>
@@ -96,6 +143,7 @@ void subtract_rows(const double* rows, std::ptrdiff_t row_count, int length, con
 
 }  // namespace
 
-const ProductKernels product_kernels{panel_products, row_products, subtract_rows};
+const ProductKernels product_kernels{table_products<float>, table_products<double>, panel_products,
+                                     row_products, subtract_rows};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -10,7 +10,14 @@ namespace logcov::simd {
 /// A panel holds this many vectors: the first entry of each, then the second of each, and so on.
 constexpr int kPanel = 32;
 
+/// Sets products[i * table_count + j] to the product of row i with row j of the table.
+template <class T>
+using TableProducts = void (*)(const T* rows, std::ptrdiff_t row_count, const T* table,
+                               std::ptrdiff_t table_count, std::ptrdiff_t length, T* products);
+
 struct ProductKernels {
+  TableProducts<float> float_table_products;
+  TableProducts<double> double_table_products;
   /// Sets products[q * stride + i] to the product of query q with vector i of the panels.
   void (*panel_products)(const float* panels, std::ptrdiff_t panel_count, int length,
                          const float* queries, int query_count, float* products,

@@ -41,15 +41,33 @@ Rows tangent(const Matrices& matrices, const Execution& execution) {
   return vectors;
 }
 
-Rows tangent(const Matrices& matrices, const Matrices& reference, const Execution& execution) {
-  require(reference.count() == 1 && reference.size() == matrices.size(),
-          "the reference must be one matrix of the same size as the others");
+Whitener inverse_root(const Matrices& reference, const Execution& execution) {
+  require(reference.count() == 1, "the reference must be one matrix");
   const Rows factor = factorise(reference, execution);
   Whitener whitener;
   parallel_for(1, 1, execution, [&](Index, Index) {  // As a batch, so that it can be cancelled.
-    whitener = Solver(matrices.size()).inverse_root(factor.data());
+    whitener = Solver(reference.size()).inverse_root(factor.data());
   });
-  return tangent(factorise(matrices, execution), matrices.size(), whitener, execution);
+  return whitener;
+}
+
+Rows tangent(const Matrices& matrices, const Whitener& whitener, const Execution& execution) {
+  const int size = matrices.size();
+  require(whitener.matrix.rows() == size && whitener.matrix.cols() == size,
+          "the reference must be of the same size as the other matrices");
+  Rows vectors(matrices.count(), packed_length(size));
+  parallel_for(matrices.count(), grain_for(size), execution, [&](Index begin, Index end) {
+    Solver solver(size);
+    double* packed = vectors.row(begin).data();
+    solver.factorise(matrices, begin, end, packed);
+    solver.logarithms(packed, end - begin, whitener, packed);
+    for (Index i = begin; i < end; ++i) weight_off_diagonal(vectors.row(i).data(), size);
+  });
+  return vectors;
+}
+
+Rows tangent(const Matrices& matrices, const Matrices& reference, const Execution& execution) {
+  return tangent(matrices, inverse_root(reference, execution), execution);
 }
 
 Rows tangent(const Rows& factors, int size, const Whitener& whitener, const Execution& execution) {

@@ -18,7 +18,13 @@ Rows tangent(const Matrices& matrices, const Execution& execution = {});
 /// The same of R^-1/2 C R^-1/2, where R is the one matrix in `reference`.
 Rows tangent(const Matrices& matrices, const Matrices& reference, const Execution& execution = {});
 
-/// The same of W C W', from packed factors.
+/// R^-1/2 for the one matrix in `reference`. It costs as much as dozens of tangent vectors.
+Whitener inverse_root(const Matrices& reference, const Execution& execution = {});
+
+/// The tangent vectors of W C W'.
+Rows tangent(const Matrices& matrices, const Whitener& whitener, const Execution& execution);
+
+/// The same, from packed factors.
 Rows tangent(const Rows& factors, int size, const Whitener& whitener, const Execution& execution);
 
 /// The matrices themselves, packed and weighted likewise. They may be singular.

@@ -35,9 +35,20 @@ def tangent(
     A vector is the upper triangle, row after row, with the entries off the diagonal multiplied by
     sqrt(2). Its length is the affine-invariant distance from C to R.
     """
-    origin = None if reference is None else as_matrices(reference, "the reference")
-    vectors = _core.spd.tangent(as_matrices(C), origin, thread_count(n_jobs))
-    return vectors.reshape(*np.shape(C)[:-2], vectors.shape[1])
+    return TangentSpace(reference)(C, n_jobs)
+
+
+class TangentSpace:
+    """`tangent` at one reference, for many calls. The reference costs more than a small batch."""
+
+    def __init__(self, reference: ArrayLike | None = None) -> None:
+        self._root = None
+        if reference is not None:
+            self._root = _core.spd.inverse_root(as_matrices(reference, "the reference"))
+
+    def __call__(self, C: ArrayLike, n_jobs: int | None = None) -> Floats:
+        vectors = _core.spd.tangent(as_matrices(C), self._root, thread_count(n_jobs))
+        return vectors.reshape(*np.shape(C)[:-2], vectors.shape[1])
 
 
 def distances(

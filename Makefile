@@ -14,7 +14,8 @@ RELEASE := build/release
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 .PHONY: demo install test test-cpp test-python lint bench bench-micro accuracy clean check-all \
-	check-sanitizers check-example check-slow check-clang check-old-x86 check-arm64 check-packages
+	check-sanitizers check-example check-slow check-network check-clang check-old-x86 \
+	check-arm64 check-packages
 
 demo: install
 	$(BIN)/logcov demo
@@ -37,7 +38,7 @@ lint: install .venv/test.group .venv/lint.group
 	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 	find cpp tests bench examples -name '*.[ch]pp' -exec $(BIN)/clang-format --dry-run --Werror {} +
 
-bench: install .venv/test.group
+bench: install .venv/test.group .venv/network.group
 	$(MAKE) bench-micro
 	$(BIN)/python bench/speed.py
 
@@ -47,7 +48,7 @@ bench-micro: .venv/build.group
 	$(BUILD) build/micro --target microbenchmarks
 	build/micro/bench/micro/microbenchmarks --benchmark_min_time=0.1
 
-accuracy: install .venv/peers.group
+accuracy: install .venv/peers.group .venv/network.group
 	$(BIN)/python bench/accuracy.py
 
 clean:
@@ -68,10 +69,13 @@ check-example: install
 	build/example/nearest_action | grep -x 'action: fall'
 
 # What is too slow for every commit. Each part also runs alone.
-check-all: check-slow check-clang check-old-x86 check-arm64 check-packages
+check-all: check-slow check-network check-clang check-old-x86 check-arm64 check-packages
 
 check-slow: install .venv/test.group
 	$(PYTEST) -m slow
+
+check-network: install .venv/test.group .venv/network.group
+	$(BIN)/pytest -m network tests/network
 
 check-clang: .venv/build.group
 	.ci/need clang

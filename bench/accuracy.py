@@ -5,6 +5,7 @@ from harness import report  # isort: skip
 import accuracy_actors
 import accuracy_defaults
 import accuracy_discovery
+import accuracy_network
 import accuracy_silhouettes
 import accuracy_thesis
 import accuracy_timelines
@@ -12,6 +13,7 @@ import accuracy_tracking
 
 TABLES = {
     "The defaults": accuracy_defaults.figures,
+    "With a network": accuracy_network.figures,
     "Timelines": accuracy_timelines.figures,
     "Tracking": accuracy_tracking.figures,
     "Actors": accuracy_actors.figures,

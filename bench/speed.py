@@ -11,6 +11,7 @@ import speed_flow
 import speed_geometry
 import speed_labelling
 import speed_learning
+import speed_network
 import speed_results
 import speed_silhouettes
 import speed_timelines
@@ -21,6 +22,7 @@ TABLES = {
     "Matrices": speed_geometry.figures,
     "The default classifier": speed_learning.figures,
     "Timelines": speed_timelines.figures,
+    "With a network": speed_network.figures,
     "The index": speed_discovery.figures,
     "Labelling": speed_labelling.figures,
     "Results": speed_results.figures,

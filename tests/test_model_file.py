@@ -14,6 +14,7 @@ from logcov import Clip, LogcovError, Recognizer, load
 from logcov.demo import draw_scene
 from logcov.features.silhouette import SILHOUETTE
 from logcov.features.table import FEATURE_SETS
+from logcov.segments.packing import packed
 from model_bytes import SAMPLES, opened, sealed
 
 SAMPLE = (SAMPLES / "v2-thesis.logcov").read_bytes()
@@ -49,7 +50,8 @@ def test_every_block_is_stored_under_its_name(tmp_path, monkeypatch):
         clips.append(replace(each, descriptor=how, blocks=each.blocks | {"second": second}))
     Recognizer().fit(clips, ACTIONS).save(tmp_path / "model")
     for example, given in zip(load(tmp_path / "model").model_.examples, clips, strict=True):
-        np.testing.assert_equal(example.segments.blocks, given.blocks)
+        for name, block in packed(given).blocks.items():
+            np.testing.assert_equal(list(example.segments.blocks[name]), list(block))
 
 
 def test_named_twins_are_checked_and_stored(tmp_path):

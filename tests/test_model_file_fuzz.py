@@ -94,7 +94,8 @@ def assert_sound(model, content):
         segments = example.segments
         assert len(segments) == record["segments"] and list(segments.span) == record["span"]
         assert (np.diff(segments.start) > 0).all() and (segments.start < segments.end).all()
-        assert segments.counts.min() >= 1 and 0 <= segments.changes.min() <= 1
+        assert sum(block.counts for block in segments.blocks.values()).min() >= 1
+        assert 0 <= segments.changes.min() <= 1
         values = np.linalg.eigvalsh(segments.covariances)
         assert (values[:, 0] >= -1e-6 * np.abs(values).max(axis=1)).all()
         prediction = model.predict(segments, n_jobs=1)

@@ -47,6 +47,15 @@ def test_classes_weigh_the_same_in_any_sample(clips):
     assert len(sample.owners) <= 20 + 2 * len(clips)
 
 
+@given(CLIPS)
+def test_a_bounded_sample_does_not_grow_with_the_clips(clips):
+    training = training_of(clips * 9)
+    sample = replace(training, owners=training.owners[rows := training.bounded_sample(20)])
+    np.testing.assert_allclose(np.bincount(sample.classes, sample.weights), 1 / sample.class_count)
+    assert len(set(rows)) == len(rows) <= 20
+    np.testing.assert_array_equal(training.bounded_sample(9000), training.sample(9000))
+
+
 def test_the_sharpness_that_made_the_labels_is_recovered():
     random = np.random.default_rng(0)
     scores = random.standard_normal((20000, 4))

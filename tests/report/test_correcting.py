@@ -16,6 +16,7 @@ from logcov.datasets.drawing_above import draw_dish
 from logcov.demo import draw_recording
 from logcov.learning import model_file
 from logcov.learning.model import Model
+from logcov.segments.packing import packed
 from logcov.video import write_video
 
 SCRIPT = [("walk", 2), ("still", 1.2), ("wave-right", 2), ("jump", 2)]
@@ -224,4 +225,6 @@ def test_actors_share_a_video_and_a_correction_teaches_the_right_one(
     taught = model_file.load(saved.path)
     assert taught.predict(Clip(dish, **whose[1])).label == "flutter"
     own = taught.segments(Clip(dish, **whose[1]))
-    np.testing.assert_allclose(taught.examples[-1].segments.means, own.means, rtol=1e-4, atol=1e-6)
+    np.testing.assert_allclose(
+        taught.examples[-1].segments.means, packed(own).means, rtol=1e-4, atol=1e-6
+    )

@@ -5,9 +5,11 @@ import json
 import math
 import stat
 import struct
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 import numpy as np
@@ -16,14 +18,16 @@ from numpy.typing import NDArray
 from logcov.base import files
 from logcov.base.errors import LogcovError
 
-# Judgements: the header has room for a kilobyte a clip, and the file fits in a laptop's memory.
-MAX_HEADER_BYTES = 256 << 20
-MAX_FILE_BYTES = 4 << 30
+# Judgements: room for the most clips that a model holds, at 20 s each, with their actors' trails.
+MAX_HEADER_BYTES = 1 << 30
+MAX_FILE_BYTES = 16 << 30
 CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 # The magic, the format's version, and the sizes of the header and of the arrays.
 _PREFIX = struct.Struct("<8sIIQ")
 Schema = TypeVar("Schema")
+Pieces: TypeAlias = list[NDArray[Any]]
+"""The rows of one array, which need not be joined to be written."""
 
 
 class _Array(msgspec.Struct):
@@ -48,20 +52,23 @@ class Container:
     magic: bytes
     version: int
 
-    def write(self, path: Path, header: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> bytes:
+    def write(
+        self, path: Path, header: dict[str, Any], arrays: Mapping[str, NDArray[Any] | Pieces]
+    ) -> bytes:
         """Write the file whole, or leave `path` as it was. Return its checksum."""
-        parts = [np.ascontiguousarray(a, a.dtype.newbyteorder("<")) for a in arrays.values()]
-        listing = {
-            name: {"type": part.dtype.str, "shape": part.shape}
-            for name, part in zip(arrays, parts, strict=True)
-        }
+        listing, parts = {}, []
+        for name, array in arrays.items():
+            pieces = array if isinstance(array, list) else [array]
+            dtype, rows = pieces[0].dtype.newbyteorder("<"), sum(map(len, pieces))
+            listing[name] = {"type": dtype.str, "shape": (rows, *pieces[0].shape[1:])}
+            parts += [np.ascontiguousarray(piece, dtype) for piece in pieces]
         text = json.dumps(header | {"arrays": listing}, allow_nan=False).encode()
         text += b" " * (-len(text) % 8)
         size = sum(part.nbytes for part in parts)
         self._check_limits(len(text), size)
         prefix, checksum = _PREFIX.pack(self.magic, self.version, len(text), size), hashlib.sha256()
         with files.whole(path) as temporary, temporary.open("wb") as file:
-            for data in (memoryview(prefix + text), *(part.data for part in parts)):
+            for data in chain([memoryview(prefix + text)], (part.data for part in parts)):
                 checksum.update(data)
                 file.write(data)
             file.write(checksum.digest())
@@ -74,7 +81,10 @@ class Container:
         with path.open("rb") as file:
             prefix = file.read(_PREFIX.size)
             version, header_size, array_size = self._sizes(prefix, status.st_size)
-            text, data = file.read(header_size), file.read(array_size)
+            try:
+                text, data = file.read(header_size), file.read(array_size)
+            except MemoryError:
+                raise self._error("is too large for this computer's memory") from None
             checksum = hashlib.sha256(prefix + text)
             checksum.update(data)
             if file.read(CHECKSUM_BYTES) != checksum.digest():
@@ -130,7 +140,7 @@ class Container:
         if header_size > MAX_HEADER_BYTES or header_size + array_size > MAX_FILE_BYTES:
             raise self._error(
                 f"is past the limit of {MAX_FILE_BYTES >> 30} GiB, "
-                f"or of {MAX_HEADER_BYTES >> 20} MiB for its header"
+                f"or of {MAX_HEADER_BYTES >> 30} GiB for its header"
             )
 
     def _error(self, fault: str) -> LogcovError:

@@ -83,7 +83,7 @@ class Reader:
     def _work(self, task: tuple[Clip, Any], threads: int, stop: Event | None) -> Outcome:
         clip, report = task
 
-        def read(_: object) -> list[Outcome]:
+        def read(*_: object) -> list[Outcome]:
             try:
                 for recordings in self._growing(clip, threads, stop):
                     if report is not None:

@@ -23,14 +23,19 @@ class Block(NamedTuple):
     means: Floats
     """(n, d) mean feature vectors."""
     covariances: Floats
-    """(n, d, d), before any regularisation."""
+    """(n, d, d), before any regularisation. A block that is only a vector has (n, 0, 0)."""
+
+    @property
+    def variances(self) -> Floats:
+        return np.diagonal(self.covariances, 0, 1, 2)
 
     def rows(self, chosen: Any) -> "Block":
         return Block(*(array[chosen] for array in self))
 
     @staticmethod
-    def zeros(count: int, size: int) -> "Block":
-        return Block(*(np.zeros((count, *[size] * axes)) for axes in (0, 0, 1, 2)))
+    def zeros(count: int, size: int, vector: bool = False) -> "Block":
+        shapes = (), (), (size,), (0, 0) if vector else (size, size)
+        return Block(*(np.zeros((count, *shape)) for shape in shapes))
 
 
 class BlockDescriber:

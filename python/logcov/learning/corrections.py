@@ -16,6 +16,7 @@ from numpy.linalg import norm
 from logcov.base.clip import Clip, Crop, as_clip, source_name
 from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.times import Span
+from logcov.geometry.checks import Floats
 from logcov.learning.examples import Example
 from logcov.learning.fingerprints import (
     KnownSegments,
@@ -123,8 +124,8 @@ def relocated(
     for file, e in product({each.file for each in given if each.file}, lost.values()):
         if PureWindowsPath(file).name == PureWindowsPath(e.segments.file or "").name:
             with suppress(LogcovError):
-                now = describe(Clip(file, e.start, e.end, e.segments.fps, e.crop)).covariances
-                then = e.segments.covariances
+                now = _numbers(describe(Clip(file, e.start, e.end, e.segments.fps, e.crop)))
+                then = _numbers(e.segments)
                 if now.shape == then.shape and norm(now - then) < _SAME_NUMBERS * norm(then):
                     found[e.recording] = file
     return [
@@ -133,6 +134,10 @@ def relocated(
         else e
         for e in examples
     ]
+
+
+def _numbers(segments: Segments) -> Floats:
+    return np.concatenate([block.covariances.ravel() for block in segments.blocks.values()])
 
 
 def _of_video(clip: Clip, index: dict[str | None, list[Example]]) -> list[Example]:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -22,6 +23,7 @@ from logcov.segments.batch import Item, Source, describe_each, describe_first, l
 from logcov.segments.cache import Memory
 from logcov.segments.describer import LostError, TooShortError
 from logcov.segments.descriptor import Descriptor
+from logcov.segments.packing import AnySegments, packed
 from logcov.segments.segments import Segments
 from logcov.segments.settings import THESIS_LENGTH, Settings
 
@@ -121,15 +123,18 @@ def gather(
         problems += _descriptor_problems(settings, descriptor)
     raise_failures([cropped(item, settings) for item in items], problems)
 
+    keep = partial(as_kept, settings)
     if old:
-        results = describe_each(items, settings, descriptor, n_jobs, memory, progress)
+        results = describe_each(items, settings, descriptor, n_jobs, memory, progress, keep)
     else:
-        results, descriptor = describe_first(items, settings, descriptor, n_jobs, memory, progress)
+        options = n_jobs, memory, progress, keep
+        results, descriptor = describe_first(items, settings, descriptor, *options)
         settings = settings.pinned(each for each in results if isinstance(each, Segments))
     usable, skipped, failures = dict[int, Segments](), [], list[LogcovError | None]([None] * count)
     for index, result in enumerate(results):
         if isinstance(result, Segments) and len(result):
-            usable[index] = replace(result, descriptor=descriptor)  # Given ones may differ in kind.
+            # Given ones are not packed yet, and may differ in kind.
+            usable[index] = results[index] = keep(replace(result, descriptor=descriptor))
         elif isinstance(result, LostError) and labels[index] == unmarked:
             skipped.append(numbered(str(result), index, count))
         elif not isinstance(result, Segments | TooShortError):
@@ -147,6 +152,19 @@ def gather(
         start, end = (item.start, item.end) if isinstance(item, Clip) else segments.span
         examples.append(Example(start, end, labels[index], groups[index], segments))
     return Gathered(settings, examples, [sources[index] for index in usable], skipped)
+
+
+def as_kept(settings: Settings, segments: AnySegments) -> AnySegments:
+    """Return segments as a model keeps them. They are rounded once, so a file changes nothing.
+
+    The thesis's classifiers see the smallest eigenvalues, and version 1 must predict as it did.
+    """
+    how = segments.descriptor
+    return (
+        packed(segments)
+        if settings.classifier_for(how) == "kernel" and how.version > 1
+        else segments
+    )
 
 
 def check_limits(labels: Sequence[Label]) -> None:

@@ -16,6 +16,7 @@ from logcov import video
 from logcov.base.clip import Clip, as_clip
 from logcov.base.errors import LogcovError
 from logcov.base.threads import on_threads
+from logcov.segments.packing import Packed
 from logcov.segments.segments import Segments
 from logcov.video.arrays import load_array
 from logcov.video.sources import local_path
@@ -51,9 +52,12 @@ def is_fingerprint(recording: str) -> bool:
 
 
 def stand_in(segments: Segments) -> str:
-    """Return a hash of what a clip was described to."""
-    numbers = segments.covariances.tobytes() + segments.start.tobytes()
-    return f"segments {hashlib.sha256(numbers).hexdigest()[:32]}"
+    """Return a hash of what a clip was described to. Packing changes it."""
+    checksum = hashlib.sha256()
+    for block in segments.blocks.values():
+        checksum.update((block.codes if isinstance(block, Packed) else block.covariances).tobytes())
+    checksum.update(segments.start.tobytes())
+    return f"segments {checksum.hexdigest()[:32]}"
 
 
 def format_1_checksum(array: NDArray[Any]) -> str:

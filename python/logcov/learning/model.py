@@ -13,7 +13,15 @@ from logcov.base.labels import NO_MOTION
 from logcov.base.threads import Progress
 from logcov.learning import corrections
 from logcov.learning.checkup import check_data
-from logcov.learning.examples import Example, Label, class_problems, cropped, gather, group_codes
+from logcov.learning.examples import (
+    Example,
+    Label,
+    as_kept,
+    class_problems,
+    cropped,
+    gather,
+    group_codes,
+)
 from logcov.learning.explanation import Explanation, Neighbour, Prediction
 from logcov.learning.judge import Judge
 from logcov.learning.training import Training
@@ -101,7 +109,7 @@ class Model:
         """Return the model with these clips too. Where they cover old ones, they replace them."""
         old: Sequence[Example] = self.examples
         new = gather(sources, labels, groups, self.settings, old, n_jobs=n_jobs, **options)
-        old = corrections.relocated(old, new.sources, partial(self.segments, n_jobs=n_jobs))
+        old = corrections.relocated(old, new.sources, partial(self._as_kept, n_jobs=n_jobs))
         examples, replaced = corrections.corrected(old, new.examples, new.sources)
         notes = (*(f"left out: {each}" for each in new.skipped), *replaced)
         if len(examples) == len(old) and all(map(_is_kept, examples, old)):
@@ -113,7 +121,10 @@ class Model:
 
         A path stands for every stretch of that video, and a Clip for those that lie within it.
         """
-        describe, sources = partial(self.segments, n_jobs=n_jobs), listed(sources)
+        describe = partial(self._as_kept, n_jobs=n_jobs)
+        sources = [
+            as_kept(self.settings, s) if isinstance(s, Segments) else s for s in listed(sources)
+        ]
         examples = corrections.relocated(self.examples, sources, describe)
         kept = corrections.without(examples, sources, describe)
         return self._retrained(kept, n_jobs)
@@ -149,8 +160,8 @@ class Model:
 
     def explain(self, source: Source, n_jobs: int | None = None) -> Explanation:
         segments, neighbours = self.segments(source, n_jobs), []
-        scorer = self.judge.scorer
-        distances = scorer.clip_distances(segments, n_jobs) if len(segments) else np.empty(0)
+        scorer, kept = self.judge.scorer, as_kept(self.settings, segments)  # As its neighbours are.
+        distances = scorer.clip_distances(kept, n_jobs) if len(kept) else np.empty(0)
         for i in np.argsort(distances, kind="stable")[:NEIGHBOURS].tolist():
             e, distance = self.examples[i], float(distances[i])
             neighbours.append(Neighbour(e.source, e.start, e.end, e.label, e.group, i, distance))
@@ -160,6 +171,9 @@ class Model:
     def check_data(self) -> list[str]:
         """Return sentences on confused or scarce classes, and on doubtful or repeated clips."""
         return check_data(self.judge, [example.name for example in self.examples])
+
+    def _as_kept(self, source: Source, n_jobs: int | None) -> Segments:
+        return as_kept(self.settings, self.segments(source, n_jobs))
 
     def _retrained(self, examples: Sequence[Example], n_jobs: int | None) -> "Model":
         model = self.from_examples(examples, self.settings, n_jobs=n_jobs)

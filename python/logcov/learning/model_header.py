@@ -4,22 +4,23 @@ import os
 from dataclasses import asdict, fields
 from functools import cache, partial
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, TypeAlias, cast
 
 import numpy as np
 from msgspec import Meta, Struct, to_builtins
 from numpy.typing import NDArray
 
-from logcov.base.container import Container
+from logcov.base.container import Container, Pieces
 from logcov.base.errors import LogcovError
 from logcov.base.files import name_from
 from logcov.features.blocks import Block
+from logcov.features.network.network import NETWORK
 from logcov.geometry.regulariser import Regulariser
 from logcov.learning.examples import Example, check_limits, cropped, is_label, label_problems
 from logcov.learning.fingerprints import KnownSegments
 from logcov.learning.model import Model
 from logcov.segments.descriptor import Descriptor
-from logcov.segments.segments import join
+from logcov.segments.packing import PIECE, Packed, layout_of
 from logcov.segments.settings import MAX_TICKS, Settings
 
 FORMAT = Container("model", b"\x89LOGCOV\n", version=2)
@@ -62,7 +63,7 @@ class Header(Struct):
     clips: list[Record]
 
 
-def write(model: Model, folder: Path) -> tuple[dict[str, Any], Arrays]:
+def write(model: Model, folder: Path) -> tuple[dict[str, Any], dict[str, Pieces]]:
     """Return the header and the arrays for a file in `folder`."""
     name = cache(partial(name_from, folder))
     records = []
@@ -78,13 +79,14 @@ def write(model: Model, folder: Path) -> tuple[dict[str, Any], Arrays]:
         "tuning": model.judge.tuning,
         "clips": to_builtins(records),
     }
-    rows = join([example.segments for example in model.examples])
-    arrays = {"start": rows.start, "end": rows.end}
-    for block, values in rows.blocks.items():
-        arrays |= {f"{block}.{part}": array for part, array in values._asdict().items()}
-    arrays = {key: np.asarray(array, float) for key, array in arrays.items()}
+    clips = [example.segments for example in model.examples]
+    arrays = {
+        at: [np.asarray(getattr(clip, at), float) for clip in clips] for at in ("start", "end")
+    }
+    for key in clips[0].blocks:
+        arrays |= _arrays(key, [clip.blocks[key] for clip in clips])
     if model.settings.background is not None:
-        arrays["background"] = np.asarray(model.settings.background)
+        arrays["background"] = [np.asarray(model.settings.background)]
     return header, arrays
 
 
@@ -102,8 +104,11 @@ def read(stored: dict[str, Any], arrays: Arrays, folder: Path, n_jobs: int | Non
 
     n = sum(clip.segments for clip in clips)
     start, end = _numbers(arrays, "start", n), _numbers(arrays, "end", n)
-    blocks = {each.name: _block(arrays, each.name, n, each.size) for each in how.sets}
-    FORMAT.require(blocks[how.features].counts.any(), "numbers")
+    sizes = {each.name: (each.size, each.size) for each in how.sets}
+    if how.network:
+        sizes[NETWORK] = how.network.size, 0
+    blocks = {name: _block(arrays, name, n, *size, how) for name, size in sizes.items()}
+    FORMAT.require(np.all(sum(block.counts for block in blocks.values())), "numbers")
     examples, row, locate = [], 0, cache(partial(_located, folder))
     for clip in clips:
         rows = slice(row, row := row + clip.segments)
@@ -130,21 +135,45 @@ def _settings(stored: dict[str, Any], background: NDArray[Any] | None) -> Settin
     return Settings(**stored | checked)
 
 
-def _block(arrays: Arrays, name: str, n: int, d: int) -> Block:
-    shapes = zip(Block._fields, [(n,), (n,), (n, d), (n, d, d)], strict=True)
-    block = Block(*(_numbers(arrays, f"{name}.{part}", *shape) for part, shape in shapes))
-    seen = block.counts >= 1  # Where a block saw nothing, all of its row is 0.
-    FORMAT.require(not block.counts[~seen].any(), "numbers")
-    FORMAT.require(not block.covariances[~seen].any(), "numbers")
-    FORMAT.require(0 <= block.changes.min() <= block.changes.max() <= 1, "numbers")
-    Regulariser(block.covariances, 1)(block.covariances, 1)  # It refuses non-covariances.
+def _arrays(name: str, blocks: list[Any]) -> dict[str, Pieces]:
+    if all(isinstance(block, Packed) for block in blocks):
+        return {f"{name}.packed": [block.codes for block in blocks]}
+    return {
+        f"{name}.{part}": [np.asarray(getattr(block, part), float) for block in blocks]
+        for part in Block._fields
+    }
+
+
+def _block(arrays: Arrays, name: str, n: int, means: int, spreads: int, how: Descriptor) -> Block:
+    if (codes := arrays.get(f"{name}.packed")) is not None:
+        FORMAT.require(0 < means <= codes.size, "arrays")
+        layout = layout_of(means, spreads, how)
+        FORMAT.require(codes.dtype == "u1" and codes.shape == (n, layout.itemsize), "arrays")
+        block = cast(Block, Packed(codes, layout))
+    else:
+        shapes = zip(Block._fields, [(n,), (n,), (n, means), (n, spreads, spreads)], strict=True)
+        block = Block(*(_numbers(arrays, f"{name}.{part}", *shape) for part, shape in shapes))
+    regularise = Regulariser(block.covariances, 1) if codes is None and spreads else None
+    for first in range(0, n, PIECE):
+        part = block.rows(slice(first, first + PIECE))
+        with np.errstate(invalid="ignore"):  # Even to copy a signalling NaN gives a warning.
+            counts, changes = part.counts, part.changes
+        blank = part.rows(counts == 0)  # Where a block saw nothing, all of its row is 0.
+        FORMAT.require(((counts == 0) | (counts >= 1) & (counts < MAX_VALUE)).all(), "numbers")
+        FORMAT.require(
+            not blank.variances.any() and 0 <= changes.min() <= changes.max() <= 1, "numbers"
+        )
+        if regularise:
+            regularise(part.covariances, 1)  # It refuses non-covariances, which no code stands for.
     return block
 
 
 def _numbers(arrays: Arrays, name: str, *shape: int) -> NDArray[np.float64]:
     FORMAT.require(name in arrays and arrays[name].shape == shape, "arrays")
     values = np.asarray(arrays[name], float)
-    FORMAT.require(values.min() > -MAX_VALUE and values.max() < MAX_VALUE, "numbers")
+    FORMAT.require(
+        -MAX_VALUE < values.min(initial=0) <= values.max(initial=0) < MAX_VALUE, "numbers"
+    )
     return values
 
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from logcov.embedding.embedding import Vectors, evenly
 from logcov.geometry.checks import Floats
-from logcov.segments.segments import Segments, join
+from logcov.segments.chaining import chained
+from logcov.segments.segments import Segments
 
 Codes: TypeAlias = NDArray[np.intp]
 
@@ -19,7 +20,7 @@ class Training:
     """Classes and groups are numbered from 0. Every clip has a segment, and every class a clip."""
 
     segments: Segments
-    """Those of all the clips, clip after clip."""
+    """Those of all the clips, clip after clip. Only the rows that are selected are copied."""
     owners: Codes
     """Each segment's clip."""
     clip_classes: Codes
@@ -34,7 +35,7 @@ class Training:
         cls, clips: Sequence[Segments], classes: Codes, groups: Codes, labels: Sequence[object]
     ) -> "Training":
         owners = np.repeat(np.arange(len(clips)), [len(clip) for clip in clips])
-        return cls(join(clips), owners, classes, groups, labels)
+        return cls(chained(clips), owners, classes, groups, labels)
 
     @property
     def classes(self) -> Codes:
@@ -48,7 +49,7 @@ class Training:
     @property
     def weights(self) -> Floats:
         """Each segment's share of 1: classes count alike, and so do the clips of one class."""
-        clips_in_class = np.bincount(self.clip_classes)[self.classes]
+        clips_in_class = np.bincount(self.clip_classes[np.unique(self.owners)])[self.classes]
         return 1 / (self.class_count * clips_in_class * np.bincount(self.owners)[self.owners])
 
     def rows_of_clips(self) -> list[Codes]:
@@ -63,13 +64,31 @@ class Training:
         quotas = np.maximum(2, budget // (self.class_count * clips_in_class))
         return np.concatenate(
             [
-                rows[evenly(np.ones(len(rows)), quota)] if len(rows) > quota else rows
+                rows[_some(len(rows), quota)]
                 for rows, quota in zip(self.rows_of_clips(), quotas, strict=True)
             ]
         )
+
+    def bounded_sample(self, budget: int) -> Codes:
+        """Like `sample`, but a class whose clips cannot all have two rows keeps only some of them.
+
+        So there are at most `budget` rows, or four for each class, however many clips there are.
+        """
+        most = max(2, budget // (2 * self.class_count))
+        lengths, order = np.bincount(self.owners), np.argsort(self.clip_classes, kind="stable")
+        starts, rows = np.cumsum(lengths) - lengths, []
+        for members in np.split(order, np.cumsum(np.bincount(self.clip_classes))[:-1]):
+            clips = members[_some(len(members), most)]
+            quota = max(2, budget // (self.class_count * len(clips)))
+            rows += [starts[clip] + _some(lengths[clip], quota) for clip in clips]
+        return np.sort(np.concatenate(rows))
 
     def subset(self, rows: Codes) -> "Training":
         vectors = self.vectors and self.vectors[rows]
         return replace(
             self, segments=self.segments[rows], owners=self.owners[rows], vectors=vectors
         )
+
+
+def _some(count: int, most: int) -> Codes:
+    return evenly(np.ones(count), most) if count > most else np.arange(count)

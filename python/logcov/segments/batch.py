@@ -1,6 +1,6 @@
 """Many sources at once: checked first, each file decoded once, and every failure reported."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -80,13 +80,17 @@ def describe_each(
     n_jobs: int | None = None,
     memory: Memory = None,
     progress: Progress | None = None,
+    keep: Callable[[Segments], Segments] | None = None,
 ) -> list[Segments | LogcovError]:
-    """Do the long work, and return each source's segments or error."""
+    """Do the long work, and return each source's segments or error.
+
+    `keep` exchanges each clip's segments for what is to be held, as soon as they are made.
+    """
     items: list[Any] = [_checked(item, descriptor) for item in _items(sources)]
     files = _by_file(items)
     if files and descriptor.network and not backend_is_chosen():
         descriptor.network.encoder()  # One error if it cannot be had, and not one for each file.
-    work = partial(_describe, Cache(memory), settings.loaded(), descriptor)
+    work = partial(_describe, Cache(memory), settings.loaded(), descriptor, keep)
     tasks = [list(file.values()) for file in files]
     if backend_is_chosen():
         results = on_backend(work, [list(map(portable, task)) for task in tasks], n_jobs, progress)
@@ -177,6 +181,8 @@ def _checked(item: Item, descriptor: Descriptor, kind: Kind | LogcovError | None
         )
     if not all(np.isfinite(array).all() for block in item.blocks.values() for array in block):
         return LogcovError(f"{item.source}: the segments contain NaN or infinity")
+    if not np.all(sum(block.counts for block in item.blocks.values())):
+        return LogcovError(f"{item.source}: a segment has no selected pixels")
     return item
 
 
@@ -190,7 +196,7 @@ def portable(clip: Clip) -> Clip:
 def _kind(
     cache: Cache, settings: Settings, file: dict[int, Clip], threads: int, stop: Event | None
 ) -> Kind | LogcovError | None:
-    def look(clips: Sequence[Clip]) -> list[Kind | LogcovError | None]:
+    def look(clips: Sequence[Clip], _: object) -> list[Kind | LogcovError | None]:
         try:
             with opened(clips[0]) as reader:
                 return [kind_of(clips[0], reader, settings)]
@@ -205,6 +211,7 @@ def _describe(
     cache: Cache,
     settings: Settings,
     descriptor: Descriptor,
+    keep: Callable[[Segments], Segments] | None,
     clips: list[Clip],
     threads: int,
     stop: Event | None,
@@ -212,7 +219,8 @@ def _describe(
     def fits(segments: Segments) -> bool:
         return not settings.crop_views or segments.view in settings.crop_views
 
+    def describe(new: Sequence[Clip], done: Any) -> list[Segments | LogcovError]:
+        return describe_file(new, settings, descriptor, threads, stop, done)
+
     purpose = descriptor, settings.kind, settings.crop, settings.background
-    return cache.get(
-        purpose, clips, lambda new: describe_file(new, settings, descriptor, threads, stop), fits
-    )
+    return cache.get(purpose, clips, describe, fits, keep or (lambda segments: segments))

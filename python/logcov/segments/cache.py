@@ -43,30 +43,46 @@ class Cache:
         self,
         purpose: object,
         clips: Sequence[Clip],
-        compute: Callable[[Sequence[Clip]], list[Result | LogcovError]],
+        compute: Callable[[Sequence[Clip], Callable[[int, Any], Any]], list[Result | LogcovError]],
         usable: Callable[[Result], bool] = lambda result: True,
+        keep: Callable[[Result], Result] = lambda result: result,
     ) -> list[Result | LogcovError]:
-        """Return a result for each clip of one file. `compute` gets those that are not kept."""
+        """Return what `keep` makes of the result for each clip of one file.
+
+        `compute` gets the clips that have no entry. So as not to hold all their results, it may
+        exchange each for the kept one at once, by calling its second argument with its place too.
+        """
+        paths = self._paths(purpose, clips)
+        results: dict[int, Result | LogcovError] = {
+            i: keep(found) for i, path in enumerate(paths) for found in _read(path) if usable(found)
+        }
+        missing = [index for index in range(len(clips)) if index not in results]
+
+        def done(place: int, result: Result | LogcovError) -> Result | LogcovError:
+            if (index := missing[place]) not in results and not isinstance(result, LogcovError):
+                if paths:
+                    _write(paths[index], result)
+                result = keep(result)
+            return results.setdefault(index, result)
+
+        if missing:
+            for place, result in enumerate(compute([clips[index] for index in missing], done)):
+                done(place, result)
+        return [results[index] for index in range(len(clips))]
+
+    def _paths(self, purpose: object, clips: Sequence[Clip]) -> list[Path]:
         if self._folder is None or (stamp := stamp_of(clips[0])) is None:
-            return compute(clips)
+            return []
         import joblib
 
         shared = joblib.hash((purpose, stamp))
         tracks = {each: joblib.hash(each) for each in {clip.tracks for clip in clips}}
         keys = [(shared, c.start, c.end, c.fps, c.crop, c.actor, tracks[c.tracks]) for c in clips]
         # Laid out as joblib's entries are, so that its `clear` and `reduce_size` cover them.
-        paths = [self._folder / joblib.hash(repr(key)) / "output.pkl" for key in keys]
-        results = {i: kept for i, path in enumerate(paths) for kept in _kept(path) if usable(kept)}
-        missing = [index for index in range(len(clips)) if index not in results]
-        fresh = compute([clips[index] for index in missing]) if missing else []
-        for index, result in zip(missing, fresh, strict=True):
-            results[index] = result
-            if not isinstance(result, LogcovError):
-                _keep(paths[index], result)
-        return [results[index] for index in range(len(clips))]
+        return [self._folder / joblib.hash(repr(key)) / "output.pkl" for key in keys]
 
 
-def _kept(path: Path) -> list[Any]:
+def _read(path: Path) -> list[Any]:
     """Return the entry's one value, or nothing if it is missing or damaged."""
     with suppress(OSError):
         content = path.read_bytes()
@@ -75,7 +91,7 @@ def _kept(path: Path) -> list[Any]:
     return []
 
 
-def _keep(path: Path, value: object) -> None:
+def _write(path: Path, value: object) -> None:
     content = pickle.dumps(value)
     with suppress(OSError, LogcovError):  # A full or read-only cache must not cost the result.
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,6 @@
 """One file to segments. This is the only place where a reader meets a describer."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from threading import Event
@@ -135,6 +135,7 @@ def describe_file(
     descriptor: Descriptor | None,
     n_jobs: int | None,
     stop: Event | None = None,
+    done: Callable[[int, Segments], Segments] = lambda index, segments: segments,
 ) -> list[Segments | LogcovError]:
     """Describe clips of one source, decoding it once. An error stands in for each failure."""
     results: dict[int, Segments | LogcovError] = {}
@@ -149,7 +150,7 @@ def describe_file(
                         name = source_name(clips[index])
                         results[index] = video.DamagedVideoError(block.cause, block.start, name)
                     elif block is None:
-                        results[index] = describer.finish()
+                        results[index] = done(index, describer.finish())
                     else:
                         describer.push(block)
                 except LogcovError as error:

@@ -50,10 +50,20 @@ def test_classes_weigh_the_same_in_any_sample(clips):
 @given(CLIPS)
 def test_a_bounded_sample_does_not_grow_with_the_clips(clips):
     training = training_of(clips * 9)
-    sample = replace(training, owners=training.owners[rows := training.bounded_sample(20)])
+    sample = replace(
+        training, owners=training.owners[rows := training.sample(20, every_clip=False)]
+    )
     np.testing.assert_allclose(np.bincount(sample.classes, sample.weights), 1 / sample.class_count)
     assert len(set(rows)) == len(rows) <= 20
-    np.testing.assert_array_equal(training.bounded_sample(9000), training.sample(9000))
+
+
+@given(CLIPS)
+def test_a_sample_keeps_to_the_eligible_rows(clips):
+    training = training_of(clips)
+    among = np.arange(len(training.owners)) % 7 > 3
+    assert among[rows := training.sample(20, among)].all()
+    assert set(training.owners[rows]) == set(training.owners[among])
+    np.testing.assert_array_equal(training.sample(9000, among), np.flatnonzero(among))
 
 
 def test_the_sharpness_that_made_the_labels_is_recovered():

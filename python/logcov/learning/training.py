@@ -55,33 +55,23 @@ class Training:
     def rows_of_clips(self) -> list[Codes]:
         return np.split(np.arange(len(self.owners)), np.cumsum(np.bincount(self.owners))[:-1])
 
-    def sample(self, budget: int) -> Codes:
-        """Return about `budget` rows, spread evenly over classes, clips and time.
+    def sample(
+        self, budget: int, among: NDArray[np.bool_] | None = None, every_clip: bool = True
+    ) -> Codes:
+        """Return about `budget` of the rows `among`, spread evenly over classes, clips and time.
 
-        Every clip keeps two rows, if it has them. A short clip keeps all of its own.
+        A clip keeps two rows, if it has them. Where the clips are too many for that, either
+        `every_clip` keeps its two all the same, or some keep none.
         """
-        clips_in_class = np.bincount(self.clip_classes)[self.clip_classes]
-        quotas = np.maximum(2, budget // (self.class_count * clips_in_class))
-        return np.concatenate(
-            [
-                rows[_some(len(rows), quota)]
-                for rows, quota in zip(self.rows_of_clips(), quotas, strict=True)
-            ]
-        )
-
-    def bounded_sample(self, budget: int) -> Codes:
-        """Like `sample`, but a class whose clips cannot all have two rows keeps only some of them.
-
-        So there are at most `budget` rows, or four for each class, however many clips there are.
-        """
-        most = max(2, budget // (2 * self.class_count))
-        lengths, order = np.bincount(self.owners), np.argsort(self.clip_classes, kind="stable")
-        starts, rows = np.cumsum(lengths) - lengths, []
-        for members in np.split(order, np.cumsum(np.bincount(self.clip_classes))[:-1]):
-            clips = members[_some(len(members), most)]
-            quota = max(2, budget // (self.class_count * len(clips)))
-            rows += [starts[clip] + _some(lengths[clip], quota) for clip in clips]
-        return np.sort(np.concatenate(rows))
+        rows = np.arange(len(self.owners)) if among is None else np.flatnonzero(among)
+        clips, starts, lengths = np.unique(self.owners[rows], return_index=True, return_counts=True)
+        classes, chosen = self.clip_classes[clips], [rows[:0]]
+        order, sizes = np.argsort(classes, kind="stable"), np.unique_counts(classes).counts
+        for members in np.split(order, np.cumsum(sizes))[:-1]:
+            share = budget // len(sizes)
+            kept = members if every_clip else members[_some(len(members), max(2, share // 2))]
+            chosen += [starts[k] + _some(lengths[k], max(2, share // len(kept))) for k in kept]
+        return rows[np.sort(np.concatenate(chosen))]
 
     def subset(self, rows: Codes) -> "Training":
         vectors = self.vectors and self.vectors[rows]

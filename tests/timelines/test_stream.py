@@ -139,3 +139,11 @@ def test_misuse_is_refused():
     assert stream.close() == stream.close() == []
     with pytest.raises(LogcovError, match="closed"):
         stream.push(recording()[0])
+
+
+@pytest.mark.parametrize("count", [120, 121])
+def test_large_fast_frames_are_thinned_as_a_file_s_are(count):
+    frames = recording(fps=60)[:count].repeat(3, axis=1).repeat(3, axis=2)
+    stream, whole = Stream(trained(), 60), timeline(trained(), Clip(frames, fps=60))
+    assert pushed(stream, frames) + stream.close() == whole.bouts
+    assert whole.fps == pytest.approx(60)

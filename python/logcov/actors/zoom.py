@@ -18,8 +18,6 @@ _SMALL, _LARGE = 24, 56
 _TO_BEGIN, _TO_END = 3, 6
 _DOZE = 0.5
 """Seconds between looks while a large actor moves, so that ordinary video costs no more."""
-_SHORTEST_INTERVAL = 0.026
-"""Seconds. The describer thins faster video to this too."""
 
 
 class Zoom:
@@ -41,11 +39,9 @@ class Zoom:
         """Take the frame that `preparer` has just made."""
         height, width = pixels.shape
         factor = max(self._region[2:]) // max(width, height)
-        if time >= self._due:
-            self._due = time + _SHORTEST_INTERVAL
-            if found := self._finder.push(pixels[None], [time]):
-                x, y, across, down = (each * factor for each in found)
-                self._follow(time, (x, y, across, down), Window(0, 0, width, height, factor))
+        if time >= self._due and (found := self._finder.push(pixels[None], [time])):
+            x, y, across, down = (each * factor for each in found)
+            self._follow(time, (x, y, across, down), Window(0, 0, width, height, factor))
         if (window := self._window) is None:
             return pixels
         self._places.append((time, window.x, window.y, window.factor / factor))

@@ -29,6 +29,7 @@ from logcov.video.kinds import DIFFERENT_MASKS, mask_area
 from logcov.video.levels import checked_frame
 from logcov.video.preparing import as_picture
 from logcov.video.sources import naming
+from logcov.video.thinning import Pace
 
 Frame: TypeAlias = ArrayLike | VideoFrame | Picture
 
@@ -96,7 +97,7 @@ class Stream:
         self._min_bout, self._actors = checked_min_bout(min_bout), (actors, arenas, tracks)
         self._lanes: list[_Lane] = []
         self._preparers: dict[Crop | None, video.Preparer] = {}
-        self._latest = -math.inf
+        self._latest, self._pace = -math.inf, Pace()
         # Counting from the last given time, and not adding intervals, keeps the clock exact.
         self._given, self._since_given = 0.0, 0
         self._count, self._closed = 0, False
@@ -116,18 +117,24 @@ class Stream:
         self._lanes = self._lanes if self._count else self._begin(picture)
         with naming(_NAME):
             times, end = np.array([shown]), shown + 1 / self._fps
+            # Fast video is thinned as a file's is.
+            zoomed = {lane.describer.clip.crop for lane in self._lanes if lane.zoom}
             blocks = {
                 crop: video.Frames(prepare(picture)[None], times, end, pictures=[picture])
                 for crop, prepare in self._preparers.items()
+                if crop not in zoomed or shown >= self._pace.due
             }
             if self._kind_is_open and self._count % _KIND_INTERVAL == 0:
                 self._check_kind(picture)
             self._count += 1
+            self._pace.takes(shown)
             if time is not None:
                 self._given, self._since_given = shown, 0
             self._latest, self._since_given = shown, self._since_given + 1
             for lane in self._lanes:
-                block = blocks[crop := lane.describer.clip.crop]
+                if (block := blocks.get(crop := lane.describer.clip.crop)) is None:
+                    lane.describer.pass_over(end)
+                    continue
                 if lane.zoom:
                     pixels = lane.zoom(shown, block.pixels[0], self._preparers[crop])
                     block = replace(block, pixels=np.ascontiguousarray(pixels)[None])
@@ -139,7 +146,7 @@ class Stream:
         """Return the open bouts. The time until the next frame is `(no signal)`, however short."""
         for lane in self._lanes * bool(self._count):
             # The next frame must come after the last has ended, or bouts overlap.
-            self._latest = lane.describer.now - 1e-9
+            self._latest, self._pace = lane.describer.now - 1e-9, Pace()
             with naming(_NAME):
                 lane.describer.lose_signal()
         return [bout for lane in self._lanes for bout in lane.judge()]

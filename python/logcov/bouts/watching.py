@@ -48,6 +48,8 @@ def watch(
                 yield event("start", bout)
             yield event("end", bout)
 
+    if model.descriptor.rough:  # as a file is
+        feed.roughen()
     try:
         for now, picture in feed:
             stream = stream or Stream(model, feed.fps, min_bout=min_bout, **options)

@@ -41,7 +41,7 @@ def views(
     clip: Clip, settings: Settings, descriptor: Descriptor | None, n_jobs: int | None
 ) -> Iterator[View]:
     """Yield views that cover the clip, with blank ones where the signal is lost."""
-    steps = feed([clip], settings, descriptor, n_jobs)
+    steps = feed([clip], settings, descriptor, n_jobs, exact=True)
     _, describer, _ = first = next(steps)
     pictures: deque[Shown] = deque()  # Sights come later than their frames.
 

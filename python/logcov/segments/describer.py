@@ -108,7 +108,7 @@ class Describer:
         self._take: _Take | None = None
         self._closed: list[_Take] = []
         self._first: float | None = None
-        self.now, self.frames, self.shown = 0.0, 0, 0.0
+        self.now, self.frames, self.shown = 0.0, 0.0, 0.0
         """When the latest frame or gap ends, how many frames there have been, and their seconds."""
         self.gaps: list[Gap] = []
         """What could not be seen, and why."""
@@ -122,7 +122,7 @@ class Describer:
     def push(self, block: Frames | Gap) -> None:
         if self._first is None:
             self._first = block.start if isinstance(block, Gap) else float(block.times[0])
-        self.now, self.described = block.end, []
+        self.now, self.described, counted = block.end, [], self.frames
         if self.locator and isinstance(block, Frames):
             self.locator.advance(block, self.descriptor.kind == "masks")
         if self._network and isinstance(block, Frames):
@@ -138,6 +138,14 @@ class Describer:
                 self._describe(self._stage.push(part) if self._stage else [part])
         if isinstance(block, Gap):
             self._pauses.restart()
+        else:
+            self.frames += block.passed * (self.frames - counted) / len(block.times)
+
+    def pass_over(self, end: float) -> None:
+        """In place of a push: the latest frame stands for one more, which is shown until `end`."""
+        self.now = end
+        if self._take:
+            self._take.end = end
 
     def lose_signal(self) -> None:
         """End the take with the latest frame, as at the end of the video."""

@@ -58,6 +58,11 @@ class Descriptor:
         # Colour finds clothes that are as bright as the wall behind them.
         return "colour" if lead.of_masks else "grey", lead.working_pixels
 
+    @property
+    def rough(self) -> bool:
+        """Whether a decoder may take its shortcut. The thesis's features, and 0.1's, are exact."""
+        return self.features == "motion" and self.version > 1
+
     def shortest(self, interval: float) -> float:
         """Return the seconds that one segment needs, with frames `interval` seconds apart."""
         frame = max(interval, 1 / TICKS_PER_SECOND)  # Fast video is thinned to about a tick.

@@ -1,7 +1,7 @@
 """One file to segments. This is the only place where a reader meets a describer."""
 
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from threading import Event
 
@@ -19,11 +19,10 @@ from logcov.segments.describer import Describer, Piece
 from logcov.segments.descriptor import Descriptor, Kind
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
-from logcov.video.blocks import Gap
+from logcov.video.blocks import Gap, Lens
 from logcov.video.frames import Frames, Reader
 from logcov.video.geometry import displayed_size
 from logcov.video.kinds import mask_area
-from logcov.video.reading import Lens
 from logcov.video.sources import naming, opened
 
 DRAIN_SECONDS = 2.5
@@ -36,14 +35,17 @@ def feed(
     descriptor: Descriptor | None,
     n_jobs: int | None,
     watcher: Clip | None = None,
+    exact: bool = False,
 ) -> Generator[tuple[int, Describer, Frames | Gap | None]]:
     """Decode the clips' one source, and yield each clip's index, describer and next block.
 
     The caller pushes the block. After a clip's last block comes None. Without a `descriptor`, the
-    settings choose one for the source. `watcher` is a Cast's.
+    settings choose one for the source. `watcher` is a Cast's. `exact` is for frames to be shown.
     """
     clips = list(map(TrackFiles().resolved, clips))
-    with opened(clips[0], thread_count(n_jobs)) as reader:
+    threads = thread_count(n_jobs)
+    rough = not exact and (descriptor or settings.descriptor("footage")).rough
+    with opened(clips[0], threads, rough) as reader, ExitStack() as reading:
         kind = kind_of(clips[0], reader, settings)
         descriptor = descriptor or settings.descriptor(kind or "footage")
         check_kind(kind, descriptor)
@@ -70,7 +72,8 @@ def feed(
 
         under_way: dict[int, dict[int, Describer]] = {}
         unseen = set(range(len(groups)))
-        for k, block in video.read_stretches(reader, stretches, mode, lenses):
+        blocks = video.read_stretches(reader, stretches, mode, lenses, ahead=threads > 1)
+        for k, block in reading.enter_context(closing(blocks)):
             if k == len(groups):
                 if isinstance(block, Frames):
                     stretches[k].tracks.advance(block, descriptor.kind == "masks")

@@ -34,6 +34,8 @@ class Frames:
     """When the last frame stops being shown."""
     pictures: Sequence["Picture"] = field(default=(), kw_only=True)
     """The same frames as the source stores them, if the reader was asked for those too."""
+    passed: int = field(default=0, kw_only=True)
+    """How many more frames were shown meanwhile, and were passed over."""
 
 
 class Picture(NamedTuple):

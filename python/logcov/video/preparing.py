@@ -32,6 +32,7 @@ class Preparer:
         self._levels = Levels()
         self._view = view
         self._fits: dict[tuple[int, ...], Fit] = {}
+        self._closer: dict[object, Fit] = {}
         self._latest: tuple[Picture, NDArray[Any], bool]
 
     def __call__(self, frame: Picture | VideoFrame | ArrayLike) -> Pixels:
@@ -54,7 +55,9 @@ class Preparer:
     def closer(self, crop: Crop, max_pixels: int) -> Pixels:
         """Return another part of the picture that was last prepared."""
         picture, values, limited = self._latest
-        return self._finish(self._fit(picture, values, crop, max_pixels)(values, limited))
+        if (key := (crop, max_pixels, values.shape)) not in self._closer:
+            self._closer = {key: self._fit(picture, values, crop, max_pixels)}
+        return self._finish(self._closer[key](values, limited))
 
     def region_to_borrow(self, frame: NDArray[Any]) -> tuple[slice, slice] | None:
         """Return the rows and columns of frames like this one, if they need no other change."""

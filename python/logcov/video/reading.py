@@ -2,38 +2,36 @@
 
 import heapq
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import repeat
-from typing import NamedTuple
+from threading import Event
+from typing import TypeAlias
 
 import numpy as np
 
 from logcov.base.clip import Clip, Crop, as_clip, as_crop
 from logcov.base.errors import LogcovError
-from logcov.base.threads import thread_count
+from logcov.base.threads import give_up_if, thread_count
 from logcov.video.arrays import ArrayReader, load_array
-from logcov.video.blocks import Gap, Gatherer
+from logcov.video.blocks import Gap, Gatherer, Lens
 from logcov.video.files.folders import load_picture
+from logcov.video.files.videos import VideoReader
 from logcov.video.frames import SAME_TIME, Frames, Loss, Mode, Picture, Pixels, Reader
 from logcov.video.geometry import displayed_size
 from logcov.video.packets.damage import DamagedVideoError
 from logcov.video.preparing import Preparer
 from logcov.video.sources import local_path, naming, opened
+from logcov.video.thinning import Skipped
 
+Blocks: TypeAlias = Generator[tuple[int, Frames | Gap]]
+
+_BLOCKS_AHEAD = 3  # a judgement
 _SKIPPED_GAP = 30.0
 """Seconds between stretches beyond which seeking beats decoding. A judgement: key frames are
 seldom more than ten seconds apart."""
-
-
-class Lens(NamedTuple):
-    """How one clip's frames are sized."""
-
-    max_pixels: int | None = None
-    zoom: Callable[[float, Pixels, Preparer], Pixels] | None = None
-    """Given each frame's time, pixels and preparer, it returns the pixels to use."""
-    pictures: bool = False
-    """Whether each block also holds its frames as the source stores them, in colour."""
 
 
 @dataclass(frozen=True)
@@ -78,10 +76,12 @@ def read_stretches(
     clips: Sequence[Clip],
     mode: Mode,
     max_pixels: int | Sequence[Lens] | None = None,
-) -> Iterator[tuple[int, Frames | Gap]]:
+    ahead: bool = False,
+) -> Blocks:
     """Yield (index of a clip, its next frames or gap) for clips of one source, decoding it once.
 
-    All the blocks of a stretch come before any block that starts after its end.
+    All the blocks of a stretch come before any block that starts after its end. With `ahead`,
+    another thread does the reading: close what is returned before the reader.
     """
     lenses = max_pixels if isinstance(max_pixels, Sequence) else [Lens(max_pixels)] * len(clips)
     keys = [(clip.crop, lens.max_pixels) for clip, lens in zip(clips, lenses, strict=True)]
@@ -93,12 +93,14 @@ def read_stretches(
                 zip(repeat(index), _borrowed(reader, clip, mode, parts[keys[index]] or ()))
                 for index, clip in enumerate(clips)
             ]
-            return views[0] if len(views) == 1 else heapq.merge(*views, key=lambda x: x[1].times[0])
+            yield from heapq.merge(*views, key=lambda x: x[1].times[0]) if views[1:] else views[0]
+            return
     if any(clip.start for clip in clips):
         for preparer in preparers.values():
             preparer.prepare(reader.first)  # so that a stretch looks as it does in the whole
-    stretches = [Gatherer(index, clip) for index, clip in enumerate(clips)]
-    return _decoded(reader, stretches, [preparers[key] for key in keys], lenses)
+    stretches = [Gatherer(i, clip, lenses[i], preparers[keys[i]]) for i, clip in enumerate(clips)]
+    blocks = _decoded(reader, stretches, stop := Event())
+    yield from _ahead(blocks, stop) if ahead else blocks
 
 
 def read_picture(
@@ -124,35 +126,40 @@ def _borrowed(
     return reader.borrow(mode, clip.start or 0.0, clip.end or math.inf, part)
 
 
-def _decoded(
-    reader: Reader, stretches: list[Gatherer], preparers: list[Preparer], lenses: Sequence[Lens]
-) -> Iterator[tuple[int, Frames | Gap]]:
+def _decoded(reader: Reader, stretches: list[Gatherer], stop: Event) -> Blocks:
     """Hand each frame to the stretches that hold it. Each region of it is prepared once."""
     waiting = sorted(stretches, key=lambda stretch: -stretch.start)
+    thinned = all(each.pace and each.start == waiting[0].start for each in waiting)
     active: list[Gatherer] = []
     time = 0.0
     try:
         while waiting:
             sought, lost = waiting[-1], None
-            for time, picture in _to_the_end(reader, sought.start):
-                now, prepared = time + SAME_TIME, {}
+            for time, picture in _to_the_end(reader, sought.start, thinned):
+                give_up_if(stop)
+                now, prepared, ended = time + SAME_TIME, {}, False
+                seen = picture is not None and not isinstance(picture, Loss)
                 while waiting and waiting[-1].start <= (now if picture else time - SAME_TIME):
                     active.append(waiting.pop())
                 for stretch in active:
                     if lost:
                         yield from stretch.gap(*lost, time)
-                    shown = isinstance(picture, Picture) and now < stretch.end
-                    if stretch.full or not shown:
+                    if not seen or now >= stretch.end:
+                        ended = True
                         yield from stretch.flush(time)
-                    if shown and isinstance(picture, Picture):
-                        preparer, lens = preparers[stretch.index], lenses[stretch.index]
-                        if preparer not in prepared:
+                    elif isinstance(picture, Picture) and (
+                        stretch.pace is None or stretch.pace.takes(time)
+                    ):
+                        if stretch.full:
+                            yield from stretch.flush(time)
+                        if (preparer := stretch.preparer) not in prepared:
                             prepared[preparer] = preparer.prepare(picture)
-                        pixels = prepared[preparer]
-                        pixels = lens.zoom(time, pixels, preparer) if lens.zoom else pixels
-                        stretch.add(time, pixels, picture if lens.pictures else None)
+                        stretch.add(time, prepared[preparer], picture)
+                    else:
+                        stretch.passed += 1
                 lost = (picture.cause, time) if isinstance(picture, Loss) else None
-                active = [stretch for stretch in active if now < stretch.end]
+                if ended:
+                    active = [stretch for stretch in active if now < stretch.end]
                 if not active and (not waiting or _worth_seeking(reader, waiting[-1], sought, now)):
                     break
             else:
@@ -164,9 +171,25 @@ def _decoded(
         raise
 
 
-def _to_the_end(reader: Reader, start: float) -> Iterator[tuple[float, Picture | Loss | None]]:
-    yield from reader.pictures(start)
+def _to_the_end(
+    reader: Reader, start: float, thinned: bool
+) -> Iterator[tuple[float, Picture | Loss | Skipped | None]]:
+    yield from (
+        reader.frames(start, thinned) if isinstance(reader, VideoReader) else reader.pictures(start)
+    )
     yield reader.end, None
+
+
+def _ahead(blocks: Blocks, stop: Event) -> Blocks:
+    """Make the blocks on another thread, so that reading goes on while they are described."""
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            coming = deque(pool.submit(next, blocks, None) for _ in range(_BLOCKS_AHEAD))
+            while block := coming.popleft().result():
+                coming.append(pool.submit(next, blocks, None))
+                yield block
+        finally:
+            stop.set()
 
 
 def _worth_seeking(reader: Reader, following: Gatherer, sought: Gatherer, now: float) -> bool:

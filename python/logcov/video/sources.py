@@ -22,6 +22,7 @@ from logcov.video.files.videos import VideoReader
 from logcov.video.frames import DEFAULT_FPS, Reader
 from logcov.video.packets.clock import FASTEST_CREDIBLE_FPS
 from logcov.video.packets.damage import DamagedVideoError
+from logcov.video.packets.decoding import Decoding
 
 _CLIP_SUFFIX = re.compile(
     r"\.(3g[2p]|asf|avi|dv|flv|gif|h?26[45]|hevc|ivf|m2ts|m[24]v|mjpe?g|mkv|mov|mp4|mpe?g|mts"
@@ -48,8 +49,9 @@ def naming(source: object) -> Iterator[None]:
 
 
 @contextmanager
-def opened(clip: Clip, threads: int = 1) -> Iterator[Reader]:
-    with naming(clip), closing(_reader(clip, threads)) as reader:
+def opened(clip: Clip, threads: int = 1, rough: bool = False) -> Iterator[Reader]:
+    """Open a source. `threads` and `rough` are those of a `Decoding`."""
+    with naming(clip), closing(_reader(clip, Decoding(threads, rough))) as reader:
         if not (clip.fps or isinstance(clip.source, np.ndarray) or _is_clocked(reader)):
             _warn_once(local_path(clip.source), reader)
         yield reader
@@ -94,7 +96,7 @@ def is_clip(path: Path) -> bool:
             return suffix == ".png" and b"acTL" in head.partition(b"IDAT")[0]
         if head.startswith((b"%PDF", b"PK")):  # FFmpeg takes a document's JPEGs for a video
             return False
-        with closing(VideoReader(path, None, threads=1)) as reader:
+        with closing(VideoReader(path, None, Decoding())) as reader:
             return len(list(islice(reader.pictures(0), 2))) == 2
     except (LogcovError, OSError):
         return False
@@ -117,7 +119,7 @@ def join_chapters(files: Sequence[StrPath], path: StrPath) -> Path:
                 pair for pair in zip(parts, numbered, strict=True) if len({*pair}) > 1
             )
             raise LogcovError(f"{early.name} comes before {due.name}: name the chapters in order")
-        chapters.ChapterReader(parts, None, 1, _file_reader)
+        chapters.ChapterReader(parts, None, Decoding(), _file_reader)
     chapters.write_list(path, parts)
     return path
 
@@ -145,27 +147,27 @@ def local_path(source: object) -> Path:
     return path
 
 
-def _reader(clip: Clip, threads: int) -> Reader:
+def _reader(clip: Clip, decoding: Decoding) -> Reader:
     if isinstance(clip.source, np.ndarray):
         return ArrayReader(clip.source, clip.fps)
     if chapters.is_list(path := local_path(clip.source)):
-        return chapters.ChapterReader(chapters.read_list(path), clip.fps, threads, _file_reader)
-    return _file_reader(path, clip.fps, threads)
+        return chapters.ChapterReader(chapters.read_list(path), clip.fps, decoding, _file_reader)
+    return _file_reader(path, clip.fps, decoding)
 
 
-def _file_reader(path: Path, fps: float | None, threads: int) -> Reader:
+def _file_reader(path: Path, fps: float | None, decoding: Decoding) -> Reader:
     if local_path(path).is_dir():
         return folder_reader(path, fps)
     if path.suffix.lower() == ".npy":
         return ArrayReader(path, fps)
     if is_stack(path) or is_measurement(path):
         return StackReader([path], fps)
-    return VideoReader(path, fps, threads)
+    return VideoReader(path, fps, decoding)
 
 
 def _has_clock(clip: Clip) -> bool | None:
     try:
-        with closing(_reader(clip, threads=1)) as reader:
+        with closing(_reader(clip, Decoding())) as reader:
             return _is_clocked(reader)
     except (LogcovError, OSError):
         return None  # whoever reads it will report it

@@ -18,11 +18,12 @@ from logcov.video.files.spacing import Values
 from logcov.video.frames import SAME_TIME, Loss, Picture, Reader
 from logcov.video.geometry import displayed_size
 from logcov.video.packets.damage import DamagedVideoError
+from logcov.video.packets.decoding import Decoding
 
 SUFFIX = ".chapters"
 
-Opener: TypeAlias = Callable[[Path, float | None, int], Reader]
-"""Opens one chapter, given its path, its true rate and a number of threads."""
+Opener: TypeAlias = Callable[[Path, float | None, Decoding], Reader]
+"""Opens one chapter, given its path, its true rate and how to decode it."""
 
 
 def is_list(path: Path) -> bool:
@@ -46,11 +47,11 @@ class ChapterReader:
 
     seekable = True
 
-    def __init__(self, files: list[Path], fps: float | None, threads: int, opener: Opener) -> None:
+    def __init__(self, files: list[Path], fps: float | None, how: Decoding, opener: Opener) -> None:
         if not files:
             raise LogcovError("the list names no file")
         self._files = files
-        self._open: Callable[[Path], closing[Reader]] = lambda f: closing(opener(f, fps, threads))
+        self._open: Callable[[Path], closing[Reader]] = lambda f: closing(opener(f, fps, how))
         facts: list[_Facts] = []
         for file in files:
             with _naming(file):
@@ -93,7 +94,7 @@ class _Facts(NamedTuple):
 @lru_cache(maxsize=4096)  # A judgement: a day of one-minute files, and room to spare.
 def _facts(opener: Opener, file: Path, stamp: int, fps: float | None, measured: bool) -> _Facts:
     """A stated length may be the sound's, so one on which later times rest is `measured`."""
-    with closing(opener(file, fps, 1)) as reader:
+    with closing(opener(file, fps, Decoding())) as reader:
         length = reader.duration
         if measured:
             try:

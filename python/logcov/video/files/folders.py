@@ -15,6 +15,7 @@ from logcov.video.files.stacks import TIFF_SUFFIXES, StackReader, is_measurement
 from logcov.video.files.videos import VideoReader
 from logcov.video.frames import DEFAULT_FPS, Loss, Picture
 from logcov.video.packets.damage import DamagedVideoError
+from logcov.video.packets.decoding import Decoding
 
 PICTURE_SUFFIXES = TIFF_SUFFIXES | {
     *(".png", ".jpg", ".jpeg", ".bmp", ".webp", ".pgm", ".ppm", ".pbm", ".pnm")
@@ -43,7 +44,7 @@ def frame_files(folder: Path) -> list[Path]:
 def load_picture(path: Path) -> Picture:
     if is_measurement(path):
         return StackReader([path], fps=None).first
-    with closing(VideoReader(path, fps=None, threads=1)) as reader:
+    with closing(VideoReader(path, None, Decoding())) as reader:
         return reader.first
 
 

@@ -9,6 +9,7 @@ from av import VideoFrame, VideoStream
 from logcov.video.files.spacing import BURST_STEP, Values, even_bursts
 from logcov.video.packets.clock import FASTEST_CREDIBLE_FPS, Clock
 from logcov.video.packets.damage import VideoPacket
+from logcov.video.thinning import SHORTEST_INTERVAL, Foresight, Pace, Skipped
 
 _SAMPLE = 32  # a judgement: enough packets to show whether a file is stamped in bursts
 
@@ -75,12 +76,24 @@ class FileClock(Clock):
             self._notice(np.diff(self._ticks).min(initial=np.inf))
         return self._ticks * self._seconds(1) if self._even is None else self._even
 
-    def look_ahead(self, frame: VideoFrame, following: VideoFrame) -> None:
+    def foresight(self) -> Foresight | None:
+        """Return one for the next packets, if they are of fast H.264 whose stamps are its times.
+
+        In HEVC, a frame that is marked as no reference may yet be one for a higher layer.
+        """
+        fast = self.fps * SHORTEST_INTERVAL > 1 and self._stream.codec_context.name == "h264"
+        return Foresight(self._close) if fast and self._may_burst else None
+
+    def pace(self, start: float) -> Pace:
+        """Return a pace in ticks that begins at `start` seconds."""
+        return Pace(self._first + start / self._seconds(1), SHORTEST_INTERVAL / self._seconds(1))
+
+    def look_ahead(self, frame: VideoFrame | Skipped, following: VideoFrame | Skipped) -> None:
         """Notice a burst before its first frame is timed."""
         if self._may_burst and frame.pts is not None and following.pts is not None:
             self._notice(following.pts - frame.pts)
 
-    def tick(self, frame: VideoFrame) -> float | None:
+    def tick(self, frame: VideoFrame | Skipped) -> float | None:
         if self._even is None or self._number < 0:
             return super().tick(frame)
         self._number = max(self._number + 1, self._number_at(self._since_first(frame)))
@@ -153,7 +166,7 @@ class FileClock(Clock):
             self._even = even_bursts(self._ticks * self._seconds(1))
             self._number = min(self._number, 0)  # from here on, it goes by the stamps
 
-    def _since_first(self, frame: VideoFrame) -> int:
+    def _since_first(self, frame: VideoFrame | Skipped) -> int:
         stamp = self._stamp(frame)
         return 0 if stamp is None else stamp - self._delay - self._first
 

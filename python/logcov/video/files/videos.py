@@ -1,5 +1,6 @@
 """Video files, decoded a frame at a time."""
 
+import math
 import re
 from array import array
 from collections.abc import Generator, Iterator
@@ -7,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 from functools import lru_cache, partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar, cast
 
 import av
 import numpy as np
@@ -25,27 +26,39 @@ from logcov.video.packets.damage import (
     avi_length,
     checked_packets,
 )
-from logcov.video.packets.decoding import open_file, picture_of, video_stream
+from logcov.video.packets.decoding import Decoding, open_file, picture_of, video_stream
 from logcov.video.packets.recovery import Decoder
+from logcov.video.thinning import Skipped
 
-Item: TypeAlias = VideoFrame | Loss | Fault
+Item: TypeAlias = VideoFrame | Skipped | Loss | Fault
+Thing = TypeVar("Thing")
 
+_TIMED = VideoFrame, Skipped
 _INDEXED_FORMATS = ("mov", "matroska", "avi")
-_RUN_PIXELS = 500_000  # a judgement: so many decoded pixels still lie in the cache
+_RUN_PIXELS = 4_000_000  # a judgement: so many decoded pixels still lie in the outer cache
+_LONGEST_RUN = 32  # a judgement
 _SHORTEST_SEEK = 2.0  # a judgement: a usual distance between key frames, in seconds
 
 
 class VideoReader:
     """A local file, opened as far as its first good frame."""
 
-    def __init__(self, path: Path, fps: float | None, threads: int) -> None:
-        self._path, self._fps, self._threads = path, fps, threads
+    def __init__(self, path: Path, fps: float | None, decoding: Decoding) -> None:
+        self._path, self._fps, self._decoding = path, fps, decoding
         self.end = 0.0
         self._open()
 
     def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
+        return cast("Iterator[tuple[float, Picture | Loss]]", self.frames(start, thinned=False))
+
+    def frames(
+        self, start: float, thinned: bool
+    ) -> Iterator[tuple[float, Picture | Loss | Skipped]]:
+        """Yield the pictures. If `thinned`, any that a Pace from `start` leaves may be Skipped."""
         found = self._go_to(start)
         clock, manner = self._clock, self.first[1:]
+        if thinned and self._foresight:
+            self._foresight.pace = clock.pace(start - SAME_TIME)
         last, loss, began = self._first_frame, None, bool(found)
         if found:
             last = found
@@ -54,11 +67,15 @@ class VideoReader:
         for item, following in pairwise(chain([] if found else self._head, items, [None])):
             if isinstance(item, Fault):
                 raise DamagedVideoError(str(item), clock.time)
-            if not isinstance(item, VideoFrame):
+            if item is None or isinstance(item, Loss):
                 loss = loss or item
                 continue
-            if isinstance(following, VideoFrame):
+            if isinstance(following, _TIMED):
                 clock.look_ahead(item, following)
+            if isinstance(item, Skipped):
+                if not loss and (time := clock.tick(item)) is not None:
+                    yield time, item
+                continue
             before = clock.time
             if (time := clock.resume(item) if loss else clock.tick(item)) is None:
                 continue
@@ -68,7 +85,8 @@ class VideoReader:
             yield time, Picture(item, *manner)
         if self._owed and self._stream.codec_context.thread_count > 1:
             # PyAV swallows an error among the frames that the threads held back. One thread cannot.
-            with closing(VideoReader(self._path, self._fps, threads=1)) as alone:
+            decoding = self._decoding._replace(threads=1)
+            with closing(VideoReader(self._path, self._fps, decoding)) as alone:
                 rest = alone.pictures(clock.time)
                 yield from (item for item in rest if item[0] > clock.time + SAME_TIME)
                 self.end = alone.end
@@ -111,7 +129,7 @@ class VideoReader:
         with ExitStack() as resources:
             self._file = resources.enter_context(self._path.open("rb"))
             self._container = resources.enter_context(open_file(self._path))
-            self._stream = video_stream(self._container, self._threads)
+            self._stream = video_stream(self._container, self._decoding)
             stamps = partial(_stamps, self._path, self._path.stat().st_mtime_ns)
             self._clock = FileClock(self._stream, self._fps, stamps)
             self._first_key: int | None = None
@@ -136,19 +154,30 @@ class VideoReader:
     def _decode(self) -> Generator[Item, None, None]:
         """Yield what follows the container's position. A Fault comes last, if the file is cut."""
         decoder, faults = Decoder(self._stream), list[Fault]()
-        self._owed = False  # whether the latest packet's frame has yet to come
-        for packet in chain(self._packets(faults), [None]):
-            for item in decoder.decode(packet):
-                if isinstance(item, VideoFrame) and item.pts == self._packet.pts:
-                    self._owed = False
+        self._foresight = foresight = self._clock.foresight()
+        self._owed, wanted = False, None  # whether the latest wanted frame has yet to come
+        context, spare = self._stream.codec_context, False
+        most = 4 * _RUN_PIXELS // max(context.width * context.height, 1)
+        for packet in chain(_in_runs(self._packets(faults), most), [None]):
+            if packet is not None:
+                self._packet, stamp = packet, packet.pts
+                self._highest = max(self._highest, stamp or 0)
+                spare = foresight is not None and not packet.is_discard and foresight.spares(stamp)
+                if not spare:
+                    self._owed, wanted = True, stamp
+            for item in decoder.decode(packet, spare):
+                if isinstance(item, VideoFrame):
+                    self._owed = self._owed and item.pts != wanted
+                    if foresight and item.pts is not None:
+                        yield from foresight.skipped_before(item.pts)
                 yield item
+        if foresight and not (self._owed or faults):
+            yield from foresight.skipped_before(math.inf)
         yield from faults
 
     def _packets(self, faults: list[Fault]) -> Iterator[VideoPacket]:
         try:
             for packet in checked_packets(self._file, self._stream):
-                self._packet, self._owed = packet, True
-                self._highest = max(self._highest, packet.pts or 0)
                 if self._first_key is None and packet.is_keyframe:
                     # An MP4 may begin with frames that it says are not to be shown.
                     self._first_key = self._stream.start_time if packet.is_discard else packet.pts
@@ -184,15 +213,15 @@ class VideoReader:
         return frame if isinstance(frame, VideoFrame) and frame.key_frame else None
 
 
-def _in_runs(items: Iterator[Item], most: int) -> Iterator[Item]:
-    """Decode several small frames at a time, or the decoder and Python evict each other's code.
+def _in_runs(items: Iterator[Thing], most: int) -> Iterator[Thing]:
+    """Make several items at a time, or the decoder and Python evict each other's code.
 
     The runs grow, so that a look at the first frames decodes few more.
     """
     size = 1
     while run := list(islice(items, size)):
         yield from run
-        size = max(1, min(2 * size, most))
+        size = max(1, min(2 * size, most, _LONGEST_RUN))
 
 
 @lru_cache(maxsize=8)
@@ -200,7 +229,7 @@ def _stamps(path: Path, version: int, count: int | None) -> Values:
     """Return the stamps of a file's first packets, or of all, with stand-ins for those it lost."""
     found, whole = array("d"), True
     with path.open("rb") as file, open_file(path) as container, suppress(Fault):
-        stream, shift, previous = video_stream(container, 1), 0, None
+        stream, shift, previous = video_stream(container, Decoding()), 0, None
         tick = float(stream.time_base or 1)
         for packet in islice(checked_packets(file, stream), count):
             whole = whole and packet.pts is not None and not packet.is_corrupt

@@ -23,7 +23,7 @@ from logcov.base.errors import LogcovError
 from logcov.video.live.address import TIMEOUT, Address
 from logcov.video.live.tunnel import POLL, cause_of
 from logcov.video.live.web import Web
-from logcov.video.packets.decoding import video_stream
+from logcov.video.packets.decoding import Decoding, video_stream
 
 # These four are judgements.
 SILENCE = 5.0
@@ -54,8 +54,8 @@ class Connection:
     """Set before the first packet."""
     latest: Arrival
 
-    def __init__(self, address: Address, threads: int, stopped: Callable[[], bool]) -> None:
-        self._address, self._threads, self._stopped = address, threads, stopped
+    def __init__(self, address: Address, decoding: Decoding, stopped: Callable[[], bool]) -> None:
+        self._address, self._decoding, self._stopped = address, decoding, stopped
         self._queue: Queue[Arrival | None] = Queue(_QUEUED_PACKETS)
         self._ahead: deque[Arrival | None] = deque()
         self._web: Web | None = None
@@ -147,7 +147,7 @@ class Connection:
         container = self._address.open(
             resources, self._fail, lambda web: setattr(self, "_web", web)
         )
-        self.stream = video_stream(resources.enter_context(container), self._threads)
+        self.stream = video_stream(resources.enter_context(container), self._decoding)
         for other in container.streams:  # or HLS would fetch every variant
             other.discard = Discard.default if other is self.stream else Discard.all
         for packet in container.demux(self.stream):

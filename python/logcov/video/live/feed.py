@@ -14,7 +14,7 @@ from logcov.video.live.address import Address
 from logcov.video.live.connection import SILENCE, Connection, wall_time
 from logcov.video.live.receiver import Receiver
 from logcov.video.live.tunnel import POLL
-from logcov.video.packets.decoding import picture_of
+from logcov.video.packets.decoding import Decoding, picture_of
 from logcov.video.sources import naming
 
 # These are all judgements, in seconds.
@@ -49,7 +49,7 @@ class Feed:
         with naming(source):
             self._address = Address(source, trust)
         self._say: Callable[[str], None] = lambda text: say(f"{self.name}: {text}")
-        self._given_fps, self._threads = fps, thread_count(n_jobs)
+        self._given_fps, self._decoding = fps, Decoding(thread_count(n_jobs))
         self._give_up = math.inf if give_up is None else give_up
         self._stopped = self._live = False
         self._shown, self._came = -math.inf, 0.0  # the latest frame's time and arrival
@@ -59,6 +59,10 @@ class Feed:
         self._reached = 0.0
         self.fps = fps or DEFAULT_FPS
         self.dropped = 0
+
+    def roughen(self) -> None:
+        """Before iterating, allow the shortcut that is described in `Decoding`."""
+        self._decoding = self._decoding._replace(rough=True)
 
     def stop(self) -> None:
         """End the iteration soon. Safe in a signal handler, since it takes no lock."""
@@ -75,7 +79,7 @@ class Feed:
         failures, self._came = 0, wall_time() + SILENCE  # A first key frame takes a while.
         while not self._stopped:
             before = self._shown
-            with closing(Connection(self._address, self._threads, lambda: self._stopped)) as link:
+            with closing(Connection(self._address, self._decoding, lambda: self._stopped)) as link:
                 yield from self._pictures(link)
             if self._stopped or (self._shown >= 0 and link.fault is None):
                 break

@@ -4,6 +4,7 @@ from av import VideoFrame, VideoStream
 from av.format import Flags
 
 from logcov.video.frames import DEFAULT_FPS
+from logcov.video.thinning import Skipped
 
 FASTEST_CREDIBLE_FPS = 500  # a judgement: above it, a header states its clock's tick, not a rate
 RESTART_SECONDS = 0.5  # a judgement: further back than a camera's stamps ever stumble
@@ -46,7 +47,7 @@ class Clock:
         self._number = -1
         self._running = False
 
-    def tick(self, frame: VideoFrame) -> float | None:
+    def tick(self, frame: VideoFrame | Skipped) -> float | None:
         """Return the frame's time, or None if an earlier frame has taken it."""
         stamp = self._stamp(frame)
         self._number += 1
@@ -71,7 +72,7 @@ class Clock:
         self.interval, self.time = time - self.time, time
         return time
 
-    def _stamp(self, frame: VideoFrame) -> int | None:
+    def _stamp(self, frame: VideoFrame | Skipped) -> int | None:
         return frame.dts if self._by_decoding_time else frame.pts
 
     def _seconds(self, ticks: int) -> float:

@@ -1,7 +1,7 @@
 """Opening a container, and setting up the decoder of its footage."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import av
 from av import FFmpegError, VideoFrame, VideoStream
@@ -35,6 +35,14 @@ _LENIENT: dict[str, Any] = (
 )
 
 
+class Decoding(NamedTuple):
+    """How a source's frames are decoded."""
+
+    threads: int = 1
+    rough: bool = False
+    """Whether large H.264 may go without the smoothing of block edges in its B-frames."""
+
+
 def open_container(name: str, options: dict[str, str], **keywords: Any) -> InputContainer:
     """Call `av.open` for reading, in any version of PyAV."""
     return cast(InputContainer, av.open(name, "r", options=options, **_LENIENT, **keywords))
@@ -52,7 +60,7 @@ def open_file(path: Path) -> InputContainer:
         ) from None
 
 
-def video_stream(container: InputContainer, threads: int) -> VideoStream:
+def video_stream(container: InputContainer, decoding: Decoding) -> VideoStream:
     """Return the stream that holds the footage, with its decoder set up."""
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not streams:
@@ -69,7 +77,11 @@ def video_stream(container: InputContainer, threads: int) -> VideoStream:
         # stop at the odd metadata that many cameras write.
         decoder.options["err_detect"] = "crccheck+explode"
     small = decoder.width * decoder.height <= _SMALL_PIXELS
-    decoder.thread_count = 1 if small else min(threads, _MOST_THREADS)
+    if decoding.rough and decoder.name == "h264" and not small:
+        # On four lab recordings this saved a fifth of the decoding. Leaving the filter out of all
+        # frames saved a quarter, but the error then builds up, and spoils 35 times as many pixels.
+        decoder.options["skip_loop_filter"] = "bidir"
+    decoder.thread_count = 1 if small else min(decoding.threads, _MOST_THREADS)
     decoder.thread_type = "FRAME"
     return stream
 

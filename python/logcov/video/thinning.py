@@ -1,0 +1,75 @@
+"""Passing over the frames of fast video that the flow has no use for."""
+
+import math
+from bisect import bisect
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from logcov.video.frames import SAME_TIME
+
+SHORTEST_INTERVAL = 0.026 - SAME_TIME / 2
+"""Seconds. The core's FramePicker, which counts whole microseconds, thins to this too."""
+_REMEMBERED = 32  # more than a decoder holds back: 16 reordered frames and 8 threads
+
+
+class Pace:
+    """Takes the first frame from `due` on, and then each that is `interval` after the last."""
+
+    def __init__(self, due: float = -math.inf, interval: float = SHORTEST_INTERVAL) -> None:
+        self.due, self.interval = due, interval
+
+    def takes(self, time: float) -> bool:
+        if time < self.due:
+            return False
+        self.due = time + self.interval
+        return True
+
+
+class Skipped(NamedTuple):
+    """In place of a frame that was not decoded. It is not lost: it keeps its place in time."""
+
+    pts: int
+    dts: None = None
+
+
+class Foresight:
+    """Tells from the packets' stamps, in the order of decoding, which frames `pace` will not take.
+
+    A frame to which no other refers comes after all those that are shown before it, so for such a
+    frame the answer is right. The others are decoded whatever the answer is.
+    """
+
+    def __init__(self, closest: float) -> None:
+        """Stamps that go back, or are under `closest` apart, do not tell the frames' times."""
+        self.pace: Pace | None = None
+        """In ticks of the stream. Until it is set, every frame is wanted."""
+        self._closest = closest
+        self._past = -math.inf  # the latest stamp to have left `_recent`, or inf after an odd one
+        self._recent: list[int] = []
+        self._spared: list[int] = []
+
+    def spares(self, stamp: int | None) -> bool:
+        """Take the next packet's stamp, and return whether its frame need not be decoded."""
+        recent, place = self._recent, bisect(self._recent, stamp or 0)
+        near = recent[max(place - 1, 0) : place + 1]
+        if stamp is None or stamp < self._past or any(abs(stamp - x) < self._closest for x in near):
+            self._past = math.inf
+            return False
+        recent.insert(place, stamp)
+        if len(recent) > _REMEMBERED:
+            self._past = recent.pop(0)
+        if self.pace is None:
+            return False
+        self.pace.takes(self._past)
+        if stamp in filter(Pace(self.pace.due, self.pace.interval).takes, recent):
+            return False
+        heappush(self._spared, stamp)
+        return True
+
+    def skipped_before(self, stamp: float) -> list[Skipped]:
+        """Take the stamp of the next frame out of the decoder, and return those that never came."""
+        skipped = []
+        while self._spared and self._spared[0] <= stamp:
+            if (spared := heappop(self._spared)) < stamp:
+                skipped.append(Skipped(spared))
+        return skipped

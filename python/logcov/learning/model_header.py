@@ -77,7 +77,7 @@ def write(model: Model, folder: Path) -> tuple[dict[str, Any], dict[str, Pieces]
         "settings": {name: getattr(model.settings, name) for name in _SETTINGS},
         "descriptor": asdict(model.descriptor),
         "tuning": model.judge.tuning,
-        "clips": to_builtins(records),
+        "clips": to_builtins(records, enc_hook=float),
     }
     clips = [example.segments for example in model.examples]
     arrays = {

@@ -27,7 +27,7 @@ def add(model: ModelFile, data: Data, running: Running, output: NewModel = None)
         labels = as_known("label", found.labels, old.classes)
         groups = found.groups and as_known("group", found.groups, (e.group for e in old.examples))
         with running.describing() as how:
-            new = old.added(found.clips, labels, groups, **data.allowances, **how)
+            new = old.added(found.clips, labels, groups, **data.allowances(found), **how)
         if not new.edited:
             show("Nothing is new: the model has these clips already.")
         save_and_summarise(new, output or model)

@@ -55,7 +55,7 @@ def evaluate(
             settings,
             timelines=timelines,
             fold_progress=lambda done, total: how["progress"](done, total, "Testing"),
-            **data.allowances,
+            **data.allowances(found),
             **how,
         )
     for reason in result.skipped:

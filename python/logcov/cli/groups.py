@@ -134,9 +134,8 @@ class Data(Reading):
         refuse_overwriting([output], [x for c in dataset.clips for x in (c.source, c.tracks)])
         return dataset
 
-    @property
-    def allowances(self) -> dict[str, Any]:
-        return {"skip_short": self.skip_short, "unmarked": self.unmarked}
+    def allowances(self, found: "Dataset") -> dict[str, Any]:
+        return {"skip_short": self.skip_short or found.reviewed, "unmarked": self.unmarked}
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,6 @@ def train(
     found = data.read(output, describing.background)
     with running.describing() as how:
         model = Model.train(
-            found.clips, found.labels, found.groups, settings, **data.allowances, **how
+            found.clips, found.labels, found.groups, settings, **data.allowances(found), **how
         )
     save_and_summarise(model, output)

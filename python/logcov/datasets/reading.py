@@ -34,6 +34,8 @@ class Dataset:
     clips: list[Clip]
     labels: list[str]
     groups: list[str] | None
+    reviewed: bool = False
+    """Whether a page of logcov's wrote the table. It cannot tell all that is unfit to learn from."""
 
 
 def read_dataset(
@@ -94,6 +96,7 @@ def read_dataset(
         clips=[Clip(m.video, m.start, m.end, m.fps, m.crop, m.actor, m.tracks) for m in marks],
         labels=[mark.label for mark in marks],
         groups=[mark.group or "" for mark in marks] if marks[0].group else None,
+        reviewed=contents.origin == "review",
     )
 
 

@@ -35,7 +35,7 @@ class Dataset:
     labels: list[str]
     groups: list[str] | None
     reviewed: bool = False
-    """Whether a page of logcov's wrote the table. It cannot tell all that is unfit to learn from."""
+    """Whether a page wrote the table. A page cannot tell all that is unfit to learn from."""
 
 
 def read_dataset(

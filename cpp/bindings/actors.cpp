@@ -5,6 +5,7 @@
 #include "common.hpp"
 #include "logcov/actors/assignment.hpp"
 #include "logcov/actors/follower.hpp"
+#include "planes.hpp"
 
 namespace logcov::bindings {
 namespace {
@@ -56,8 +57,9 @@ struct GuardedFollower {
   GuardedFollower(const Scene& scene, int factor, const std::vector<float>& areas, bool arriving)
       : follower(scene, {factor, areas, arriving}), count(static_cast<py::ssize_t>(areas.size())) {}
 
-  py::tuple push(const py::array_t<std::uint8_t>& pixels, const Array<double>& times) {
-    const std::vector<Frame> frames = to_frames(pixels, times);
+  py::tuple push(Planes planes, const std::vector<bool>& limited, const Array<double>& times) {
+    const std::vector<ImageView> views = to_views(planes, limited);
+    require(times.size() == py::ssize_t(views.size()), "expected one time for each frame");
     Array<float> boxes({times.size(), count, py::ssize_t{4}});
     Grey states({times.size(), count});
     float* box = boxes.mutable_data();
@@ -66,8 +68,9 @@ struct GuardedFollower {
     {
       const py::gil_scoped_release released;
       const std::lock_guard lock(mutex);
-      for (const Frame& frame : frames) {
-        for (const actors::Place& place : follower.follow(frame)) {
+      for (std::size_t i = 0; i < views.size(); ++i) {
+        for (const actors::Place& place :
+             follower.follow({views[i], times.data()[i]}, limited[i])) {
           box = std::copy(place.box.begin(), place.box.end(), box);
           *state++ = static_cast<std::uint8_t>(place.state);
         }
@@ -96,7 +99,7 @@ void bind_actors(py::module_ module) {
   py::class_<GuardedFollower>(module, "Follower")
       .def(py::init<const Scene&, int, const std::vector<float>&, bool>(), "scene"_a, "factor"_a,
            "areas"_a, "arriving"_a)
-      .def("push", &GuardedFollower::push, "pixels"_a, "times"_a);
+      .def("push", &GuardedFollower::push, "planes"_a, "limited"_a, "times"_a);
 }
 
 }  // namespace logcov::bindings

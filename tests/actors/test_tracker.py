@@ -8,7 +8,7 @@ import pytest
 from actors.films import FPS, VIEW, errors, film, floor, line, times, wander, with_noise
 from logcov import LogcovError
 from logcov.actors.tracking import Tracker, tracker_for
-from logcov.actors.whereabouts import LOST, SEEN, Whereabouts
+from logcov.actors.whereabouts import DOUBTFUL, LOST, SEEN, Whereabouts
 from logcov.video import Frames
 
 TEXTURE = floor(texture=15)
@@ -25,10 +25,9 @@ def test_the_size_of_the_blocks_changes_nothing(live):
     frames = with_noise(film(wander(6, 130, speed=2), TEXTURE), 2)
     trackers = [Tracker.live(VIEW, 6) if live else tracker_for(frames, 6) for _ in range(3)]
     one, *others = map(pushed, trackers, [frames] * 3, [1, 7, 130])
-    assert trackers[0].doubts
-    for tracker, other in zip(trackers[1:], others, strict=True):
+    assert (one.states == DOUBTFUL).any()
+    for other in others:
         np.testing.assert_equal(tuple(other), tuple(one))
-        assert tracker.doubts == trackers[0].doubts
 
 
 def test_a_stream_is_lost_while_it_is_learnt_and_then_followed():

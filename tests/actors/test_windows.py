@@ -7,7 +7,7 @@ import pytest
 
 import logcov
 from actors.scenes import WALL, labels, pair, people_model, placed, samples, shaded, shape
-from logcov import NO_MOTION, NO_SIGNAL, Clip, LogcovError, Recognizer, Tracks
+from logcov import NO_MOTION, NO_SIGNAL, Clip, LogcovError, Recognizer, Tracks, _core
 from logcov.actors import track_files
 from logcov.actors.tracks import Samples
 from logcov.actors.whereabouts import AWAY, DOUBTFUL, LOST, SEEN
@@ -131,6 +131,29 @@ def test_a_possible_swap_lowers_confidence_and_is_named():
     with pytest.warns(UserWarning, match=r"waver and walker from 0.80 s to 0.96 s"):
         unsure = people_model().timelines(frames, tracks=marked(DOUBTFUL, 20, 25))[0].bouts[0]
     assert unsure.confidence == pytest.approx(sure.confidence / 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*(taken for each other|is lost)")
+def test_a_stream_forgets_a_contact_once_it_has_lowered_the_confidence():
+    (frames, tracks), times = pair(), np.arange(60) / 25
+    states = np.repeat([SEEN, DOUBTFUL, SEEN, LOST, SEEN], [5, 2, 43, 2, 8])
+    tracks = Tracks(
+        {a: Samples(times, tracks.boxes(a, times), None, states) for a in tracks.actors}
+    )
+    stream = people_model().stream(tracks=tracks)
+    bouts = [bout for frame in frames for bout in stream.push(frame)]
+    found = people_model().timelines(frames, tracks=tracks)
+    assert [b.confidence for b in bouts] == [t.bouts[0].confidence for t in found]
+    assert max(b.confidence for b in bouts) <= 0.5
+    assert stream._lanes[0].describer.locator.doubts == []
+
+
+def test_a_window_holds_the_rivals_in_it_and_else_the_nearest():
+    boxes = np.tile(np.float32([0, 0, 20, 20]), (2, 4, 1))
+    boxes[..., 0] = [[100, 500, 300, np.nan], [100, 125, 300, 70]]
+    framer = _core.windows.Framer(0, (0, 0, 640, 480), (640, 480), True)
+    ((*_, window, places),) = framer.push([0, 0.04], boxes, np.zeros((2, 4)), np.zeros((2, 4)))
+    np.testing.assert_equal(places[:, 1:, 0] + window[0], [[100, 300, np.nan], [100, 125, 70]])
 
 
 @pytest.mark.parametrize(

@@ -36,9 +36,9 @@ Follower::Follower(Scene scene, const Cast& cast) : scene_(std::move(scene)), ca
   }
 }
 
-std::vector<Place> Follower::follow(const Frame& frame) {
+std::vector<Place> Follower::follow(const Frame& frame, bool limited) {
   require(std::isfinite(frame.time) && (!time_ || frame.time > *time_), "times must increase");
-  const bool visible = look(frame.image);
+  const bool visible = look(frame.image, limited);
   const auto seconds = std::max(static_cast<float>(frame.time - time_.value_or(frame.time)), 1e-6f);
   if (!time_) adapted_ = frame.time;
   time_ = frame.time;
@@ -82,11 +82,11 @@ std::vector<Place> Follower::follow(const Frame& frame) {
   return places;
 }
 
-bool Follower::look(const ImageView& image) {
-  if (cast_.factor == 1) return scene_.look(image);
+bool Follower::look(const ImageView& image, bool limited) {
+  if (cast_.factor == 1 && !limited) return scene_.look(image);
   const int width = image.width / cast_.factor, height = image.height / cast_.factor;
   shrunk_.resize(static_cast<std::size_t>(width) * height);
-  shrink(image, 1, cast_.factor, false, shrunk_.data());
+  shrink(image, 1, cast_.factor, limited, shrunk_.data());
   return scene_.look({shrunk_.data(), width, height, width});
 }
 

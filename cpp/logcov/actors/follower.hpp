@@ -27,14 +27,14 @@ class Follower {
  public:
   Follower(Scene scene, const Cast& cast);
 
-  /// Returns the place of each actor. Times must increase.
-  std::vector<Place> follow(const Frame& frame);
+  /// Returns the place of each actor. Times must increase. `limited` levels span 16..235.
+  std::vector<Place> follow(const Frame& frame, bool limited = false);
 
   /// Seconds for which the frames have not shown the scene.
   double blind() const { return blind_; }
 
  private:
-  bool look(const ImageView& image);
+  bool look(const ImageView& image, bool limited);
   void see(const Body& body, const std::vector<int>& tenants, float seconds);
   void miss(Actor& actor) const;
   Place place_of(const Actor& actor) const;

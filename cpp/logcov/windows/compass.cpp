@@ -1,9 +1,9 @@
 #include "logcov/windows/compass.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
-#include <vector>
 
 namespace logcov {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 using flow::Shift;
 
 // All are judgements.
-constexpr int kRingSamples = 48, kSamplesAcross = 33;
+constexpr int kRingSamples = 48, kSamplesAcross = 32;
 /// The body is at least 3% of the disc, and a tail or a speck is at most 15% of the ring.
 constexpr float kPeak = 0.97f, kRim = 0.85f;
 /// Fainter than this share of the body's contrast are wings, shadows and blur.
@@ -25,70 +25,107 @@ constexpr float kGrowth = 1.4f;
 constexpr float kTravelForAxis = 0.2f, kTravelForFront = 0.5f;
 constexpr float kMemoryTicks = 12, kTicksPerSecond = 25;
 
-struct Sample {
-  Shift place;
-  float value;
-};
-
 struct Body {
-  std::vector<Sample> samples;  ///< From the centre, with weights that sum to 1.
   Shift centre;
+  /// The mean of x to the power of the row times y to the power of the column, from the centre.
+  Eigen::Matrix4f moments;
   Shift elongation;  ///< Along twice the axis's angle, from 0 for a disc to 1 for a line.
   float spread;      ///< The standard deviation along the axis.
 };
 
+/// How many samples have each grey level.
+struct Tally {
+  std::array<std::uint16_t, 256> counts{};
+  int total = 0;
+
+  void add(float value) { ++counts[static_cast<std::uint8_t>(value + 0.5f)], ++total; }
+
+  /// Of the levels times `sign`. There must be a sample.
+  float quantile(int sign, float share) const {
+    int level = sign > 0 ? 255 : 0;
+    for (long above = total - 1 - std::lround(share * (total - 1));
+         (above -= counts[level]) >= 0;) {
+      level -= sign;
+    }
+    return static_cast<float>(sign * level);
+  }
+};
+
+using Line = Eigen::Array<float, kSamplesAcross, 1>;
+using Grid = Eigen::Array<float, kSamplesAcross, kSamplesAcross>;  ///< Indexed by x, and then y.
+
 Shift doubled(const Shift& v) { return {v.x() * v.x() - v.y() * v.y(), 2 * v.x() * v.y()}; }
 Shift at_angle(float angle) { return {std::cos(angle), std::sin(angle)}; }
 
-float quantile(const std::vector<Sample>& samples, float sign, float share) {
-  std::vector<float> values;
-  values.reserve(samples.size());
-  for (const Sample& sample : samples) values.push_back(sign * sample.value);
-  const auto place = values.begin() + std::lround(share * (values.size() - 1));
-  std::nth_element(values.begin(), place, values.end());
-  return *place;
+/// Where the samples of a unit disc and of the ring around it lie.
+struct Layout {
+  Line steps = Line::LinSpaced(0, kSamplesAcross - 1) / (kSamplesAcross / 2) - 1;
+  std::array<int, kSamplesAcross> outside;  ///< How many steps of each row lie before the disc.
+  std::array<Shift, kRingSamples> ring;
+
+  Layout() {
+    for (int y = 0; y < kSamplesAcross; ++y) {
+      outside[y] = int((steps <= 0 && steps.square() + steps[y] * steps[y] >= 1).count());
+    }
+    for (int k = 0; k < kRingSamples; ++k) ring[k] = at_angle(2 * EIGEN_PI * k / kRingSamples);
+  }
+};
+
+Eigen::Matrix<float, kSamplesAcross, 4> powers(const Line& line) {
+  Eigen::Matrix<float, kSamplesAcross, 4> table;
+  table << Line::Ones(), line, line.square(), line.cube();
+  return table;
+}
+
+/// `xs` and `ys` are the places of the weights, which must not all be zero.
+Body body_of(const Grid& weights, const Line& xs, const Line& ys) {
+  const Line across = weights.rowwise().sum(), down = weights.colwise().sum();
+  const float total = across.sum();
+  const Shift centre = Shift((across * xs).sum(), (down * ys).sum()) / total;
+  const Eigen::Matrix<float, 4, kSamplesAcross> rows =
+      powers(xs - centre.x()).transpose().eval().lazyProduct(weights.matrix());
+  const Eigen::Matrix4f moments = rows.lazyProduct(powers(ys - centre.y())) / total;
+  const Shift stretch(moments(2, 0) - moments(0, 2), 2 * moments(1, 1));
+  const float squares = 1e-3f + moments(2, 0) + moments(0, 2);
+  return {centre, moments, stretch / squares, std::sqrt((squares + stretch.norm()) / 2)};
 }
 
 std::optional<Body> body_in(const flow::Plane& image, const Window& window, const Shift& centre,
                             float radius) {
-  std::vector<Sample> ring, disc;
-  const auto look = [&](std::vector<Sample>& samples, const Shift& offset) {
-    const Shift place = centre + radius * offset;
-    const float x = place.x(), y = place.y();
-    if (!(x >= 0 && y >= 0 && x < image.width() && y < image.height())) return;
-    if (!window.is_a_rivals(x, y)) samples.push_back({place, *image.at(int(x), int(y))});
-  };
-  for (int k = 0; k < kRingSamples; ++k) look(ring, at_angle(2 * EIGEN_PI * k / kRingSamples));
-  for (int k = 0; k < kSamplesAcross * kSamplesAcross; ++k) {
-    const Shift offset =
-        Shift(k % kSamplesAcross, k / kSamplesAcross) / (kSamplesAcross / 2) - Shift::Ones();
-    if (offset.squaredNorm() < 1) look(disc, offset);
+  static const Layout layout;
+  const float width = image.width(), height = image.height();
+  const bool crowded = std::any_of(window.rivals.begin(), window.rivals.end(), [&](const Box& box) {
+    const float reach = radius / std::max(box.width, box.height) + Window::kRivalsReach;
+    return box.remoteness(centre.x(), centre.y(), reach) <= 1;
+  });
+  Tally ring, disc;
+  for (const Shift& offset : layout.ring) {
+    const float x = centre.x() + radius * offset.x(), y = centre.y() + radius * offset.y();
+    if (!(x >= 0 && y >= 0 && x < width && y < height)) continue;
+    if (!crowded || !window.is_a_rivals(x, y)) ring.add(*image.at(int(x), int(y)));
   }
-  if (ring.empty() || disc.empty()) return std::nullopt;
+  const Line xs = centre.x() + radius * layout.steps, ys = centre.y() + radius * layout.steps;
+  const int first = int((xs < 0).count()), last = int((xs < width).count());
+  Grid values = Grid::Zero(), taken = Grid::Zero();
+  for (int v = 0; v < kSamplesAcross; ++v) {
+    if (!(ys[v] >= 0 && ys[v] < height)) continue;
+    const float* row = image.at(0, int(ys[v]));
+    const int end = std::min(last, kSamplesAcross + 1 - layout.outside[v]);
+    for (int u = std::max(first, layout.outside[v]); u < end; ++u) {
+      if (crowded && window.is_a_rivals(xs[u], ys[v])) continue;
+      disc.add(values(u, v) = row[int(xs[u])]), taken(u, v) = 1;
+    }
+  }
+  if (!ring.total || !disc.total) return std::nullopt;
 
-  const auto contrast = [&](float sign) {
-    return quantile(disc, sign, kPeak) - quantile(ring, sign, kRim);
+  const auto contrast = [&](int sign) {
+    return disc.quantile(sign, kPeak) - ring.quantile(sign, kRim);
   };
-  const float bright = contrast(1), dark = contrast(-1), sign = bright > dark ? 1 : -1;
+  const float bright = contrast(1), dark = contrast(-1);
   if (std::max(bright, dark) < kLeastContrast) return std::nullopt;
-  const float rim = quantile(ring, sign, kRim), floor = rim + kFaint * std::max(bright, dark);
-
-  Body body{{}, Shift::Zero(), Shift::Zero(), 0};
-  float total = 0, squares = 1e-3f;
-  for (const auto& [place, value] : disc) {
-    if (sign * value <= floor) continue;
-    body.samples.push_back({place, sign * value - floor});
-    total += body.samples.back().value;
-  }
-  for (auto& [place, weight] : body.samples) body.centre += (weight /= total) * place;
-  for (auto& [place, weight] : body.samples) {
-    place -= body.centre;
-    body.elongation += weight * doubled(place);
-    squares += weight * place.squaredNorm();
-  }
-  body.spread = std::sqrt((squares + body.elongation.norm()) / 2);
-  body.elongation /= squares;
-  return body;
+  const int sign = bright > dark ? 1 : -1;
+  const float floor = ring.quantile(sign, kRim) + kFaint * std::max(bright, dark);
+  return body_of(taken * (float(sign) * values - floor).max(0.0f), xs, ys);
 }
 
 /// Widens the disc until the body fits in it: perhaps only the head moves.
@@ -106,12 +143,9 @@ std::optional<Body> body_around(const flow::Plane& image, const Window& window, 
 
 /// Positive if the body tapers towards `direction`.
 float skew(const Body& body, const Shift& direction) {
-  float sum = 0;
-  for (const auto& [place, weight] : body.samples) {
-    const float along = place.dot(direction) / body.spread;
-    sum += weight * along * along * along;
-  }
-  return sum;
+  const float x = direction.x() / body.spread, y = direction.y() / body.spread;
+  const Eigen::Matrix4f& m = body.moments;
+  return x * x * (x * m(3, 0) + 3 * y * m(2, 1)) + y * y * (3 * x * m(1, 2) + y * m(0, 3));
 }
 
 /// In pixels a tick.

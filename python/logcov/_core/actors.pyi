@@ -20,5 +20,8 @@ class Follower:
         self, scene: Scene, factor: int, areas: Sequence[float], arriving: bool
     ) -> None: ...
     def push(
-        self, pixels: NDArray[np.uint8], times: NDArray[np.float64]
+        self,
+        planes: Sequence[NDArray[np.uint8]],
+        limited: Sequence[bool],
+        times: NDArray[np.float64],
     ) -> tuple[NDArray[np.float32], NDArray[np.uint8], float]: ...

@@ -1,11 +1,31 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-REACH: float
+_Window = tuple[int, int, int, int, int]
+
+class Length:
+    def update(self, box: Sequence[float], seconds: float) -> float: ...
+    @property
+    def factor(self) -> int: ...
+
+class Framer:
+    def __init__(
+        self, own: int, region: Sequence[int], view: Sequence[int], shrinks: bool
+    ) -> None: ...
+    def push(
+        self, times: ArrayLike, boxes: ArrayLike, headings: ArrayLike, states: ArrayLike
+    ) -> list[tuple[int, int, _Window, NDArray[np.float32]]]: ...
+    def hidden(self, start: float, end: float) -> float: ...
 
 class ChangeFinder:
     def push(
         self, pixels: NDArray[np.uint8], times: ArrayLike
     ) -> tuple[float, float, float, float] | None: ...
 
+def aimed(window: _Window, box: Sequence[float], size: Sequence[int]) -> _Window: ...
+def gather(
+    planes: Sequence[NDArray[np.uint8]], limited: Sequence[bool], factor: int
+) -> NDArray[np.uint8]: ...
 def isolate(masks: NDArray[np.uint8], windows: NDArray[np.float32]) -> NDArray[np.uint8]: ...

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from logcov import _core
+from logcov.actors.logbook import Logbook
 from logcov.actors.tracks import Tracks
 from logcov.actors.whereabouts import Doubt, Whereabouts, note_doubts
 from logcov.video.frames import Frames
@@ -21,7 +22,7 @@ Seen: TypeAlias = Callable[[list[str], Whereabouts], None]
 class Locator:
     """The actors of one stretch share it, so that each frame is searched once.
 
-    With `keep` it remembers what it has found, in 21 bytes for each actor and frame.
+    With `keep` it remembers what it has found with a tracker.
     """
 
     def __init__(
@@ -32,7 +33,7 @@ class Locator:
         """In the order of their ends."""
         self._block: Frames | None = None
         self.latest = Whereabouts.lost(np.zeros(0), len(self.actors))
-        self._kept = [bytearray() for _ in self.latest] if keep else []
+        self._kept = Logbook(len(self.actors)) if keep else None
 
     def advance(self, block: Frames, masks: bool) -> None:
         """Make `latest` that of this block, which holds the region's frames at their full size."""
@@ -40,22 +41,22 @@ class Locator:
             return
         self._block = block
         if isinstance(self.finder, Tracks):
-            self.latest = self.finder.at(block.times)
+            self.note(self.finder.at(block.times))
         else:
-            self.latest = self.finder.push(_grey(block, masks))
-        note_doubts(self.doubts, self.actors, self.latest)
-        for kept, array in zip(self._kept, map(np.asarray, self.latest), strict=False):
-            kept += array.tobytes()
+            self.note(self.finder.push(_grey(block, masks)))
+
+    def note(self, latest: Whereabouts) -> None:
+        self.latest = latest
+        note_doubts(self.doubts, self.actors, latest)
+        if self._kept:
+            self._kept.add(latest)
         if self._seen:
-            self._seen(self.actors, self.latest)
+            self._seen(self.actors, latest)
 
     def found(self) -> Tracks:
         """Return what was kept."""
-        arrays: list[Any] = [
-            np.frombuffer(kept, like.dtype).reshape(-1, *like.shape[1:])
-            for kept, like in zip(self._kept, map(np.asarray, self.latest), strict=True)
-        ]
-        return Tracks.of(self.actors, Whereabouts(*arrays))
+        assert self._kept
+        return Tracks.of(self.actors, self._kept.read(), self.finder.arenas)
 
 
 def _grey(block: Frames, masks: bool) -> Frames:

@@ -52,10 +52,16 @@ class Tracks:
     def of(
         actors: Sequence[str], seen: Whereabouts, arenas: Mapping[str, Crop] | None = None
     ) -> "Tracks":
-        """Return the tracks of actors who share their frames."""
-        columns = (np.moveaxis(each, 1, 0) for each in (seen.boxes, seen.headings, seen.states))
-        own = zip(actors, *columns, strict=True)
-        return Tracks({name: Samples(seen.times, *rest) for name, *rest in own}, arenas)
+        """Return the tracks that a tracker found. Only their start is read: they may be on disk."""
+        columns = [np.moveaxis(each, 1, 0) for each in (seen.boxes, seen.headings, seen.states)]
+        own: dict[str, Any] = {
+            name: (seen.times, *rest) for name, *rest in zip(actors, *columns, strict=True)
+        }
+        starts = {name: Samples(*(each[:_CHUNK] for each in own[name])) for name in own}
+        tracks = Tracks(starts, arenas)
+        for name, track in tracks._tracks.items():
+            track.times, track.boxes, track.headings, track.states = own[name]
+        return tracks
 
     @property
     def actors(self) -> list[str]:

@@ -50,12 +50,16 @@ class _Lane:
     chain: BoutChain
     zoom: Zoom | None
     has_lost: bool = False
+    final: float = -math.inf
+    """Where its last final bout ends."""
 
     def judge(self) -> list[Bout]:
         pieces = self.describer.drain()
         self.has_lost |= bool(self.describer.gaps) or any(piece.closes for piece in pieces)
         self.describer.gaps.clear()  # or they would pile up for ever
-        return self.named(self.chain.push(pieces))
+        if bouts := self.chain.push(pieces):
+            self.final = bouts[-1].end
+        return self.named(bouts)
 
     def under_way(self) -> list[Bout]:
         first, now = self.describer.span
@@ -140,7 +144,9 @@ class Stream:
                     block = replace(block, pixels=np.ascontiguousarray(pixels)[None])
                 lane.describer.push(block)
         self._warn(shown - SAME_CONTACT)
-        return [bout for lane in self._lanes for bout in lane.judge()]
+        if bouts := [bout for lane in self._lanes for bout in lane.judge()]:
+            self._forget_doubts()
+        return bouts
 
     def lose_signal(self) -> list[Bout]:
         """Return the open bouts. The time until the next frame is `(no signal)`, however short."""
@@ -196,6 +202,16 @@ class Stream:
             recent = takewhile(lambda doubt: doubt.end >= self._warned, reversed(locator.doubts))
             warn_of_doubts(sorted(doubt for doubt in recent if doubt.end < until), _NAME)
             self._warned = until
+
+    def _forget_doubts(self) -> None:
+        """A contact matters until it has been named, and its actors' bouts are final."""
+        if locator := self._lanes[0].describer.locator:
+            finals = {lane.describer.clip.actor: lane.final for lane in self._lanes}
+            locator.doubts[:] = [
+                doubt
+                for doubt in locator.doubts
+                if doubt.end >= min(self._warned, *(finals[actor] for actor in doubt.actors))
+            ]
 
     def _check_kind(self, frame: Picture) -> None:
         """One frame of footage settles the kind. Masks take a few, since footage may fade in."""

@@ -58,13 +58,13 @@ class Blindness:
         rows, columns = (np.arange(1, 2 * _SIDE, 2) * n // (2 * _SIDE) for n in grey.shape[1:])
         samples = grey[:, rows[:, None], columns].reshape(len(grey), -1).astype(np.int16)
         contrasts = np.ptp(samples, axis=1).tolist()
-        for frame, sample, contrast in zip(grey, samples, contrasts, strict=True):
+        for index, (sample, contrast) in enumerate(zip(samples, contrasts, strict=True)):
             if contrast > self._contrast:
                 self._scene, self._contrast = sample, contrast
             yield bool(
                 contrast <= _NOISY
                 and np.mean(np.abs(sample - self._scene) > _CHANGED) > _SCENERY
-                and _is_flat(frame)
+                and _is_flat(grey[index])
             )
 
 

@@ -40,7 +40,9 @@ class Pauses:
         pixels, times, first = block.pixels, block.times, 0
         earlier = self._recent
         stamps = times.tolist()
-        self._recent = [*earlier, *((stamps[i], pixels[i]) for i in range(len(stamps))[-2:])][-2:]
+        # Slices, since a single frame of `Planes` is a copy.
+        latest = [(stamps[i], pixels[i : i + 1]) for i in range(len(stamps))[-2:]]
+        self._recent = [*earlier, *latest][-2:]
         previous = earlier[-1][0] if earlier else stamps[0]
         for index, time in enumerate(stamps):
             pause, previous = time - previous, time

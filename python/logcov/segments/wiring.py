@@ -56,11 +56,13 @@ def feed(
         zooms = [zoom_for(clip, view, descriptor) for clip in stretches]
         mode, max_pixels = descriptor.reading
         lenses = [
-            Lens(None if c.tracks else max_pixels, zooms[i], bool(descriptor.network))
+            Lens(
+                None if c.tracks else max_pixels, zooms[i], bool(descriptor.network), bool(c.tracks)
+            )
             for i, c in enumerate(stretches)
         ]
         if watcher:
-            stretches, lenses = [*stretches, watcher], [*lenses, Lens()]
+            stretches, lenses = [*stretches, watcher], [*lenses, Lens(lends=True)]
 
         def begin(k: int) -> dict[int, Describer]:
             tracks, how = stretches[k].tracks, (view, settings, descriptor, n_jobs)

@@ -88,13 +88,13 @@ class Fit:
         self.resamples = kept != (height, width)
         self._shape = height, width
         self._factor = max(1, min(kept[0] // height, kept[1] // width, _core.image.MAX_FACTOR))
-        self._turn = None if orientation == Orientation() else orientation.upright
+        self.turn = None if orientation == Orientation() else orientation.upright
 
     def __call__(self, pixels: Pixels, limited: bool) -> Pixels:
         pixels = _core.image.shrink(pixels[self.region], self._factor, limited)
         if pixels.shape[:2] != self._shape:
             pixels = _core.image.resize(pixels, self._shape[1], self._shape[0])
-        return self._turn(pixels) if self._turn else pixels
+        return self.turn(pixels) if self.turn else pixels
 
 
 def _shrink_factor(width: int, height: int, max_pixels: int | None) -> int:

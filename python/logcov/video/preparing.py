@@ -41,16 +41,19 @@ class Preparer:
 
     def prepare(self, picture: Picture) -> Pixels:
         """Return the prepared pixels, which may be strided."""
-        mode = self._mode
-        try:
-            values, limited = stored_values(picture, mode)
-        except FFmpegError as error:
-            raise LogcovError(f"its pixel format cannot be converted ({error.strerror})") from None
-        fit = self._fits.get(values.shape) or self._new_fit(picture, values)
-        if mode == "mask" and not picture.lossy:
+        values, limited, fit = self._stored(picture)
+        if self._mode == "mask" and not picture.lossy:
             values, limited = foreground(values, limited), False
         self._latest = picture, self._levels(values, picture.any_range), limited
         return self._finish(fit(*self._latest[1:]))
+
+    def lend(self, picture: Picture) -> tuple[Pixels, bool] | None:
+        """Return a decoder's own grey levels and whether they are limited, if they need no more."""
+        if self._mode != "grey" or isinstance(picture.data, np.ndarray):
+            return None
+        values, limited, fit = self._stored(picture)
+        usable = values.ndim == 2 and values.dtype == np.uint8 and not (fit.resamples or fit.turn)
+        return (values[fit.region], limited) if usable else None
 
     def closer(self, crop: Crop, max_pixels: int) -> Pixels:
         """Return another part of the picture that was last prepared."""
@@ -68,6 +71,13 @@ class Preparer:
             return slice(None), slice(None)
         fit = self._new_fit(Picture(frame), frame)
         return None if fit.resamples else fit.region
+
+    def _stored(self, picture: Picture) -> tuple[NDArray[Any], bool, Fit]:
+        try:
+            values, limited = stored_values(picture, self._mode)
+        except FFmpegError as error:
+            raise LogcovError(f"its pixel format cannot be converted ({error.strerror})") from None
+        return values, limited, self._fits.get(values.shape) or self._new_fit(picture, values)
 
     def _finish(self, pixels: Pixels) -> Pixels:
         if self._mode == "colour":

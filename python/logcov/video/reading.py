@@ -16,7 +16,7 @@ from logcov.base.clip import Clip, Crop, as_clip, as_crop
 from logcov.base.errors import LogcovError
 from logcov.base.threads import give_up_if, thread_count
 from logcov.video.arrays import ArrayReader, load_array
-from logcov.video.blocks import Gap, Gatherer, Lens
+from logcov.video.blocks import Gap, Gatherer, Lender, Lens
 from logcov.video.files.folders import load_picture
 from logcov.video.files.videos import VideoReader
 from logcov.video.frames import SAME_TIME, Frames, Loss, Mode, Picture, Pixels, Reader
@@ -98,7 +98,11 @@ def read_stretches(
     if any(clip.start for clip in clips):
         for preparer in preparers.values():
             preparer.prepare(reader.first)  # so that a stretch looks as it does in the whole
-    stretches = [Gatherer(i, clip, lenses[i], preparers[keys[i]]) for i, clip in enumerate(clips)]
+    stretches = _lenders(reader.first, clips, mode, lenses)
+    lent = {index for lender in stretches for index in lender.indices}
+    for i, clip in enumerate(clips):
+        if i not in lent:
+            stretches.append(Gatherer(i, clip, lenses[i], preparers[keys[i]]))
     blocks = _decoded(reader, stretches, stop := Event())
     yield from _ahead(blocks, stop) if ahead else blocks
 
@@ -126,6 +130,22 @@ def _borrowed(
     return reader.borrow(mode, clip.start or 0.0, clip.end or math.inf, part)
 
 
+def _lenders(
+    first: Picture, clips: Sequence[Clip], mode: Mode, lenses: Sequence[Lens]
+) -> list[Gatherer]:
+    """Return a Lender for each stretch with regions that can do with the decoder's own pixels."""
+    (across, down), whole = displayed_size(first), Preparer(mode)
+    spans: dict[object, dict[int, tuple[Crop, Lens]]] = {}
+    for index, (clip, lens) in enumerate(zip(clips, lenses, strict=True)):
+        x, y, width, height = crop = clip.crop or (0, 0, across, down)
+        unshrunk = width * height <= lens.max_pixels if lens.max_pixels else lens.lends
+        if unshrunk and not lens.zoom and x + width <= across and y + height <= down:
+            spans.setdefault((clip.start, clip.end), {})[index] = crop, lens
+    if not spans or not whole.lend(first):
+        return []
+    return [Lender(regions, clips[min(regions)], whole) for regions in spans.values()]
+
+
 def _decoded(reader: Reader, stretches: list[Gatherer], stop: Event) -> Blocks:
     """Hand each frame to the stretches that hold it. Each region of it is prepared once."""
     waiting = sorted(stretches, key=lambda stretch: -stretch.start)
@@ -137,7 +157,8 @@ def _decoded(reader: Reader, stretches: list[Gatherer], stop: Event) -> Blocks:
             sought, lost = waiting[-1], None
             for time, picture in _to_the_end(reader, sought.start, thinned):
                 give_up_if(stop)
-                now, prepared, ended = time + SAME_TIME, {}, False
+                now, ended = time + SAME_TIME, False
+                prepared: dict[Preparer, Pixels] = {}
                 seen = picture is not None and not isinstance(picture, Loss)
                 while waiting and waiting[-1].start <= (now if picture else time - SAME_TIME):
                     active.append(waiting.pop())
@@ -152,9 +173,7 @@ def _decoded(reader: Reader, stretches: list[Gatherer], stop: Event) -> Blocks:
                     ):
                         if stretch.full:
                             yield from stretch.flush(time)
-                        if (preparer := stretch.preparer) not in prepared:
-                            prepared[preparer] = preparer.prepare(picture)
-                        stretch.add(time, prepared[preparer], picture)
+                        stretch.add(time, picture, prepared)
                     else:
                         stretch.passed += 1
                 lost = (picture.cause, time) if isinstance(picture, Loss) else None

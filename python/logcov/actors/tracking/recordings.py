@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from contextlib import closing
 
 import numpy as np
 
 from logcov import video
 from logcov.actors.arenas import Arenas, arena_boxes
+from logcov.actors.locator import Locator
 from logcov.actors.tracking.sampling import sample
 from logcov.actors.tracking.stage import part_of
 from logcov.actors.tracking.survey import MovingCameraError, survey
@@ -17,6 +18,7 @@ from logcov.actors.whereabouts import Doubt, Whereabouts
 from logcov.base.clip import Crop, Source, as_clip, as_crop, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import thread_count
+from logcov.video.blocks import Lens
 from logcov.video.frames import Pixels
 from logcov.video.sources import naming, opened
 
@@ -45,26 +47,28 @@ def track(
     clip = as_clip(source).within(as_crop(crop))
     masks = bool(video.holds_masks(clip))
     tracker = tracker_for(clip, actors, arenas=arenas, masks=masks, n_jobs=n_jobs)
-    parts: list[Whereabouts] = []
-    loose: list[Whereabouts] = []
-    with opened(clip, thread_count(n_jobs)) as reader:
-        for _, block in video.read_stretches(reader, [clip], "mask" if masks else "grey"):
+    locator = Locator(tracker, keep=True)
+    threads, lenses = thread_count(n_jobs), [Lens(lends=True)]
+    with (
+        opened(clip, threads, rough=True) as reader,
+        closing(
+            video.read_stretches(reader, [clip], "mask" if masks else "grey", lenses, threads > 1)
+        ) as blocks,
+    ):
+        for _, block in blocks:
             if isinstance(block, video.Frames):
-                shown = replace(block, pixels=_white(block.pixels)) if masks else block
-                loose.append(tracker.push(shown))
+                locator.advance(block, masks)
             else:
-                loose.append(Whereabouts.lost(np.array([block.start]), len(tracker.actors)))
+                locator.note(Whereabouts.lost(np.array([block.start]), len(tracker.actors)))
                 span = f"from {block.start:.2f} s to {block.end:.2f} s"
                 _warn(clip, f"nothing can be seen {span}: {block.cause}")
-            if len(loose) == 256:  # small arrays cost more than their contents
-                parts, loose = [*parts, _joined(loose)], []
             if progress is not None:
                 progress(block.end)
-        if not parts + loose:
+        if not len(locator.latest.times):
             raise LogcovError("the stretch holds no frame")
-    if tracker.doubts:
-        _warn(clip, doubts_text(tracker.doubts))
-    return Tracks.of(tracker.actors, _joined(parts + loose), tracker.arenas)
+    if locator.doubts:
+        _warn(clip, doubts_text(sorted(locator.doubts)))
+    return locator.found()
 
 
 def tracker_for(
@@ -123,10 +127,6 @@ def doubts_text(doubts: Sequence[Doubt]) -> str:
 
 def _white(mask: Pixels) -> Pixels:
     return np.asarray((mask != 0) * np.uint8(255), np.uint8)
-
-
-def _joined(parts: Sequence[Whereabouts]) -> Whereabouts:
-    return Whereabouts(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _warn(source: Source, text: str) -> None:

@@ -8,6 +8,7 @@ from logcov.actors.tracking.survey import Plan
 from logcov.actors.whereabouts import AWAY, DOUBTFUL
 from logcov.base.clip import Crop
 from logcov.video.frames import Pixels
+from logcov.video.planes import planes_of
 
 _BLIND_SECONDS = 1.0
 """A judgement: a scene that has been gone for this long may have gone for good."""
@@ -61,13 +62,11 @@ class Stage:
     ) -> tuple[NDArray[np.float32], Pixels]:
         """Return the boxes and states in these frames of the region. There must be a plan."""
         pixels = pixels[:, *self.part]
-        if pixels.strides[2] != 1:
-            pixels = np.ascontiguousarray(pixels)
         fresh = self._follower is None
         if self._follower is None:
             assert self.plan is not None
             self._follower = self.plan.follower(pixels[0])
-        boxes, states, self._blind = self._follower.push(pixels, times)
+        boxes, states, self._blind = self._follower.push(*planes_of(pixels), times)
         if len(self._order) > 1:
             boxes, states = self._named(boxes, states, fresh)
         self._missing = states[-1] >= AWAY

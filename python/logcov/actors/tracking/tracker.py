@@ -9,7 +9,7 @@ from logcov.actors.arenas import SMALLEST_SIDE, Arenas, arena_boxes
 from logcov.actors.tracking.sampling import Reservoir
 from logcov.actors.tracking.stage import Stage
 from logcov.actors.tracking.survey import MovingCameraError, Plan, survey
-from logcov.actors.whereabouts import Doubt, Whereabouts, note_doubts
+from logcov.actors.whereabouts import Whereabouts
 from logcov.base.clip import Crop, as_crop
 from logcov.base.errors import LogcovError
 from logcov.video import Frames
@@ -45,7 +45,6 @@ class Tracker:
             Stage(box, region, self._number, plan)
             for box, plan in zip(boxes, plans or [None] * len(boxes), strict=True)
         ]
-        self._doubts: list[Doubt] = []
         self._lesson: _Lesson | None = None
         self._next_check = -np.inf
 
@@ -66,11 +65,6 @@ class Tracker:
             raise LogcovError("the actors of a live stream cannot be counted ahead: give a number")
         return Tracker(region_of(view, crop), number, boxes)
 
-    @property
-    def doubts(self) -> list[Doubt]:
-        """The stretches so far after which actors may have each other's names, in order."""
-        return sorted(self._doubts)
-
     def push(self, frames: Frames) -> Whereabouts:
         """Return where the actors are in these frames, which follow those before."""
         if frames.pixels.shape[1:] != self.region[:1:-1]:
@@ -79,19 +73,17 @@ class Tracker:
         first, last = 0, len(frames.times)
         while first < last:
             if frames.times[first] >= self._next_check:
-                self._check(frames.pixels[first], float(frames.times[first]))
+                self._check(frames.pixels[first : first + 1], float(frames.times[first]))
             part = slice(first, int(np.searchsorted(frames.times, self._next_check)))
+            pixels, times = frames.pixels[part], frames.times[part]
             for i, stage in enumerate(self._stages):
                 if stage.plan is not None:
                     own = part, slice(i * self._number, (i + 1) * self._number)
-                    found = stage.follow(frames.pixels[part], frames.times[part])
-                    seen.boxes[own], seen.states[own] = found
+                    seen.boxes[own], seen.states[own] = stage.follow(pixels, times)
             first = part.stop
-        if self._number > 1:
-            note_doubts(self._doubts, self.actors, seen)
         return seen
 
-    def _check(self, frame: Pixels, time: float) -> None:
+    def _check(self, block: Pixels, time: float) -> None:
         """Learn the scene from the stream itself wherever it is unknown, or has changed."""
         wanted = any(stage.wants_plan(time) for stage in self._stages)
         self._next_check = time + (_SAMPLE_SECONDS if wanted else _CHECK_SECONDS) - SAME_TIME
@@ -103,7 +95,7 @@ class Tracker:
         if lesson is None or blind > lesson.blind or time > lesson.start + _LONGEST_LESSON:
             lesson = self._lesson = _Lesson(time, blind)
         lesson.blind = blind
-        lesson.reservoir.offer(time, lambda: frame)
+        lesson.reservoir.offer(time, lambda: block[0])
         if time < lesson.due - SAME_TIME:
             return
         lesson.due = time + min(time - lesson.start, _RAREST_TRY)

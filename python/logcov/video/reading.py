@@ -193,9 +193,10 @@ def _decoded(reader: Reader, stretches: list[Gatherer], stop: Event) -> Blocks:
 def _to_the_end(
     reader: Reader, start: float, thinned: bool
 ) -> Iterator[tuple[float, Picture | Loss | Skipped | None]]:
-    yield from (
-        reader.frames(start, thinned) if isinstance(reader, VideoReader) else reader.pictures(start)
-    )
+    if thinned and isinstance(reader, VideoReader):
+        yield from reader.frames(start, thinned)
+    else:
+        yield from reader.pictures(start)
     yield reader.end, None
 
 

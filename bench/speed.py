@@ -6,6 +6,7 @@ from harness import Race, report  # isort: skip
 
 from matplotlib.figure import Figure
 
+import speed_actors
 import speed_discovery
 import speed_flow
 import speed_geometry
@@ -23,6 +24,7 @@ TABLES = {
     "The default classifier": speed_learning.figures,
     "Timelines": speed_timelines.figures,
     "With a network": speed_network.figures,
+    "Actors": speed_actors.figures,
     "The index": speed_discovery.figures,
     "Labelling": speed_labelling.figures,
     "Results": speed_results.figures,

@@ -7,8 +7,10 @@ import numpy as np
 
 from logcov.base.clip import Clip
 from logcov.video import DamagedVideoError, Preparer
+from logcov.video.files.key_frames import spread_key_frames
+from logcov.video.files.videos import VideoReader
 from logcov.video.frames import Mode, Picture, Pixels, Reader
-from logcov.video.sources import opened
+from logcov.video.sources import local_path, opened
 
 _MOST_SAMPLES, _FEWEST_SAMPLES = 32, 8
 _MOST_BYTES = 128 << 20
@@ -40,7 +42,7 @@ class Reservoir:
 def sample(clip: Clip, mode: Mode, threads: int) -> list[Pixels]:
     """Return frames of the clip's region, in order, from the whole of its source."""
     prepare = Preparer(mode, clip.crop)
-    with opened(clip) as reader:
+    with opened(clip, rough=True) as reader:
         first = prepare(reader.first)
         if reader.seekable and reader.duration:
             keys = dict(_key_frames(reader, reader.duration, _room(first), prepare))
@@ -49,8 +51,13 @@ def sample(clip: Clip, mode: Mode, threads: int) -> list[Pixels]:
                     later = _SHARE_DECODED * reader.duration / len(keys)
                     keys |= dict(_after(reader, list(keys), later, prepare))
                 return [np.array(keys[time]) for time in sorted(keys)]
+        elif isinstance(reader, VideoReader):
+            spread = spread_key_frames(local_path(clip.source), _room(first))
+            frames = [prepare(reader.first._replace(data=frame)) for frame in spread]
+            if len(frames) >= _FEWEST_SAMPLES:
+                return frames
     reservoir = Reservoir(interval=0.01)
-    with suppress(DamagedVideoError), opened(clip, threads) as reader:
+    with suppress(DamagedVideoError), opened(clip, threads, rough=True) as reader:
         for time, picture in reader.pictures(0):
             if isinstance(picture, Picture):
                 reservoir.offer(time, lambda: prepare(picture))  # noqa: B023

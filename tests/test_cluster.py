@@ -2,10 +2,13 @@ import os
 import signal
 
 import joblib
+import numpy as np
 import pytest
 
 from clip_sets import assert_same_segments, labelled, saved
-from logcov import describe_many
+from footage import encode
+from logcov import Recognizer, demo, describe_many
+from logcov.video import sharing
 
 distributed = pytest.importorskip("distributed")
 
@@ -57,3 +60,16 @@ def test_a_cluster_gives_the_serial_results_when_a_worker_is_killed(client, tmp_
     for ours, theirs in zip(spread, serial, strict=True):
         assert_same_segments(ours, theirs)
         assert ours.source == theirs.source
+
+
+@pytest.mark.slow
+def test_workers_share_one_recording_and_the_bouts_are_the_same(client, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sharing, "RUN_FRAMES", 20)
+    frames = np.stack(list(demo.draw_recording([("walk", 3), ("jump", 3)], seed=1)))
+    encode("long.mp4", frames.repeat(3, axis=1).repeat(3, axis=2), options={"preset": "superfast"})
+    model = Recognizer().fit(*labelled(range(2), masks=False)[:2])
+    alone = model.timeline("long.mp4")
+    with joblib.parallel_config(backend="dask"):
+        assert model.timeline("long.mp4") == alone
+    assert all(client.run(lambda dask_worker: dask_worker.state.executed_count).values())

@@ -14,7 +14,7 @@ from typer import Argument, Option
 from logcov.base.boxes import parse_crop
 from logcov.base.files import refuse_overwriting
 from logcov.cli.console import progress, say
-from logcov.cli.options import Fps, Jobs, Region
+from logcov.cli.options import Fps, Jobs, Region, Scheduler
 
 if TYPE_CHECKING:
     from logcov.datasets import Dataset
@@ -213,26 +213,16 @@ class Running:
     memory: Annotated[
         Path | None, _option("--memory", "DIR", "Keep described clips here for later runs.")
     ] = None
-    scheduler: Annotated[
-        str | None, _option("--scheduler", "ADDRESS", "Describe the clips on this Dask cluster.")
-    ] = None
+    scheduler: Scheduler = None
 
     @contextmanager
     def describing(self) -> Iterator[dict[str, Any]]:
         """Show a bar, join any cluster, and give the keywords for a call that describes clips."""
-        with self._cluster(), progress("Describing") as advance:
+        from logcov.segments.cluster import dask_cluster
+
+        with dask_cluster(self.scheduler), progress("Describing") as advance:
             memory = self.memory and self.memory.absolute()
             yield {"n_jobs": self.n_jobs, "memory": memory, "progress": advance}
-
-    @contextmanager
-    def _cluster(self) -> Iterator[None]:
-        if self.scheduler is None:
-            yield
-        else:
-            from logcov.segments.cluster import dask_cluster
-
-            with dask_cluster(self.scheduler):
-                yield
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:

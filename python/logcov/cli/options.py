@@ -11,6 +11,9 @@ Sources = Annotated[
     list[str], Argument(metavar="SOURCE...", help="Videos, folders of frames or .npy files.")
 ]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Share the reading with this Dask cluster.")
+]
 Jobs = Annotated[
     int | None,
     Option("--n-jobs", "--jobs", "-j", metavar="N", help="Cores to use. Default: all."),

@@ -12,7 +12,7 @@ from logcov.cli.cast import Cast
 from logcov.cli.console import progress, say, show_csv, show_json
 from logcov.cli.failures import Failures
 from logcov.cli.groups import grouped
-from logcov.cli.options import End, Fps, Jobs, Json, MinBout, ModelFile, Regions, Start
+from logcov.cli.options import End, Fps, Jobs, Json, MinBout, ModelFile, Regions, Scheduler, Start
 
 if TYPE_CHECKING:
     from logcov.bouts.timeline import Timeline
@@ -70,6 +70,7 @@ def timeline(
     crops: Regions = None,
     fps: Fps = None,
     n_jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """List what happened, and when, in recordings of any length.
 
@@ -92,6 +93,7 @@ def timeline(
     from logcov.datasets.recordings import files_behind, find_recordings
     from logcov.estimators.study import Method, Study, without_gaps
     from logcov.learning import model_file
+    from logcov.segments.cluster import dask_cluster
 
     check_bin(every)
     model, failures = model_file.load(model_path, n_jobs), Failures()
@@ -107,9 +109,10 @@ def timeline(
 
     study = Study(method, clips, outputs or [], n_jobs)
     try:
-        for recording in study.recordings:
-            with failures.attempt(), progress(source_name(recording[0])) as bar:
-                study.score(recording, bar)
+        with dask_cluster(scheduler):
+            for recording in study.recordings:
+                with failures.attempt(), progress(source_name(recording[0])) as bar:
+                    study.score(recording, bar)
         found = [each for _, each in study.done]
         for path, wanted in plan:
             if chosen := [each for each in found if each.source in wanted]:

@@ -15,6 +15,7 @@ from logcov.base.clip import Clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.threads import give_up_if, thread_count
 from logcov.segments.cast import Cast, TrackFiles
+from logcov.segments.cluster import backend_is_chosen, in_waves
 from logcov.segments.describer import Describer, Piece
 from logcov.segments.descriptor import Descriptor, Kind
 from logcov.segments.segments import Segments
@@ -23,6 +24,7 @@ from logcov.video.blocks import Gap, Lens
 from logcov.video.frames import Frames, Reader
 from logcov.video.geometry import displayed_size
 from logcov.video.kinds import mask_area
+from logcov.video.sharing import read_shared
 from logcov.video.sources import naming, opened
 
 DRAIN_SECONDS = 2.5
@@ -74,7 +76,10 @@ def feed(
 
         under_way: dict[int, dict[int, Describer]] = {}
         unseen = set(range(len(groups)))
-        blocks = video.read_stretches(reader, stretches, mode, lenses, ahead=threads > 1)
+        blocks = None
+        if len(stretches) == 1 and n_jobs != 1 and backend_is_chosen():
+            blocks = read_shared(reader, stretches[0], mode, lenses[0], in_waves)
+        blocks = blocks or video.read_stretches(reader, stretches, mode, lenses, ahead=threads > 1)
         for k, block in reading.enter_context(closing(blocks)):
             if k == len(groups):
                 if isinstance(block, Frames):

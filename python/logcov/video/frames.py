@@ -56,14 +56,20 @@ class Loss(NamedTuple):
     cause: str
 
 
-class Reader(Protocol):
+class Pictures(Protocol):
+    seekable: bool
+    end: float
+    """When the last frame stops being shown. It is known once `pictures` has run out."""
+
+    def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
+        """Yield the frames with their times, beginning no later than the first from `start`."""
+
+
+class Reader(Pictures, Protocol):
     """An open source."""
 
     first: Picture
     """The first picture that is not spoilt."""
-    seekable: bool
-    end: float
-    """When the last frame stops being shown. It is known once `pictures` has run out."""
 
     @property
     def duration(self) -> float | None:
@@ -72,9 +78,6 @@ class Reader(Protocol):
     @property
     def own_fps(self) -> float | None:
         """The rate by the source's own clock, whatever rate was given. None if it has no clock."""
-
-    def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
-        """Yield the frames with their times, beginning no later than the first from `start`."""
 
     def frame_times(self) -> NDArray[np.float64]:
         """Return the time of each frame, spoilt or not, decoding none if that can be avoided."""

@@ -19,7 +19,7 @@ from logcov.video.arrays import ArrayReader, load_array
 from logcov.video.blocks import Gap, Gatherer, Lender, Lens
 from logcov.video.files.folders import load_picture
 from logcov.video.files.videos import VideoReader
-from logcov.video.frames import SAME_TIME, Frames, Loss, Mode, Picture, Pixels, Reader
+from logcov.video.frames import SAME_TIME, Frames, Loss, Mode, Picture, Pictures, Pixels, Reader
 from logcov.video.geometry import displayed_size
 from logcov.video.packets.damage import DamagedVideoError
 from logcov.video.preparing import Preparer
@@ -103,7 +103,7 @@ def read_stretches(
     for i, clip in enumerate(clips):
         if i not in lent:
             stretches.append(Gatherer(i, clip, lenses[i], preparers[keys[i]]))
-    blocks = _decoded(reader, stretches, stop := Event())
+    blocks = hand_out(reader, stretches, stop := Event())
     yield from _ahead(blocks, stop) if ahead else blocks
 
 
@@ -146,7 +146,7 @@ def _lenders(
     return [Lender(regions, clips[min(regions)], whole) for regions in spans.values()]
 
 
-def _decoded(reader: Reader, stretches: list[Gatherer], stop: Event) -> Blocks:
+def hand_out(reader: Pictures, stretches: list[Gatherer], stop: Event) -> Blocks:
     """Hand each frame to the stretches that hold it. Each region of it is prepared once."""
     waiting = sorted(stretches, key=lambda stretch: -stretch.start)
     thinned = all(each.pace and each.start == waiting[0].start for each in waiting)
@@ -191,7 +191,7 @@ def _decoded(reader: Reader, stretches: list[Gatherer], stop: Event) -> Blocks:
 
 
 def _to_the_end(
-    reader: Reader, start: float, thinned: bool
+    reader: Pictures, start: float, thinned: bool
 ) -> Iterator[tuple[float, Picture | Loss | Skipped | None]]:
     if thinned and isinstance(reader, VideoReader):
         yield from reader.frames(start, thinned)
@@ -212,7 +212,7 @@ def _ahead(blocks: Blocks, stop: Event) -> Blocks:
             stop.set()
 
 
-def _worth_seeking(reader: Reader, following: Gatherer, sought: Gatherer, now: float) -> bool:
+def _worth_seeking(reader: Pictures, following: Gatherer, sought: Gatherer, now: float) -> bool:
     return reader.seekable and following is not sought and following.start > now + _SKIPPED_GAP
 
 

@@ -76,6 +76,11 @@ class FileClock(Clock):
             self._notice(np.diff(self._ticks).min(initial=np.inf))
         return self._ticks * self._seconds(1) if self._even is None else self._even
 
+    def is_steady(self) -> bool:
+        """Return whether no frames come in a burst, anywhere in the file."""
+        close = self._may_burst and np.diff(self._ticks).min(initial=np.inf) < self._close
+        return self._even is None and not close
+
     def foresight(self) -> Foresight | None:
         """Return one for the next packets, if they are of fast H.264 whose stamps are its times.
 

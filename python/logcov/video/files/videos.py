@@ -44,7 +44,7 @@ class VideoReader:
     """A local file, opened as far as its first good frame."""
 
     def __init__(self, path: Path, fps: float | None, decoding: Decoding) -> None:
-        self._path, self._fps, self._decoding = path, fps, decoding
+        self.path, self._fps, self.decoding = path, fps, decoding
         self.end = 0.0
         self._open()
 
@@ -85,8 +85,8 @@ class VideoReader:
             yield time, Picture(item, *manner)
         if self._owed and self._stream.codec_context.thread_count > 1:
             # PyAV swallows an error among the frames that the threads held back. One thread cannot.
-            decoding = self._decoding._replace(threads=1)
-            with closing(VideoReader(self._path, self._fps, decoding)) as alone:
+            decoding = self.decoding._replace(threads=1)
+            with closing(VideoReader(self.path, self._fps, decoding)) as alone:
                 rest = alone.pictures(clock.time)
                 yield from (item for item in rest if item[0] > clock.time + SAME_TIME)
                 self.end = alone.end
@@ -99,6 +99,11 @@ class VideoReader:
     def frame_times(self) -> Values:
         times = self._clock.frame_times()
         return np.array([time for time, _ in self.pictures(0)]) if times is None else times
+
+    def entries(self) -> Values:
+        """Return the frames' times, or none unless a seek finds each frame at the same time."""
+        times = self._clock.frame_times() if self.seekable and self._clock.is_steady() else None
+        return np.zeros(0) if times is None else times
 
     def close(self) -> None:
         self._resources.close()
@@ -127,10 +132,10 @@ class VideoReader:
 
     def _open(self) -> None:
         with ExitStack() as resources:
-            self._file = resources.enter_context(self._path.open("rb"))
-            self._container = resources.enter_context(open_file(self._path))
-            self._stream = video_stream(self._container, self._decoding)
-            stamps = partial(_stamps, self._path, self._path.stat().st_mtime_ns)
+            self._file = resources.enter_context(self.path.open("rb"))
+            self._container = resources.enter_context(open_file(self.path))
+            self._stream = video_stream(self._container, self.decoding)
+            stamps = partial(_stamps, self.path, self.path.stat().st_mtime_ns)
             self._clock = FileClock(self._stream, self._fps, stamps)
             self._first_key: int | None = None
             self._highest = 0

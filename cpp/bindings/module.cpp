@@ -8,6 +8,7 @@ namespace logcov::bindings {
 void bind_actors(py::module_ module);
 void bind_bouts(py::module_ module);
 void bind_covariance(py::module_ module);
+void bind_figure(py::module_ module);
 void bind_flow(py::module_ module);
 void bind_image(py::module_ module);
 void bind_silhouette(py::module_ module);
@@ -31,6 +32,7 @@ PYBIND11_MODULE(_core, module) {
   bind_actors(module.def_submodule("actors"));
   bind_bouts(module.def_submodule("bouts"));
   bind_covariance(module.def_submodule("covariance"));
+  bind_figure(module.def_submodule("figure"));
   bind_flow(module.def_submodule("flow"));
   bind_image(module.def_submodule("image"));
   bind_silhouette(module.def_submodule("silhouette"));

@@ -1,6 +1,7 @@
 from . import actors as actors
 from . import bouts as bouts
 from . import covariance as covariance
+from . import figure as figure
 from . import flow as flow
 from . import image as image
 from . import silhouette as silhouette

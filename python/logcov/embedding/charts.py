@@ -17,15 +17,15 @@ class CovarianceChart:
     """The logarithm of the covariance: as it is, or after whitening by the typical rows' mean."""
 
     def __init__(self, typical: Block, whiten: bool, n_jobs: int | None) -> None:
-        self._regularise, self._reference = Regulariser(typical.covariances, n_jobs), None
+        self._regularise, reference = Regulariser(typical.covariances, n_jobs), None
         if whiten:
             regular = self._regularise(typical.covariances, n_jobs)
-            self._reference = spd.mean(regular, "logeuclid", n_jobs=n_jobs)
+            reference = spd.mean(regular, "logeuclid", n_jobs=n_jobs)
+        self._tangent = spd.TangentSpace(reference)
         self.even = np.ones(len(np.triu_indices(typical.means.shape[1])[0]), bool)
 
     def __call__(self, block: Block, n_jobs: int | None) -> Floats:
-        regular = self._regularise(block.covariances, n_jobs)
-        return spd.tangent(regular, self._reference, n_jobs=n_jobs)
+        return self._tangent(self._regularise(block.covariances, n_jobs), n_jobs)
 
 
 class GaussianChart:
@@ -39,6 +39,7 @@ class GaussianChart:
         # From the side an actor travels along x, and its place in the view means nothing. From the
         # top it travels along y, and the place is that on its own body.
         self._way, self._unplaced = (1, [2]) if top else (0, [0, 1, 2])
+        self._placed = features.placed
         powers = np.array(features.size_powers)
         self._powers = np.pad(powers, (0, features.size - len(powers)))
         # In this basis a mirror only changes signs.
@@ -51,12 +52,16 @@ class GaussianChart:
         self._origin = self._moments(typical)[0].mean(axis=0) * (values > 0)
         self._regularise = Regulariser(self._gaussians(typical), n_jobs)
         logs = spd.logm(self._standardised(typical, n_jobs), n_jobs=n_jobs)
-        self._reference = spd.expm(logs.mean(axis=0) * keeps_sign, n_jobs=1)
+        self._tangent = spd.TangentSpace(spd.expm(logs.mean(axis=0) * keeps_sign, n_jobs=1))
 
     def __call__(self, block: Block, n_jobs: int | None) -> Floats:
-        return spd.tangent(self._standardised(block, n_jobs), self._reference, n_jobs=n_jobs)
+        return self._tangent(self._standardised(block, n_jobs), n_jobs)
 
     def _moments(self, block: Block) -> tuple[Floats, Floats]:
+        means, C = self._without_place(block) if self._placed else (block.means, block.covariances)
+        return np.einsum("ni,ij->nj", means, self._basis), self._basis.T @ C @ self._basis
+
+    def _without_place(self, block: Block) -> tuple[Floats, Floats]:
         C = block.covariances
         # The actor's extent: the spread in x and y, less the part that is travel. The
         # 0.1 and the 1 only keep a single frame, or a single pixel, from dividing by zero.
@@ -65,8 +70,7 @@ class GaussianChart:
         scales = extent[:, None] ** -self._powers
         means = block.means * scales
         means[:, self._unplaced] = 0
-        scaled = C * scales[:, :, None] * scales[:, None, :]
-        return np.einsum("ni,ij->nj", means, self._basis), self._basis.T @ scaled @ self._basis
+        return means, C * scales[:, :, None] * scales[:, None, :]
 
     def _gaussians(self, block: Block) -> Floats:
         means, covariances = self._moments(block)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from logcov.actors.windows import Windows
-from logcov.features.feature_set import FeatureSet, Rows, Setup
+from logcov.features.feature_set import CoreDescriber, FeatureSet, Rows, Setup
 from logcov.geometry.checks import Floats
 from logcov.video.frames import Frames
 
@@ -38,6 +38,9 @@ class Block(NamedTuple):
         return Block(*(np.zeros((count, *shape)) for shape in shapes))
 
 
+_ARRAYS = 1 + len(Block._fields)
+
+
 class BlockDescriber:
     """Describes unbroken video with each feature set. Ticks count from its first frame."""
 
@@ -45,9 +48,13 @@ class BlockDescriber:
         self, sets: Sequence[FeatureSet], length: int, step: int, centre: bool, top: bool
     ) -> None:
         self._sets = sets
-        self._cores = [
-            each.describer(Setup(length, step, centre, top, each.version)) for each in sets
-        ]
+        self._cores: list[CoreDescriber] = []
+        self._members: list[list[int]] = []
+        """The places of the sets that each core serves."""
+        for maker, version in dict.fromkeys(keys := [(s.describer, s.version) for s in sets]):
+            self._members.append([i for i, key in enumerate(keys) if key == (maker, version)])
+            parts = tuple(sets[i].part for i in self._members[-1])
+            self._cores.append(maker(Setup(length, step, centre, top, version, parts)))
         self._kept: list[list[Rows]] = [[] for _ in sets]
         self._closed = False
 
@@ -58,12 +65,12 @@ class BlockDescriber:
 
     def push(self, frames: Frames, threads: int) -> None:
         places = frames.places if isinstance(frames, Windows) else None
-        for core, kept in zip(self._cores, self._kept, strict=True):
-            kept.append(core.push(frames.pixels, frames.times, threads, places))
+        self._keep(
+            [core.push(frames.pixels, frames.times, threads, places) for core in self._cores]
+        )
 
     def close(self, end: float) -> None:
-        for core, kept in zip(self._cores, self._kept, strict=True):
-            kept.append(core.close(end))
+        self._keep([core.close(end) for core in self._cores])
         self._closed = True
 
     def drain(self) -> tuple[NDArray[np.int64], dict[str, Block]]:
@@ -78,8 +85,14 @@ class BlockDescriber:
         blocks = {each.name: Block.zeros(len(ticks), each.size) for each in self._sets}
         for block, (own, *arrays) in zip(blocks.values(), found, strict=True):
             for target, array in zip(block, arrays, strict=True):
-                target[np.isin(ticks, own)] = array[own < until]
+                target[np.searchsorted(ticks, own[own < until])] = array[own < until]
         return ticks, blocks
+
+    def _keep(self, results: list[Rows]) -> None:
+        for rows, members in zip(results, self._members, strict=True):
+            for i in members:
+                first = _ARRAYS * self._sets[i].part
+                self._kept[i].append(rows[first : first + _ARRAYS])
 
 
 def _joined(parts: list[Rows], features: FeatureSet) -> Rows:

@@ -11,7 +11,8 @@ from logcov.geometry.checks import Floats
 from logcov.video.frames import Frames, Pixels
 
 Rows: TypeAlias = tuple[NDArray[Any], ...]
-"""Each segment's first tick, count, change, mean and covariance, as five arrays."""
+"""Each segment's first tick, count, change, mean and covariance, as five arrays. A describer that
+serves several feature sets returns five for each."""
 
 
 class CoreDescriber(Protocol):
@@ -34,6 +35,8 @@ class Setup(NamedTuple):
     top: bool
     """Whether to measure in the actor's own axes."""
     version: int
+    parts: tuple[int, ...] = (0,)
+    """Which are wanted, of a describer that serves several feature sets."""
 
 
 class Sight(NamedTuple):
@@ -48,27 +51,34 @@ class Sight(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FeatureSet:
-    """Features are known by their place in the vector. The first three are always x, y and t."""
+    """Features are known by their place in the vector.
+
+    Only the first set of a descriptor needs what has to do with reading frames and with clips.
+    """
 
     name: str
     version: int
     """It changes whenever the same video would get other covariances."""
     size: int
     describer: Callable[[Setup], CoreDescriber]
-    sights: Callable[[Iterable[Frames]], Iterator[Sight]]
+    part: int = 0
+    """Its place among the sets that share its describer."""
+    sights: Callable[[Iterable[Frames]], Iterator[Sight]] = lambda _: iter(())
     """For the preview: what the describer selects in these frames."""
 
-    of_masks: bool
+    of_masks: bool = False
     """Whether it describes masks, which must then be made from footage, or grey frames."""
-    working_pixels: int
+    working_pixels: int = 0
     """Larger footage is shrunk by a whole factor to at most this many pixels."""
     zooms: bool = False
     """Whether it looks closer where that would leave a lone actor too small."""
     lookahead: int
     """The frames after its end that a segment needs."""
-    length: int
+    length: int = 8
     """A segment's ticks under the defaults."""
 
+    placed: bool = True
+    """Whether the first three features are x, y and t in the view."""
     negated: tuple[int, ...]
     """The features that change sign in a left-right mirror."""
     swapped: tuple[tuple[int, int], ...] = ()
@@ -80,11 +90,11 @@ class FeatureSet:
     square_edges: tuple[int, ...] = ()
     """Any feature that is 1 on level and upright edges, and -1 on diagonal ones."""
 
-    thesis_classifier: str
+    thesis_classifier: str = "nearest"
     """The classifier that the thesis's setting uses on it."""
     still_share: float = 0.0
     """A segment is still if it changes less than this share as much as the calmest class."""
-    copy_tolerance: float
+    copy_tolerance: float = 0.0
     """The mean difference between the correlations of two copies of one clip."""
 
     def mirror(self) -> Floats:

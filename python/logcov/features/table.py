@@ -7,17 +7,22 @@ from dataclasses import replace
 
 from logcov.base.errors import LogcovError
 from logcov.features.feature_set import FeatureSet
+from logcov.features.figure import POSTURE, TRAVEL
 from logcov.features.flow import FLOW
 from logcov.features.motion import MOTION
 from logcov.features.silhouette import SILHOUETTE
 
 _CURRENT = SILHOUETTE, FLOW, MOTION
 _OF_RELEASE_0_1 = [replace(each, version=1, zooms=False) for each in _CURRENT]
-FEATURE_SETS = {(each.name, each.version): each for each in (*_CURRENT, *_OF_RELEASE_0_1)}
+FEATURE_SETS = {
+    (each.name, each.version): each for each in (*_CURRENT, POSTURE, TRAVEL, *_OF_RELEASE_0_1)
+}
 
 # The first block decides how frames are read, and the others see the same frames.
 THESIS = {"silhouette": (SILHOUETTE,), "flow": (FLOW,), "motion": (MOTION,)}
 DEFAULT = {"silhouette": (SILHOUETTE,), "flow": (MOTION,), "motion": (MOTION,)}
+EXTRAS: dict[str, tuple[FeatureSet, ...]] = {}
+"""The blocks that join a first one under the default classifier."""
 
 
 def chosen(features: str, thesis: bool, shapes: bool) -> tuple[FeatureSet, ...]:

@@ -81,9 +81,7 @@ class Settings:
             raise LogcovError("a background picture is for footage, but kind is masks")
         if self._wants_masks and not table.chosen(self.features, self.thesis, True)[0].of_masks:
             raise LogcovError(f"centre and background are for silhouettes, not {self.features}")
-        if self.network and (
-            self.thesis or self.metric != "auto" or self.classifier not in ("auto", "kernel")
-        ):
+        if self.network and not self._by_kernel:
             raise LogcovError(
                 "a network is for the default classifier: the thesis's setting, nearest and sparse "
                 "compare only covariances"
@@ -111,6 +109,8 @@ class Settings:
         view: View = "top" if self.view == "top" else "side"
         shapes = (kind == "masks" and view == "side") or self._wants_masks
         sets = table.chosen(self.features, self.thesis, shapes)
+        if self._by_kernel:
+            sets += table.EXTRAS.get(sets[0].name, ())
         length = THESIS_LENGTH if self.thesis else sets[0].length
         length = length if self.segment is None else ticks(self.segment)
         step = min(STEP, length) if self.step is None else ticks(self.step)
@@ -170,6 +170,11 @@ class Settings:
         """Return the settings as a model keeps them, whose crop fits these clips' views alone."""
         views = {each.view for each in described if self.crop and each.region == self.crop}
         return replace(self, crop_views=tuple(sorted(filter(None, views))))
+
+    @property
+    def _by_kernel(self) -> bool:
+        """Whether the classifier is the default one, which alone weighs several blocks."""
+        return not self.thesis and self.metric == "auto" and self.classifier in ("auto", "kernel")
 
     @property
     def _wants_masks(self) -> bool:

@@ -1,0 +1,82 @@
+#include "logcov/features/figure_describer.hpp"
+
+#include "logcov/features/posture.hpp"
+
+namespace logcov {
+namespace {
+
+/// A judgement: a runner's step lasts about four looks.
+constexpr int kTicksALook = 2;
+/// In microseconds: a frame at 30 a second, less a container's rounding.
+constexpr std::int64_t kOneMoreFrame = 30000;
+
+std::int64_t tick_of(std::int64_t time) {
+  return (time + kMicrosecondsPerTick / 2 - 1) / kMicrosecondsPerTick;
+}
+
+Segment segment_of(std::int64_t start, const Covariance& sums, double pixels) {
+  return {start, pixels, 0, sums.mean(), sums.scatter() / sums.count()};
+}
+
+}  // namespace
+
+FigureDescriber::FigureDescriber(SegmentGrid grid, Options options)
+    : grid_(grid), options_(options) {
+  grid.validate();
+}
+
+FigureDescriber::Segments FigureDescriber::push(const std::vector<Frame>& frames) {
+  Segments segments;
+  for (const Frame& frame : frames) {
+    if (!origin_) origin_ = to_microseconds(frame.time);
+    const std::int64_t time = to_microseconds(frame.time) - *origin_;
+    require(time > latest_, "the frames' times must increase");
+    latest_ = time;
+    if (!looks_.empty() && time - looks_.back().time >= kOneMoreFrame) {
+      for (; next_start_ + grid_.length <= tick_of(looks_.back().time); next_start_ += grid_.step) {
+        while (tick_of(looks_.front().time) < next_start_) looks_.pop_front();
+        merge(next_start_, segments);
+      }
+    }
+    if (looks_.empty() || tick_of(time) / kTicksALook > tick_of(looks_.back().time) / kTicksALook)
+      look(frame, time);
+  }
+  return segments;
+}
+
+void FigureDescriber::look(const Frame& frame, std::int64_t time) {
+  const std::int64_t since = looks_.empty() ? time : looks_.back().time;
+  const float seconds = (time - since) / 1e6f;
+  const std::optional<figure::Sighting> seen = finder_.find(frame, seconds);
+  Look& it = looks_.emplace_back(Look{since, time, Covariance(kPostureFeatures),
+                                      Covariance(kTravelFeatures), seen.has_value()});
+  if (!seen) return;
+  const Eigen::Matrix2f axes = options_.top ? seen->figure.axes : Eigen::Matrix2f::Identity();
+  if (options_.posture) it.posture = sum_posture(seen->figure, axes);
+  if (options_.travel) it.travel = meter_.measure(*seen, finder_.backdrop(), axes, seconds);
+}
+
+void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
+  Covariance posture(kPostureFeatures), travel(kTravelFeatures);
+  int looks = 0, seen = 0;
+  // In slow video a segment can fall between two looks. It then has the later one.
+  for (const Look& look : looks_) {
+    if (tick_of(look.since) >= start + grid_.length) break;
+    ++looks, seen += look.seen;
+    Covariance shifted = look.posture;
+    shifted.shift(kPostureTime, double(look.time) / kMicrosecondsPerTick - start);
+    posture.merge(shifted);
+    if (tick_of(look.time) > start) travel.merge(look.travel);
+  }
+  if (2 * seen <= looks) return;
+  // Counts are the frame's own pixels in all of the segment's ticks, as the other blocks' are.
+  const double pixels = double(finder_.factor()) * finder_.factor() * grid_.length / looks;
+  if (posture.count() > 0) {
+    posture.shift(kPostureTime, -posture.mean()[kPostureTime]);
+    segments.posture.push_back(segment_of(start, posture, pixels * posture.count()));
+  }
+  if (travel.count() > 0)
+    segments.travel.push_back(segment_of(start, travel, pixels * travel.count()));
+}
+
+}  // namespace logcov

@@ -1,0 +1,126 @@
+#include "logcov/features/travel.hpp"
+
+#include <Eigen/LU>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+namespace logcov {
+namespace {
+
+using figure::Picture;
+using figure::Point;
+
+/// Rates are taken as they are below these, and by their logarithm above. In body lengths, radians
+/// and shares a second. The lab flies stand below the first; the others are judgements.
+constexpr float kSlow = 0.15f, kSlowTurn = 0.5f, kSlowChange = 0.5f;
+/// Judgements: the pixels that are matched, and the Gauss-Newton steps.
+constexpr int kEnoughProbes = 150, kSteps = 4;
+
+Point direction_of(const Point& way) { return way / (way.norm() + 1e-9f); }
+
+/// Finds the shift that carries the figure's pixels from the previous picture to this one. Unlike
+/// the centre's, it is not misled by a limb that reaches out, or by a part that is out of view.
+class Matcher {
+ public:
+  Matcher(const figure::Figure& figure, const figure::Backdrop& backdrop)
+      : previous_(backdrop.previous()) {
+    const Picture& now = backdrop.picture();
+    const int rows = 1 + figure.dots.size() / (2 * kEnoughProbes);
+    for (const auto& [x, y, weight, shade] : figure.dots) {
+      if (y % rows || !figure::holds({1, 1, int(now.cols()) - 1, int(now.rows()) - 1}, x, y))
+        continue;
+      const Point slope(now(y, x + 1) - now(y, x - 1), now(y + 1, x) - now(y - 1, x));
+      probes_.push_back({Point(x, y), slope / 2, float(now(y, x))});
+      tolerance_ += figure::difference(now(y, x), backdrop.scene()(y, x));
+    }
+    tolerance_ = 1 + tolerance_ / (2 * probes_.size() + 1);  // Half the mean contrast.
+  }
+
+  Point best_of(std::initializer_list<Point> guesses) const {
+    Point shift = Point::Zero();
+    float least = misfit(shift);
+    for (const Point& guess : guesses) {
+      if (const float cost = misfit(guess); cost < least) shift = guess, least = cost;
+    }
+    for (int k = 0; k < kSteps; ++k) {
+      Eigen::Matrix2f normal = tolerance_ * Eigen::Matrix2f::Identity();
+      Point pull = Point::Zero();
+      compare(shift, [&](const Point& slope, float miss, float trust) {
+        normal += trust * slope * slope.transpose();
+        pull += trust * miss * slope;
+      });
+      const Point step = normal.inverse() * pull;
+      shift += step;
+      if (step.norm() < 0.02f) break;
+    }
+    return shift;
+  }
+
+ private:
+  struct Probe {
+    Point place, slope;
+    float level;
+  };
+
+  template <class Visit>
+  void compare(const Point& shift, Visit visit) const {
+    for (const Probe& probe : probes_) {
+      const Point at = probe.place - shift;
+      if (!(at.minCoeff() > 0 && at.x() < previous_.cols() - 1 && at.y() < previous_.rows() - 1))
+        continue;
+      const int x = at.x(), y = at.y();
+      const float right = at.x() - x, down = at.y() - y;
+      const auto along = [&](int row) {
+        return previous_(row, x) + right * (previous_(row, x + 1) - previous_(row, x));
+      };
+      const float miss = along(y) + down * (along(y + 1) - along(y)) - probe.level;
+      visit(probe.slope, miss, tolerance_ * tolerance_ / (tolerance_ * tolerance_ + miss * miss));
+    }
+  }
+
+  float misfit(const Point& shift) const {
+    float count = 1, total = 1;
+    compare(shift, [&](const Point&, float, float trust) { ++count, total += 1 - trust; });
+    return total / count;
+  }
+
+  const Picture& previous_;
+  std::vector<Probe> probes_;
+  float tolerance_ = 0;
+};
+
+}  // namespace
+
+Covariance TravelMeter::measure(const figure::Sighting& seen, const figure::Backdrop& backdrop,
+                                const Eigen::Matrix2f& axes, float seconds) {
+  const figure::Figure& now = seen.figure;
+  const auto last =
+      std::exchange(last_, Last{now.centre, now.elongation, {0, 0}, now.length, seen.cut});
+  if (!last || !seen.shift) return Covariance(kTravelFeatures);
+  // An actor that leaves the view gets no shorter.
+  const float length = last_->length =
+      std::max(now.length, seen.cut && !last->cut ? last->length : 0);
+  const Point shift =
+      Matcher(now, backdrop)
+          .best_of({now.centre - last->centre - *seen.shift, last->velocity * seconds});
+  last_->velocity = shift / seconds;
+
+  const Point velocity = axes * last_->velocity / length;
+  const float speed = std::asinh(velocity.norm() / kSlow);
+  const Point &before = last->elongation, &after = now.elongation;
+  const float turn = (before.x() * after.y() - before.y() * after.x()) / 2;
+  const float stretch = after.norm() - before.norm(), growth = std::log(length / last->length);
+  const float nearness = seen.rival ? length / (length + seen.rival->norm()) : 0;
+  const auto rate = [&](float change, float slow) { return std::asinh(change / seconds / slow); };
+
+  const Point way = speed * direction_of(velocity);
+  const Point bearing = nearness * direction_of(axes * seen.rival.value_or(Point::Zero()));
+
+  Eigen::VectorXd features(kTravelFeatures);
+  features << way.x(), way.y(), speed, rate(turn, kSlowTurn), rate(stretch, kSlowChange),
+      rate(growth, kSlowChange), nearness, bearing.x(), bearing.y();
+  return {now.area, features, Eigen::MatrixXd::Zero(kTravelFeatures, kTravelFeatures)};
+}
+
+}  // namespace logcov

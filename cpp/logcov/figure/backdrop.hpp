@@ -1,0 +1,44 @@
+// What has been learnt of the scene behind the actor, from the pictures so far.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "logcov/actors/light.hpp"
+#include "logcov/figure/picture.hpp"
+
+namespace logcov::figure {
+
+class Backdrop {
+ public:
+  /// `scene` is `picture` with any actor painted out.
+  Backdrop(const Picture& picture, Picture scene);
+
+  /// Takes the next picture, whose corner is `moved` pixels from the last one's. The actor was in
+  /// `actor`. Returns how far the scene has shifted in the picture, or nothing if it is another.
+  std::optional<Point> look(const Picture& picture, Eigen::Vector2i moved, const Bounds& actor);
+
+  /// These three lie over each other, and are in one light.
+  const Picture& picture() const { return picture_; }
+  const Picture& previous() const { return previous_; }
+  const Picture& scene() const { return scene_; }
+  /// The least difference from the scene that is not noise.
+  float noise() const { return noise_; }
+
+  /// Takes in the place that something has left.
+  void take_in(const actors::Piece& ghost, int threshold);
+  /// Moves the scene towards the picture, except for what differs in the actors' boxes.
+  void learn(const std::vector<Bounds>& actors, int threshold, float seconds);
+
+ private:
+  /// Sets the noise, and returns the share of the view in which things differ by over `least`.
+  float unrest(const Bounds& actor, float least);
+  Point follow_camera();
+
+  Picture picture_, previous_, scene_;
+  Picture covered_;  ///< What was painted out, where the scene is a guess. Elsewhere, the scene.
+  actors::LightMeter meter_;
+  float noise_ = 0, metered_ = 0;
+};
+
+}  // namespace logcov::figure

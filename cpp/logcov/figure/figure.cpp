@@ -1,0 +1,69 @@
+#include "logcov/figure/figure.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace logcov::figure {
+namespace {
+
+/// Judgements: clothes that look like the scene may part a body by this share of its length, and
+/// less than this share of its area is a speck.
+constexpr float kPartGap = 0.25f, kLeastPart = 0.04f;
+
+struct Moments {
+  double total = 0;
+  Eigen::Vector2d centre = Eigen::Vector2d::Zero(), elongation = centre;
+  double squares = 1.0 / 6;  // A pixel's own.
+};
+
+template <class Weigh>
+Moments moments_of(const std::vector<Dot>& dots, Weigh weigh) {
+  Moments sums;
+  for (const Dot& dot : dots) {
+    sums.total += weigh(dot);
+    sums.centre += weigh(dot) * Eigen::Vector2d(dot.x, dot.y);
+  }
+  sums.centre /= sums.total;
+  for (const Dot& dot : dots) {
+    const double x = dot.x - sums.centre.x(), y = dot.y - sums.centre.y();
+    const double share = weigh(dot) / sums.total;
+    sums.elongation += share * Eigen::Vector2d(x * x - y * y, 2 * x * y);
+    sums.squares += share * (x * x + y * y);
+  }
+  sums.elongation /= sums.squares;
+  return sums;
+}
+
+/// The trunk gives the line, so that a wing does not turn it. Wings and tails trail behind.
+Point front_of(const std::vector<Dot>& dots) {
+  const Moments trunk = moments_of(dots, [](const Dot& dot) { return std::pow(dot.shade, 3); });
+  const double angle = std::atan2(trunk.elongation.y(), trunk.elongation.x()) / 2;
+  const Eigen::Vector2d axis(std::cos(angle), std::sin(angle));
+  double skew = 0;
+  for (const Dot& dot : dots) {
+    const double along = (Eigen::Vector2d(dot.x, dot.y) - trunk.centre).dot(axis);
+    skew += dot.weight * along * along * along;
+  }
+  return (skew > 0 ? -axis : axis).cast<float>();
+}
+
+}  // namespace
+
+bool is_part_of(const actors::Body& part, const actors::Body& main, float length) {
+  const float reach = kPartGap * std::max<float>(length, length_of(main.box));
+  return part.area >= kLeastPart * main.area && gap_between(part.box, main.box) <= reach;
+}
+
+Figure::Figure(std::vector<Dot> its_dots, std::optional<float> heading)
+    : dots(std::move(its_dots)) {
+  const Moments all = moments_of(dots, [](const Dot& dot) { return double{dot.weight}; });
+  area = all.total;
+  centre = all.centre.cast<float>();
+  elongation = all.elongation.cast<float>();
+  radius = std::sqrt(all.squares);
+  length = radius * std::sqrt(6 * (1 + elongation.norm()));
+  const Point front = heading ? Point(std::cos(*heading), std::sin(*heading)) : front_of(dots);
+  axes << -front.y(), front.x(), -front.x(), -front.y();
+}
+
+}  // namespace logcov::figure

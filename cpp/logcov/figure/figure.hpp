@@ -1,0 +1,43 @@
+// The figure: an actor's own pixels in one picture.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "logcov/figure/picture.hpp"
+
+namespace logcov::figure {
+
+/// An actor's contrast is this quantile of its pixels' differences from the scene. A judgement.
+constexpr float kContrastQuantile = 0.9f;
+/// Pixels count from this share of the contrast. It keeps the lab flies' wings.
+constexpr float kFaintest = 0.16f;
+/// In grey levels and in pixels. Judgements: anything less is a codec's doing.
+constexpr float kLeastDifference = 7;
+constexpr int kLeastPiece = 3;
+
+/// Whether `part` is near and large enough to belong with `main`, in an actor of this length.
+bool is_part_of(const actors::Body& part, const actors::Body& main, float length);
+
+struct Dot {
+  int x, y;
+  float weight;  ///< How surely it is the actor's, from 0 to 1.
+  float shade;   ///< Its difference from the scene, as a share of the contrast, up to 1.
+};
+
+struct Figure {
+  /// There must be some dots. A `heading` is as in a Window.
+  Figure(std::vector<Dot> its_dots, std::optional<float> heading);
+
+  std::vector<Dot> dots;
+  float area = 0;
+  Point centre = Point::Zero();
+  float radius;      ///< The root of the mean squared distance from the centre.
+  float length;      ///< Of a rod with the same spread along its axis.
+  Point elongation;  ///< Along twice the axis's angle, from 0 for a disc to 1 for a line.
+  /// Takes a vector into the axes in which the actor faces up. Without a heading, the front is the
+  /// blunt end.
+  Eigen::Matrix2f axes;
+};
+
+}  // namespace logcov::figure

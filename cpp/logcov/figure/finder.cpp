@@ -1,0 +1,248 @@
+#include "logcov/figure/finder.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "logcov/figure/standout.hpp"
+#include "logcov/shrink/shrink.hpp"
+
+namespace logcov::figure {
+namespace {
+
+/// Frames are shrunk to this many pixels. Weizmann's people are then 35 high, which shows a limb.
+constexpr float kMostPixels = 20000;
+
+// The rest are judgements.
+/// A box of the tracks leaves out thin limbs, up to this share of its length.
+constexpr float kBoxMargin = 0.12f;
+/// With less than these shares of its area or contrast, what is left is not the actor.
+constexpr float kRemnantArea = 0.15f, kRemnantContrast = 0.4f;
+/// What turns up with these shares of them is the actor again.
+constexpr float kLikeArea = 0.3f, kLikeContrast = 0.6f;
+/// Anything else must move by so many pixels, in so many pictures in a row.
+constexpr int kLeastMoving = 4, kStirsToArrive = 2, kStirsToReplace = 4;
+constexpr float kMemorySeconds = 2;
+
+Bounds bounds_of(const Box& box, const Picture& picture) {
+  const float margin = kBoxMargin * std::max(box.width, box.height);
+  const auto whole = [](float at) { return int(std::lround(std::clamp(at, -1e6f, 1e6f))); };
+  return padded({whole(box.x - margin), whole(box.y - margin), whole(box.x + box.width + margin),
+                 whole(box.y + box.height + margin)},
+                0, picture);
+}
+
+Point centre_of(const Box& box) { return {box.x + box.width / 2, box.y + box.height / 2}; }
+
+std::optional<Point> nearest_rival(const Window& window) {
+  std::optional<Point> nearest;
+  for (const Box& rival : window.rivals) {
+    const Point way = centre_of(rival) - centre_of(window.actor.value_or(rival));
+    if (!nearest || way.norm() < nearest->norm()) nearest = way;
+  }
+  return nearest;
+}
+
+/// The signs of the pixels that the window gives to its actor.
+Picture actors_signs(const Picture& signs, const Window& window) {
+  Picture own = Picture::Zero(signs.rows(), signs.cols());
+  each_pixel(bounds_of(*window.actor, signs), [&](int x, int y) {
+    if (signs(y, x) && !window.is_a_rivals(x + 0.5f, y + 0.5f)) own(y, x) = signs(y, x);
+  });
+  return own;
+}
+
+}  // namespace
+
+std::optional<Sighting> Finder::find(const Frame& frame, float seconds) {
+  Window window = frame.window;
+  const Picture fresh = shrunk(frame, window);
+  std::optional<Point> shift = take(fresh, window);
+  window_ = window;
+
+  const Picture &picture = backdrop_->picture(), &scene = backdrop_->scene();
+  const int threshold = std::min(
+      std::max({kLeastDifference, backdrop_->noise(), kFaintest * actor_.contrast}), 255.f);
+  Picture signs = signs_of(picture, scene, threshold);
+  if (window.actor) signs = actors_signs(signs, window);
+  const float contrast = std::max(actor_.contrast, 2.f * threshold);
+  const std::vector<actors::Piece> pieces = actors::find_pieces(
+      {picture.data(), scene.data(), signs.data(), int(scene.cols()), int(scene.rows()), contrast},
+      kLeastPiece);
+  const std::vector<actors::Body> bodies = actors::find_bodies(pieces, contrast);
+
+  bool same = actor_.box.has_value();
+  Bodies own;
+  if (window.actor) {
+    for (const actors::Body& body : bodies) own.push_back(&body);
+  } else {
+    own = choose(bodies, threshold, same);
+  }
+  std::optional<Sighting> seen;
+  std::vector<Bounds> kept;
+  if (own.empty()) {
+    actor_.box.reset();
+    actor_.contrast *= std::exp(-seconds / (4 * kMemorySeconds));
+  } else {
+    Figure figure = trace(own, threshold, window, seconds);
+    const Bounds box = *actor_.box;
+    const bool cut =
+        !box.left || !box.top || box.right == scene.cols() || box.bottom == scene.rows();
+    seen = Sighting{std::move(figure), same ? shift : std::nullopt, cut, nearest_rival(window)};
+    kept.push_back(padded(box, 2, scene));
+  }
+  if (window.actor) kept.push_back(bounds_of(*window.actor, scene));
+  for (const Box& rival : window.rivals) kept.push_back(bounds_of(rival, scene));
+  for (const actors::Piece& piece : pieces) {
+    if (piece.ghost) backdrop_->take_in(piece, threshold);
+  }
+  backdrop_->learn(kept, threshold, seconds);
+  return seen;
+}
+
+/// Gives `window` in the picture's pixels. They keep their places in the scene when it moves.
+Picture Finder::shrunk(const Frame& frame, Window& window) {
+  ImageView image = frame.image;
+  const int k = factor_ =
+      std::min({int(std::ceil(std::sqrt(image.width * image.height / kMostPixels))), image.width,
+                image.height, kMaxShrinkFactor});
+  const int left = std::min((k - window.x % k) % k, image.width - k);
+  const int top = std::min((k - window.y % k) % k, image.height - k);
+  image = {image.row(top) + left, image.width - left, image.height - top, image.stride};
+  Picture picture(image.height / k, image.width / k);
+  shrink(image, 1, k, false, picture.data());
+
+  window.x = (window.x + left) / k, window.y = (window.y + top) / k, window.scale *= k;
+  const auto convert = [&](Box& box) {
+    box = {(box.x - left) / k, (box.y - top) / k, box.width / k, box.height / k};
+  };
+  if (window.actor) convert(*window.actor);
+  for (Box& rival : window.rivals) convert(rival);
+  return picture;
+}
+
+/// Returns how far the scene has shifted, unless it had to be learnt anew.
+std::optional<Point> Finder::take(const Picture& picture, const Window& window) {
+  const auto move_actor = [&](float zoom, const Point& by) {
+    if (!actor_.box) return;
+    const auto to = [&](int at, int axis) { return int(std::lround(zoom * at + by[axis])); };
+    const Bounds& box = *actor_.box;
+    actor_.box =
+        padded({to(box.left, 0), to(box.top, 1), to(box.right, 0), to(box.bottom, 1)}, 0, picture);
+  };
+  const bool rescaled = backdrop_ && window.scale != window_.scale;
+  const float zoom = rescaled && window.scale > 0 ? window_.scale / window.scale : 1;
+  move_actor(zoom, zoom * Point(window_.x, window_.y) - Point(window.x, window.y));
+  if (backdrop_ && !rescaled) {
+    const Eigen::Vector2i moved(window.x - window_.x, window.y - window_.y);
+    const Bounds actor =
+        window.actor ? bounds_of(*window.actor, picture) : actor_.box.value_or(Bounds{});
+    if (const auto shift = backdrop_->look(picture, moved, actor)) {
+      move_actor(1, *shift + moved.cast<float>());
+      // Tracks may leap to an actor that is a part of the scene as it was learnt.
+      if (!window.actor || actor_.box) return shift;
+    }
+  }
+  if (!rescaled || !actor_.has_moved) actor_.box.reset();
+  start(picture, window);
+  return std::nullopt;
+}
+
+void Finder::start(const Picture& picture, const Window& window) {
+  std::optional<Standout> found;
+  if (window.actor) {
+    found = paint_out(picture, bounds_of(*window.actor, picture));
+    for (const Box& rival : window.rivals) {
+      found->scene = paint_out(found->scene, bounds_of(rival, picture)).scene;
+    }
+  } else if (actor_.box) {
+    found = paint_out(picture, padded(*actor_.box, length_of(*actor_.box) / 4, picture));
+  } else if (window.scale > 0) {
+    found = find_standout(picture);
+  }
+  backdrop_.emplace(picture, found ? found->scene : picture);
+  actor_ = found ? Actor{found->box, 0, 0, found->contrast, actor_.box.has_value()} : Actor{};
+  stirs_ = 0;
+}
+
+/// Returns the actor's parts, and clears `same` if it is not the one of the last picture.
+Finder::Bodies Finder::choose(const std::vector<actors::Body>& bodies, int threshold, bool& same) {
+  const Picture &picture = backdrop_->picture(), &previous = backdrop_->previous();
+  const auto parts_of = [&](const actors::Body* main) {
+    Bodies parts;
+    for (const actors::Body& body : bodies) {
+      if (main && is_part_of(body, *main, actor_.length)) parts.push_back(&body);
+    }
+    return parts;
+  };
+  const actors::Body* main = nullptr;
+  for (const actors::Body& body : bodies) {
+    if (!actor_.box || gap_between(body.box, *actor_.box) > actor_.length / 4) continue;
+    if (body.area < kRemnantArea * actor_.area || body.strength < kRemnantContrast) continue;
+    if (!main || body.area > main->area) main = &body;
+  }
+  const Bodies own = parts_of(main);
+
+  const actors::Body* other = nullptr;
+  int own_moving = 0, most = kLeastMoving - 1;
+  for (const actors::Body& body : bodies) {
+    int moving = 0;
+    each_pixel(body, [&](int x, int y) {
+      moving += difference(picture(y, x), previous(y, x)) > threshold;
+    });
+    if (std::count(own.begin(), own.end(), &body)) {
+      own_moving += moving;
+    } else if (moving > most) {
+      other = &body, most = moving;
+    }
+  }
+  actor_.has_moved |= own_moving >= kLeastMoving;
+  if (!other || most < 2 * own_moving) return stirs_ = 0, own;
+  stirs_ = gap_between(other->box, stir_) <= length_of(other->box) ? stirs_ + 1 : 1;
+  stir_ = other->box;
+  const bool holds_on = main && actor_.has_moved;
+  const bool replaces = holds_on
+                            ? stirs_ >= kStirsToReplace && other->area >= kLikeArea * actor_.area
+                            : stirs_ >= kStirsToArrive || is_an_arrival(*other, most);
+  if (!replaces) return own;
+  same = false, stirs_ = 0;
+  actor_.has_moved = true, actor_.area = 0;
+  return parts_of(other);
+}
+
+/// Whether something that has only just turned up is an actor, as after a cut.
+bool Finder::is_an_arrival(const actors::Body& body, float moving) const {
+  if (actor_.area > 0)
+    return body.area >= kLikeArea * actor_.area && body.strength >= kLikeContrast;
+  if (2 * moving < body.area) return false;
+  const std::optional<Standout> found = find_standout(backdrop_->picture());
+  return found && gap_between(found->box, body.box) < 0;
+}
+
+Figure Finder::trace(const Bodies& bodies, int threshold, const Window& window, float seconds) {
+  const Picture &picture = backdrop_->picture(), &scene = backdrop_->scene();
+  std::vector<Dot> dots;
+  Histogram differences;
+  Bounds box;
+  for (const actors::Body* body : bodies) {
+    box.add(body->box);
+    each_pixel(*body, [&](int x, int y) {
+      const int change = difference(picture(y, x), scene(y, x));
+      differences.add(change);
+      dots.push_back({x, y, std::min(float(change - threshold) / threshold, 1.f), float(change)});
+    });
+  }
+  const float contrast = differences.quantile(kContrastQuantile);
+  for (Dot& dot : dots) dot.shade = std::min(dot.shade / contrast, 1.f);
+
+  const float rate = actor_.area > 0 ? 1 - std::exp(-seconds / kMemorySeconds) : 1;
+  const auto remember = [&](float& known, float now) {
+    known = std::max(now, known + rate * (now - known));
+  };
+  remember(actor_.length, length_of(box));
+  remember(actor_.area, dots.size());
+  actor_.contrast += std::min(4 * rate, 1.f) * (contrast - actor_.contrast);
+  actor_.box = box;
+  return Figure(std::move(dots), window.heading);
+}
+
+}  // namespace logcov::figure

@@ -1,0 +1,58 @@
+// Finds the actor's own pixels in each frame, whether or not it moves. It uses no later frame.
+//
+// They are what differs from the scene: in the actor's box if it has one, or else where the actor
+// last was, unless something else has taken to moving. An actor that is there from the start is
+// found by how it stands out, and is painted out of the scene.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "logcov/figure/backdrop.hpp"
+#include "logcov/figure/figure.hpp"
+
+namespace logcov::figure {
+
+struct Sighting {
+  Figure figure;
+  /// How far the scene has shifted since the last picture, if that showed the same actor.
+  std::optional<Point> shift;
+  bool cut;                    ///< By the picture's edge.
+  std::optional<Point> rival;  ///< From the actor to the nearest other one.
+};
+
+class Finder {
+ public:
+  /// `seconds` have passed since the last frame.
+  std::optional<Sighting> find(const Frame& frame, float seconds);
+
+  /// Figures are in the pixels of its pictures, each of which is `factor` of the frame's wide.
+  const Backdrop& backdrop() const { return *backdrop_; }
+  int factor() const { return factor_; }
+
+ private:
+  /// What is remembered of the actor.
+  struct Actor {
+    std::optional<Bounds> box;  ///< Unless it has gone.
+    float area = 0, length = 0, contrast = 0;
+    bool has_moved = false;
+  };
+  using Bodies = std::vector<const actors::Body*>;
+
+  Picture shrunk(const Frame& frame, Window& window);
+  std::optional<Point> take(const Picture& picture, const Window& window);
+  void start(const Picture& picture, const Window& window);
+  Bodies choose(const std::vector<actors::Body>& bodies, int threshold, bool& same);
+  bool is_an_arrival(const actors::Body& body, float moving) const;
+  Figure trace(const Bodies& bodies, int threshold, const Window& window, float seconds);
+
+  std::optional<Backdrop> backdrop_;
+  int factor_ = 1;
+  Window window_;  ///< The last picture's.
+  Actor actor_;
+  /// Where something other than the actor moves, and for how many pictures in a row it has.
+  Bounds stir_ = {0, 0, 0, 0};
+  int stirs_ = 0;
+};
+
+}  // namespace logcov::figure

@@ -1,0 +1,31 @@
+"""The posture and the travel of the actor's own pixels. docs/posture.md defines them."""
+
+from logcov import _core
+from logcov.features.feature_set import CoreDescriber, FeatureSet, Setup
+
+
+def _describer(setup: Setup) -> CoreDescriber:
+    posture, travel = POSTURE.part in setup.parts, TRAVEL.part in setup.parts
+    return _core.figure.Describer(setup.length, setup.step, posture, travel, setup.top)
+
+
+POSTURE = FeatureSet(
+    name="posture",
+    version=2,
+    size=11,
+    describer=_describer,
+    part=0,
+    lookahead=2,  # As the flow's, so that a clip's last segment does not seem to be still.
+    placed=False,
+    negated=(0, 5, 8),
+)
+TRAVEL = FeatureSet(
+    name="travel",
+    version=2,
+    size=9,
+    describer=_describer,
+    part=1,
+    lookahead=2,
+    placed=False,
+    negated=(0, 3, 7),
+)

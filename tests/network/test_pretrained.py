@@ -47,9 +47,7 @@ def by_transformers(name, pixels, mean, deviation):
     with torch.no_grad():
         output = AutoModel.from_pretrained(name)(values[None])
     states = output.last_hidden_state[0]
-    if states.ndim == 3:
-        return output.pooler_output.ravel()
-    return torch.cat([states[0], states[1:].mean(0)])
+    return output.pooler_output.ravel() if states.ndim == 3 else states[0]
 
 
 @pytest.mark.parametrize("kind", TINY)
@@ -67,9 +65,9 @@ def test_a_folder_gives_what_automodel_gives(kind, tmp_path, capfd):
 @pytest.mark.parametrize(
     ("name", "size", "mean", "deviation"),
     [
-        (DINO, 768, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
+        (DINO, 384, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
         ("microsoft/resnet-50", 2048, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
-        ("google/vit-base-patch16-224", 1536, 0.5, 0.5),
+        ("google/vit-base-patch16-224", 768, 0.5, 0.5),
     ],
 )
 def test_a_name_on_the_hub_gives_what_automodel_gives(name, size, mean, deviation):
@@ -95,7 +93,7 @@ def test_the_commands_train_and_predict_with_the_smallest_network(tmp_path, run)
 
 def test_another_revision_is_not_replaced_by_the_latest():
     with pytest.raises(LogcovError, match="revision 0000"):
-        Network(DINO, "0" * 40, 768).encoder()
+        Network(DINO, "0" * 40, 384).encoder()
 
 
 def test_a_folder_may_leave_out_its_preprocessing(tmp_path):
@@ -115,7 +113,7 @@ def test_nothing_that_a_config_names_is_run_or_loaded(tmp_path):
     }
     name = tiny(tmp_path, **named)
     (tmp_path / "own.py").write_text(f"open({str(ran)!r}, 'w')")
-    assert Network.named(name).size == 32 and not ran.exists()
+    assert Network.named(name).size == 16 and not ran.exists()
 
 
 @pytest.mark.parametrize(

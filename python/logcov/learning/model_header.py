@@ -1,7 +1,8 @@
 """What a model file's header says, and the checks that it passes before it is believed."""
 
 import os
-from dataclasses import asdict, fields
+from collections.abc import Callable
+from dataclasses import asdict, fields, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias, cast
@@ -73,9 +74,10 @@ def write(model: Model, folder: Path) -> tuple[dict[str, Any], dict[str, Pieces]
         place = {key: getattr(of, key) for key in _OF_SEGMENTS}
         given: dict[str, Any] = {"label": e.label, "group": e.group, "start": e.start, "end": e.end}
         records.append(Record(segments=len(of), file=file, source=source, **given, **place))
+    settings, how = _with_folder(model.settings, model.descriptor, name)
     header = {
-        "settings": {name: getattr(model.settings, name) for name in _SETTINGS},
-        "descriptor": asdict(model.descriptor),
+        "settings": {name: getattr(settings, name) for name in _SETTINGS},
+        "descriptor": asdict(how),
         "tuning": model.judge.tuning,
         "clips": to_builtins(records, enc_hook=float),
     }
@@ -101,6 +103,7 @@ def read(stored: dict[str, Any], arrays: Arrays, folder: Path, n_jobs: int | Non
     FORMAT.require(all(clip.group is None or is_label(clip.group) for clip in clips), "group")
     settings = _settings(header.settings, arrays.get("background"))
     FORMAT.require(settings.allows(how), "settings")
+    settings, how = _with_folder(settings, how, lambda name: _located(folder, name)[1])
 
     n = sum(clip.segments for clip in clips)
     start, end = _numbers(arrays, "start", n), _numbers(arrays, "end", n)
@@ -122,6 +125,16 @@ def read(stored: dict[str, Any], arrays: Arrays, folder: Path, n_jobs: int | Non
         FORMAT.require(cropped(segments, settings) is segments, "region")
         examples.append(Example(clip.start, clip.end, clip.label, clip.group, segments))
     return Model.from_examples(examples, settings, tuning=header.tuning, n_jobs=n_jobs)
+
+
+def _with_folder(
+    settings: Settings, how: Descriptor, rename: Callable[[str], str]
+) -> tuple[Settings, Descriptor]:
+    """A network's folder is named from the model's own, as the videos are."""
+    if not (how.network and how.network.is_folder):
+        return settings, how
+    network = replace(how.network, name=rename(how.network.name))
+    return replace(settings, network=network.name), replace(how, network=network)
 
 
 def _settings(stored: dict[str, Any], background: NDArray[Any] | None) -> Settings:

@@ -125,8 +125,6 @@ class Describer:
         self.now, self.described, counted = block.end, [], self.frames
         if self.locator and isinstance(block, Frames):
             self.locator.advance(block, self.descriptor.kind == "masks")
-        if self._network and isinstance(block, Frames):
-            self._network.push(block)
         for part in [block] if isinstance(block, Gap) else self._pauses.split(block):
             if isinstance(part, Gap):
                 with suppress(LogcovError):  # The masks may yet be found after the gap.
@@ -135,6 +133,8 @@ class Describer:
             else:
                 self.frames += len(part.times)
                 self.shown += part.end - float(part.times[0])
+                if self._network and isinstance(block, Frames):
+                    self._network.push(block, part.times)
                 self._describe(self._stage.push(part) if self._stage else [part])
         if isinstance(block, Gap):
             self._pauses.restart()

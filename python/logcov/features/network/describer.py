@@ -40,18 +40,20 @@ class NetworkDescriber:
         self._view, self._region = view, clip.crop or (0, 0, *view)
         self._locator: Locator | None = clip.tracks
         self._actor, self._length = clip.actor, Length()
-        self._first: float | None = None
-        self._slot = -1
+        # A stretch keeps its recording's beat, so that the parts of one file agree with the whole.
+        self._origin = 0.0 if clip.start else None
+        self._slot = -math.inf
         self._times: list[float] = []
-        self._vectors: list[NDArray[np.float16]] = []
+        self._vectors: list[NDArray[np.float32]] = []
         self._waiting: list[Pixels] = []
         """The pictures of the last `_times`, until there is one for each thread."""
 
-    def push(self, frames: Frames) -> None:
-        """Take the block that the locator, if any, has last seen."""
-        for row, time in enumerate(frames.times.tolist()):
-            self._first = time if self._first is None else self._first
-            slot = math.floor((time - self._first + SAME_TIME) / INTERVAL)
+    def push(self, frames: Frames, times: Floats) -> None:
+        """Take the frames with these times, of the block that any locator has last seen."""
+        if self._origin is None:
+            self._origin = float(frames.times[0])
+        for row, time in zip(np.searchsorted(frames.times, times), times.tolist(), strict=True):
+            slot = (time - self._origin + SAME_TIME) // INTERVAL
             if slot > self._slot and (window := self._window(row)):
                 self._slot = slot
                 self._times.append(time)
@@ -68,13 +70,13 @@ class NetworkDescriber:
         firsts = np.minimum(np.searchsorted(self._times, starts - SAME_TIME), stops - 1)
         if stops.max(initial=0) > len(self._vectors):
             self._encode()
-        means = np.zeros((len(starts), self._network.size), np.float16)
+        means = np.zeros((len(starts), self._network.size))
         for row in np.flatnonzero(stops):
             means[row] = np.mean(self._vectors[firsts[row] : stops[row]], axis=0)
         past = min(max(bisect_left(self._times, settled - SAME_TIME) - 1, 0), len(self._vectors))
         del self._times[:past], self._vectors[:past]
         count, seen = len(means), (stops > 0).astype(float)
-        return Block(seen, np.zeros(count), means.astype(float), np.zeros((count, 0, 0)))
+        return Block(seen, np.zeros(count), means, np.zeros((count, 0, 0)))
 
     def _window(self, row: int) -> Crop | None:
         """Return the part of the view to look at, or None if the actor is not there."""
@@ -101,5 +103,4 @@ class NetworkDescriber:
         for vector in on_threads(lambda each, *_: self._encoder(each), waiting, self._threads):
             if vector.shape != (self._network.size,) or not np.isfinite(vector).all():
                 raise LogcovError(f"the network {self._network} does not give the model's vectors")
-            # Half precision is ample for a unit vector, and a model file is the smaller for it.
-            self._vectors.append((vector / (np.linalg.norm(vector) or 1)).astype(np.float16))
+            self._vectors.append(vector / np.float32(np.linalg.norm(vector) or 1))

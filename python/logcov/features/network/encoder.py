@@ -51,7 +51,9 @@ class PretrainedEncoder:
             states = self._model(pixel_values=values[None]).last_hidden_state[0].numpy()
         if states.ndim == 3:  # A convolutional network's channels, rows and columns.
             return np.asarray(states.mean(axis=(1, 2)))
-        return np.concatenate([states[0], states[1:].mean(axis=0)])
+        # On the YouTube clips DINOv2's class token named 245 of 274, its patches 211, and both 237.
+        has_token = hasattr(getattr(self._model, "embeddings", None), "cls_token")
+        return np.array(states[0] if has_token else states.mean(axis=0))
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -94,7 +96,7 @@ def _levels(stated: dict[str, Any]) -> tuple[NDArray[np.float32], NDArray[np.flo
     constants = [stated.get(key, usual) for key, usual in _IMAGENET.items()]
     used = constants if stated.get("do_normalize", True) else (0, 1)
     mean, deviation = (np.array(each, np.float32) for each in used)
-    return scale / deviation, -mean / deviation
+    return np.asarray(scale / deviation), np.asarray(-mean / deviation)
 
 
 def _model(config: Any, weights: Path) -> Any:

@@ -1,5 +1,6 @@
 #include "logcov/covariance/covariance.hpp"
 
+#include "logcov/covariance/window_moments.hpp"
 #include "logcov/spd/matrices.hpp"
 #include "rows.hpp"
 
@@ -39,9 +40,19 @@ void merge(Covariance& self, const Covariance& other) {
   self = finite(std::move(both));
 }
 
+Array<double> of_windows(const Array<double>& samples, const Array<double>& weights,
+                         const Array<Index>& first, const Array<Index>& last) {
+  const RowsView rows = to_rows(samples);
+  require(weights.size() == rows.rows(), "expected one weight for each sample");
+  const Index size = checked_dimension(rows.cols()) + 2;
+  return to_array(window_moments(rows, weights.data(), to_classes(first), to_classes(last)),
+                  {first.size(), size, size});
+}
+
 }  // namespace
 
 void bind_covariance(py::module_ module) {
+  module.def("window_moments", of_windows);
   py::class_<Covariance>(module, "Sums")
       .def(py::init(&of_samples))
       .def(py::init(&of_moments))

@@ -3,6 +3,14 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
+def window_moments(
+    samples: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    first: NDArray[np.intp],
+    last: NDArray[np.intp],
+    /,
+) -> NDArray[np.float64]: ...
+
 class Sums:
     @overload
     def __init__(self, samples: NDArray[np.float64], /) -> None: ...

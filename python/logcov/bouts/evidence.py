@@ -14,6 +14,8 @@ TOLL = 0.125
 """What it costs to enter a state, and again to leave it."""
 UNKNOWN_TOLL = 0.5
 """Higher, because a cut or an entrance is strange for a moment."""
+SEQUENCE_TOLL = 0.6
+"""For a class that is made of other actions, or one change between them would pass for it."""
 PLAINLY_WRONG = 3.0
 """A class this far behind the best, in log-probability, is no more wrong for being further."""
 STRANGE_SLOPE = 3.0
@@ -26,7 +28,7 @@ HIDDEN_LOSS = 0.75
 """The share of its say that a segment loses when another actor passes over it. A judgement."""
 
 # A row has the evidence for each state, the weighted support for each class, and then these.
-_WEIGHT, _IS_STRANGE, _IS_STILL = -3, -2, -1
+_WEIGHT, _IS_STRANGE, _IS_RESTING, _IS_STILL = -4, -3, -2, -1
 
 
 class Evidence:
@@ -37,7 +39,8 @@ class Evidence:
         self._unknown, self._no_motion = classes, classes + 1
         self._support = slice(classes + 2, _WEIGHT)
         self.tolls = np.array([*[TOLL] * classes, UNKNOWN_TOLL, TOLL])
-        self.still_row = np.zeros(2 * classes + 5)
+        self.tolls[np.isin(np.arange(classes + 2), judge.scorer.weighing.sequences)] = SEQUENCE_TOLL
+        self.still_row = np.zeros(2 * classes + 6)
         self.still_row[: self._no_motion], self.still_row[_IS_STILL] = -1, 1
 
     def of_segments(self, seen: Assessment, hidden: Floats | float = 0.0) -> Floats:
@@ -52,7 +55,7 @@ class Evidence:
         rows[:, self._no_motion] = -1
         support, weights = self._judge.scorer.ballots(seen.scores, seen.counts)
         rows[:, self._support], rows[:, _WEIGHT] = support * weights[:, None], weights
-        rows[:, _IS_STRANGE] = strangeness > 1
+        rows[:, _IS_STRANGE], rows[:, _IS_RESTING] = strangeness > 1, seen.resting
         rows[seen.still] = self.still_row
         return rows
 
@@ -60,11 +63,17 @@ class Evidence:
         """Return the row of each cell that `overlap` consecutive segments share.
 
         One still segment makes its cells still, because the segments beside it see motion if any
-        of their frames move. Otherwise every action would begin early and end late.
+        of their frames move. Otherwise every action would begin early and end late. The same
+        holds for a segment of a still class.
         """
         covering = [rows[k : len(rows) - overlap + 1 + k] for k in range(overlap)]
         cells = sum(covering[1:], covering[0]) / overlap
+        at_rest = (cells[:, _IS_RESTING] > 0) & (cells[:, _IS_STILL] == 0)
         cells[cells[:, _IS_STILL] > 0] = self.still_row
+        if at_rest.any():
+            resting = [each[at_rest] * each[at_rest][:, [_IS_RESTING]] for each in covering]
+            sums = sum(resting[1:], resting[0])
+            cells[at_rest] = sums / sums[:, [_IS_RESTING]]
         return cells
 
     def confidence(self, state: int, mean: Floats) -> float:

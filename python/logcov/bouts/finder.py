@@ -12,6 +12,7 @@ from logcov.bouts.smoother import Run, Smoother
 from logcov.bouts.timeline import Bout
 from logcov.geometry.checks import Floats
 from logcov.learning.model import Model
+from logcov.learning.scored import Scored
 from logcov.segments.segments import Segments
 
 MIN_BOUT = 0.4  # A judgement: about one segment, the least in which an action can be seen.
@@ -44,7 +45,9 @@ class BoutFinder:
             shortest=max(1, self._cells_before(min_bout)),
             lag=self._cells_before(LAG),
         )
-        self._seen = 0
+        self._seen, self._settled, self._context = 0, start, model.judge.scorer.weighing.seconds
+        self._held: tuple[Scored, Floats] | None = None
+        """The segments that wait for a context or are a part of one, and how hidden they are."""
         self._recent = self._last = np.empty((0, len(self._evidence.still_row)))
 
     @property
@@ -53,25 +56,46 @@ class BoutFinder:
 
     def push(self, segments: Segments, settled: float, hidden: Floats | float = 0.0) -> list[Bout]:
         """Take the segments that start before `settled`, and return the bouts that become final."""
-        places = np.rint((segments.start - self._start) / self._step).astype(np.intp) - self._seen
-        count = max(
-            self._cells_before(settled - self._start) - self._seen, places.max(initial=-1) + 1
-        )
-        if count <= 0:
+        if len(segments):
+            scored = self._judge.score(segments, self._n_jobs)
+            hidden = np.broadcast_to(hidden, len(scored))
+            if self._held is not None:
+                scored, hidden = (
+                    Scored.join([self._held[0], scored]),
+                    np.append(self._held[1], hidden),
+                )
+            self._held = scored, hidden
+        self._settled = max(self._settled, settled)
+        return self._judge_until(settled - self._context, everything=not self._context)
+
+    def _judge_until(self, time: float, everything: bool) -> list[Bout]:
+        """Pass on the cells before `time`, and with `everything` those of every segment held."""
+        count, places = self._cells_before(time - self._start) - self._seen, np.zeros(0, np.intp)
+        if self._held is not None:
+            places = (
+                np.rint((self._held[0].start - self._start) / self._step).astype(np.intp)
+                - self._seen
+            )
+        if (count := max(count, places.max(initial=-1) + 1) if everything else count) <= 0:
             return []
         rows = np.tile(self._evidence.still_row, (count, 1))
-        if len(segments):
-            seen = self._judge.assess(segments, self._n_jobs)
-            rows[places] = self._evidence.of_segments(seen, hidden)
+        if self._held is not None:
+            (scored, hidden), due = self._held, (places >= 0) & (places < count)
+            if due.any():
+                seen = self._judge.assessment(self._judge.scorer.in_context(scored)[due])
+                rows[places[due]] = self._evidence.of_segments(seen, hidden[due])
+            needed = places >= count - self._cells_before(self._context)
+            self._held = (scored[needed], hidden[needed]) if needed.any() else None
         if not self.begun:  # The first segment stands in for those before it.
             self._recent = rows[:1].repeat(self._overlap - 1, axis=0)
         return self._advance(rows)
 
     def close(self, end: float) -> list[Bout]:
         """Return the remaining bouts of a video that ends at `end`: none, if no segment fitted."""
+        bouts = self._judge_until(self._settled, everything=True)
         room = math.floor(round((end - self._start) / self._step, 4)) - self._seen
         # The last segment stands in for those that the video is too short to hold.
-        bouts = self._advance(self._last.repeat(room, axis=0)) if self.begun and room > 0 else []
+        bouts += self._advance(self._last.repeat(room, axis=0)) if self.begun and room > 0 else []
         return bouts + self.open_bouts(end)
 
     def open_bouts(self, now: float | None) -> list[Bout]:

@@ -1,6 +1,7 @@
 """`logcov info`."""
 
 from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,10 +60,11 @@ def _facts(model: "Model") -> dict[str, Any]:
     return {
         "classes": model.classes,
         "settings": vars(model.settings) | {"background": model.settings.background is not None},
-        "descriptor": vars(model.descriptor)
+        "descriptor": asdict(model.descriptor)
         | {"features": model.descriptor.features, "version": model.descriptor.version},
         "view": model.descriptor.view,
         "choices": model.judge.scorer.choices(),
+        "weights": model.judge.scorer.weighing.shares,
         "twins": model.judge.scorer.twins,
         "clips": [
             {name: getattr(e, name) for name in columns}

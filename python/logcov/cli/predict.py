@@ -24,7 +24,8 @@ def predict(
     *,
     json: Json = False,
     explain: Annotated[
-        bool, Option("--explain", help="Add the segments' votes and the closest training clips.")
+        bool,
+        Option("--explain", help="Add the segments' votes, what counted, and the closest clips."),
     ] = False,
     cast: Cast,
     crops: Regions = None,
@@ -76,7 +77,11 @@ def _result(model: "Model", clip: "Segments", explain: bool, n_jobs: int | None)
 
     why = model.explain(clip, n_jobs)
     near = [asdict(each) | {"source": name_from(".", each.source)} for each in why.neighbours]
-    return result | {"votes": why.votes, "neighbours": near}
+    return result | {
+        "votes": why.votes,
+        "blocks": list(map(asdict, why.blocks)),
+        "neighbours": near,
+    }
 
 
 def _show(results: list[dict[str, Any]], name_crops: bool) -> None:
@@ -97,5 +102,7 @@ def _show(results: list[dict[str, Any]], name_crops: bool) -> None:
         show_table([row])
         votes = ", ".join(f"{count} for {label}" for label, count in result["votes"].items())
         show(f"  segments: {votes or 'none'}")
+        for block in result["blocks"]:
+            show(f"  {block['name']} counts {block['weight']:.0%}, and favours {block['label']}")
         near = [(n["source"], n["label"], f"{n['distance']:.2f}") for n in result["neighbours"]]
         show_table([("  close to", *each) for each in near], 3)

@@ -21,10 +21,9 @@ from logcov.discovery import smoothing
 from logcov.discovery.index import Index
 from logcov.discovery.recordings import WHOLLY, Recording, Stretch
 from logcov.discovery.suggesting import Labelled
-from logcov.embedding.embedding import Vectors, evenly
-from logcov.geometry.checks import Floats
+from logcov.embedding.embedding import Embedded, evenly
 from logcov.learning.examples import Example, Label, class_problems, group_codes
-from logcov.learning.judge import Assessment, Judge
+from logcov.learning.judge import Judge
 from logcov.learning.model import Model
 from logcov.learning.training import Training
 from logcov.segments.segments import Segments
@@ -34,8 +33,6 @@ MOST_SEGMENTS, MOST_OF_A_MARK = 1500, 64
 """How many segments it learns from. Judgements: bench/speed_discovery.py times the result."""
 KEPT_RECORDINGS, KEPT_MARKS, READY_SEGMENTS = 20, 2000, 100_000
 """What stays embedded, and what is embedded at the start: 30 MB an hour. Judgements."""
-BLOCK = 256
-"""Segments scored at once, whose tables then fit in a core's cache."""
 
 
 class Mark(NamedTuple):
@@ -47,17 +44,9 @@ class Mark(NamedTuple):
     group: Label | None = None
 
 
-class _Embedded(NamedTuple):
-    """Segments as far as a judge needs them."""
-
-    vectors: Vectors
-    changes: Floats
-    counts: Floats
-
-
 class _Taught(NamedTuple):
     example: Example
-    vectors: Vectors
+    embedded: Embedded
     labelled: Labelled
 
 
@@ -87,18 +76,18 @@ class Learner:
                 )
                 rows = recording.rows_within(mark.start, mark.end)
                 marked.append(Labelled([recording], mark[2:4], recording.sketches[rows]))
-                example, vectors, _ = self._taught(recording, mark.start, mark.end)
+                example, embedded, _ = self._taught(recording, mark.start, mark.end)
             except LogcovError as error:
                 unused[mark] = str(error)
                 continue
             example = replace(example, label=mark.label, group=mark.group)
-            taught.append(_Taught(example, vectors, marked[-1]))
+            taught.append(_Taught(example, embedded, marked[-1]))
         labels = [each.example.label for each in taught]
         judge = None if class_problems(labels) else self._judge(taught, sorted(set(labels)))
         return Lesson(self, judge, labels, [t.labelled for t in self._given] + marked, unused)
 
     @cached_property
-    def glimpses(self) -> _Embedded:
+    def glimpses(self) -> Embedded:
         return self._embed([self.index.candidates.glimpses])
 
     def _teach(self, recording: Recording, start: float, end: float) -> _Taught:
@@ -111,26 +100,20 @@ class Learner:
         return self._example(example, Labelled([], (start, end), recording.sketches[rows]))
 
     def _example(self, example: Example, labelled: Labelled) -> _Taught:
-        return _Taught(example, self._embed([example.segments]).vectors, labelled)
+        return _Taught(example, self._embed([example.segments]), labelled)
 
-    def _embed(self, parts: Iterable[Segments]) -> _Embedded:
+    def _embed(self, parts: Iterable[Segments]) -> Embedded:
         assert self.index.space is not None  # There is one wherever there are segments.
-        embed, columns = self.index.space.embed, []
-        for part in parts:
-            found = embed(part, self.index.n_jobs)
-            even, odd = found.even.astype("f4"), found.odd.astype("f4")
-            columns.append((even, odd, part.changes, part.counts))
-        even, odd, changes, counts = map(np.concatenate, zip(*columns, strict=True))
-        return _Embedded(Vectors(even, odd), changes, counts)
+        embed, n_jobs = self.index.space.embed, self.index.n_jobs
+        return Embedded.join([embed.each(part, n_jobs, dtype=np.float32) for part in parts])
 
     def _judge(self, taught: Sequence[_Taught], classes: Sequence[Label]) -> Judge:
-        examples, parts = [each.example for each in taught], [each.vectors for each in taught]
+        examples, parts = [each.example for each in taught], [each.embedded for each in taught]
         codes = np.array([classes.index(example.label) for example in examples])
         training = Training.of(
             [e.segments for e in examples], codes, group_codes(examples), classes
         )
-        vectors = Vectors(np.vstack([v.even for v in parts]), np.vstack([v.odd for v in parts]))
-        training = replace(training, vectors=vectors)
+        training = replace(training, embedded=Embedded.join(parts))
         settings = replace(self.index.settings, classifier="kernel")
         return Judge(training.subset(training.sample(MOST_SEGMENTS)), settings, n_jobs=1)
 
@@ -166,7 +149,7 @@ class Lesson:
         rows = evidence.still_row[None][:0]
         if recording.chunks:
             hidden = 0.0 if recording.hidden is None else recording.hidden / WHOLLY
-            seen = _assess(self.judge, self.learner.embedded(recording))
+            seen = self.judge.assess(self.learner.embedded(recording))
             rows = evidence.of_segments(seen, hidden)
         return smoothing.timeline(recording, evidence, rows, classes)
 
@@ -175,13 +158,5 @@ class Lesson:
         """Return the stretches most worth marking next. None has been marked."""
         candidates, doubts = self.learner.index.candidates, None
         if self.judge is not None and len(candidates):
-            doubts = candidates.doubts(self.judge, _assess(self.judge, self.learner.glimpses))
+            doubts = candidates.doubts(self.judge, self.judge.assess(self.learner.glimpses))
         return candidates.best(count, self.labelled, doubts)
-
-
-def _assess(judge: Judge, embedded: _Embedded) -> Assessment:
-    vectors, changes, counts = embedded
-    blocks = np.array_split(np.arange(len(counts)), -(-len(counts) // BLOCK))
-    scored = [judge.scorer.score_vectors(vectors[rows]) for rows in blocks]  # type: ignore[union-attr]
-    scores, novelty = map(np.concatenate, zip(*scored, strict=True))
-    return judge.assessment(scores, novelty, changes, counts)

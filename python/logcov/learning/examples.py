@@ -4,6 +4,7 @@ import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,6 +18,7 @@ from logcov.base.threads import Progress
 from logcov.base.times import Span
 from logcov.features.table import chosen
 from logcov.geometry.checks import MAX_CLASSES
+from logcov.learning import stillness
 from logcov.learning.fingerprints import KnownSegments, identified
 from logcov.learning.overlaps import shared_view
 from logcov.segments.batch import Item, Source, describe_each, describe_first, listed, survey
@@ -103,9 +105,9 @@ def gather(
 ) -> Gathered:
     """Describe labelled sources, after checking all that can be checked without decoding them.
 
-    `old` are the clips of the model that these will join. A clip that is too short or has nothing
-    moving is an error, unless `skip_short` is set or its label is `unmarked`: what lies between
-    marked stretches is often brief or empty.
+    `old` are the clips of the model that these will join. A clip is an error if it is too short, or
+    empty, or if nothing moves though its class is not still. It is only left out if `skip_short` is
+    set or its label is `unmarked`: what lies between marked stretches is often brief or empty.
     """
     sources = listed(sources)
     count = len(sources)
@@ -131,8 +133,16 @@ def gather(
         results, descriptor = describe_first(items, settings, descriptor, *options)
         settings = settings.pinned(each for each in results if isinstance(each, Segments))
     usable, skipped, failures = dict[int, Segments](), [], list[LogcovError | None]([None] * count)
+    still = _still_labels(old, results, labels) - {unmarked}
     for index, result in enumerate(results):
-        if isinstance(result, Segments) and len(result):
+        if isinstance(result, Segments) and labels[index] == unmarked:
+            # No one has said that the stillness between marks is a behaviour.
+            result = result[stillness.moving(result)]
+        if (
+            isinstance(result, Segments)
+            and len(result)
+            and (labels[index] in still or result.counts.any())
+        ):
             # Given ones are not packed yet, and may differ in kind.
             usable[index] = results[index] = keep(replace(result, descriptor=descriptor))
         elif isinstance(result, LostError) and labels[index] == unmarked:
@@ -245,6 +255,21 @@ def _group_problems(groups: Sequence[Any]) -> list[str]:
         for index, group in enumerate(groups)
         if group is not None and not is_label(group)
     ]
+
+
+def _still_labels(
+    old: Sequence[Example], new: Sequence[object], labels: Sequence[Label]
+) -> set[Label]:
+    clips: list[tuple[Segments, Label]] = [(e.segments, e.label) for e in old]
+    clips += [
+        (s, label)
+        for s, label in zip(new, labels, strict=True)
+        if isinstance(s, Segments) and len(s)
+    ]
+    codes: dict[Label, int] = {}
+    classes = np.array([codes.setdefault(label, len(codes)) for _, label in clips], np.intp)
+    moves, rows = np.reshape([(stillness.moving(s).sum(), len(s)) for s, _ in clips], (-1, 2)).T
+    return set(compress(codes, stillness.mostly(stillness.is_still(moves, rows), classes)))
 
 
 def _nothing_moves(segments: Segments) -> str:

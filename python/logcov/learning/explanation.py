@@ -33,6 +33,15 @@ class Neighbour:
     distance: float
 
 
+@dataclass(frozen=True)
+class Counted:
+    """A block of features, its share in a clip's scores, and the label that it favours alone."""
+
+    name: str
+    weight: float
+    label: Label
+
+
 @dataclass(frozen=True, eq=False)
 class Explanation(Prediction):
     """Why a clip got its label."""
@@ -40,6 +49,8 @@ class Explanation(Prediction):
     segments: Segments
     neighbours: list[Neighbour]
     """The closest training clips, closest first."""
+    blocks: list[Counted]
+    """What counted for this clip."""
 
     @property
     def votes(self) -> dict[Label, int]:

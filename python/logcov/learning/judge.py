@@ -7,25 +7,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.embedding.embedding import PIECE, Embedded, pieces
 from logcov.geometry.checks import Floats
-from logcov.learning import calibration
+from logcov.learning import calibration, stillness
 from logcov.learning.calibration import Calibration, log_probabilities
 from logcov.learning.copies import find_originals
 from logcov.learning.folds import NEVER_HELD_OUT, assign_folds
-from logcov.learning.kernel import KernelScorer
+from logcov.learning.scored import Scored
+from logcov.learning.scorer import KernelScorer
 from logcov.learning.thesis import ThesisScorer
 from logcov.learning.training import Codes, Training
 from logcov.learning.twins import AS_IN_VERSION_1
+from logcov.learning.weighing import Weighing
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
-
-BLOCK = 1024
-"""Segments scored at once. A judgement that bounds the memory, and the wait for Ctrl-C."""
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """What each segment looks like, on its own."""
+    """What each segment looks like."""
 
     scores: Floats
     """(n, classes). Higher is better."""
@@ -36,6 +36,8 @@ class Assessment:
     """(n,). True means no motion."""
     counts: Floats
     """(n,) selected pixels."""
+    resting: NDArray[np.bool_]
+    """(n,). True means that nothing moves, and the posture is that of a still class."""
 
 
 @dataclass(frozen=True)
@@ -65,44 +67,57 @@ class Judge:
         self.originals = find_originals(training)
         self._folds = assign_folds(training, self.originals)
         stored = Calibration.from_json(tuning or {})
+        self._twins = AS_IN_VERSION_1 if stored and stored.version == 1 else settings.twins
+        self._tested = not stored
         if settings.classifier_for(training.segments.descriptor) == "kernel":
-            twins = AS_IN_VERSION_1 if stored and stored.version == 1 else settings.twins
-            self.scorer = KernelScorer(training, self._folds, twins, n_jobs)
+            blocks = list(training.segments.blocks)
+            weighing = Weighing.from_json(tuning or {}, blocks) if stored else None
+            self.scorer = KernelScorer(
+                training, self._folds, self._twins, weighing, not stored, n_jobs
+            )
         else:
             self.scorer = ThesisScorer(training, self._folds, settings, n_jobs)
-        self._still_below = _stillness_threshold(training)
+        self._still_below = stillness.least_change(training)
         self.calibration = stored or self.validation.calibration
 
     @property
     def tuning(self) -> dict[str, Any]:
         """What a model file keeps, so that loading it needs no validation."""
-        return asdict(self.calibration)
+        weighing = asdict(self.scorer.weighing) if isinstance(self.scorer, KernelScorer) else {}
+        return asdict(self.calibration) | weighing
 
-    def assess(self, segments: Segments, n_jobs: int | None = None) -> Assessment:
-        count = len(segments)
-        scores, novelty = np.empty((count, self.training.class_count)), np.empty(count)
-        for first in range(0, count, BLOCK):
-            rows = slice(first, first + BLOCK)
-            scores[rows], novelty[rows] = self.scorer.score(segments[rows], n_jobs)
-        return self.assessment(scores, novelty, segments.changes, segments.counts)
+    def assess(self, segments: Segments | Embedded, n_jobs: int | None = None) -> Assessment:
+        """Assess the segments of one clip, or of clips that follow one another."""
+        return self.assessment(self.scorer.in_context(self.score(segments, n_jobs)))
 
-    def assessment(
-        self, scores: Floats, novelty: Floats, changes: Floats, counts: Floats
-    ) -> Assessment:
+    def score(self, segments: Segments | Embedded, n_jobs: int | None = None) -> Scored:
+        """Score each segment on its own."""
+        if not len(segments):
+            none = np.zeros(0)
+            return Scored.of_motion(np.zeros((0, self.training.class_count)), *[none] * 4)
+        parts = (
+            [segments[rows] for rows in pieces(np.arange(len(segments)))]
+            if len(segments) > PIECE
+            else [segments]
+        )
+        return Scored.join([self.scorer.score(part, n_jobs) for part in parts])
+
+    def assessment(self, scored: Scored) -> Assessment:
         return Assessment(
-            scores,
-            log_probabilities(scores, self.calibration.segment_sharpness),
-            novelty / self.calibration.unknown_above,
-            changes < self._still_below,
-            counts,
+            scored.scores,
+            log_probabilities(scored.scores, self.calibration.segment_sharpness),
+            scored.novelty / self.calibration.unknown_above,
+            (~scored.moving | (scored.changes < self._still_below)) & ~scored.resting,
+            scored.counts,
+            scored.resting,
         )
 
     def verdict(self, assessment: Assessment) -> tuple[int | None, Floats]:
         """Return the clip's class, or None for no motion, and each class's probability."""
-        moving, classes = ~assessment.still, self.training.class_count
-        if not moving.any():
+        rows, classes = _deciding(~assessment.still, assessment.resting), self.training.class_count
+        if not rows.any():
             return None, np.full(classes, 1 / classes)
-        support = self._pool(assessment.scores[moving], assessment.counts[moving])
+        support = self._pool(assessment.scores[rows], assessment.counts[rows])
         return int(support.argmax()), self.probabilities(support)
 
     def probabilities(self, support: Floats) -> Floats:
@@ -111,30 +126,40 @@ class Judge:
 
     @cached_property
     def validation(self) -> Validation:
-        scores, novelty = self.scorer.held_out(self._n_jobs)
-        tested = self._folds[self.scorer.rows] != NEVER_HELD_OUT
-        scores, novelty = scores[tested], novelty[tested]
-        held = self.training.subset(self.scorer.rows[tested])
-        clips = np.unique(held.owners)
+        scorer, training = self.scorer, self.training
+        if isinstance(scorer, KernelScorer) and not self._tested:
+            scorer = KernelScorer(
+                training, self._folds, self._twins, scorer.weighing, True, self._n_jobs
+            )
+        order = np.argsort(scorer.rows)
+        order = order[self._folds[scorer.rows[order]] != NEVER_HELD_OUT]
+        held, rows = scorer.held_out[order], scorer.rows[order]
+        clips, firsts, owners = np.unique(
+            training.owners[rows], return_index=True, return_inverse=True
+        )
         if len(clips) == 0:
-            return Validation(clips, scores, Calibration())
+            return Validation(clips, held.scores, Calibration())
 
-        parts = [rows for rows in held.rows_of_clips() if len(rows)]
-        support = np.array([self._pool(scores[r], held.segments.counts[r]) for r in parts])
-        truth, alike = held.clip_classes[clips], np.ones(len(clips))
-        shares = 1 / np.bincount(held.owners)[held.owners]
-        usual_novelty = np.array([np.median(novelty[rows]) for rows in parts])
+        parts = np.split(np.arange(len(rows)), firsts[1:])
+        deciding = [r[_deciding(np.ones(len(r), bool), ~held.moving[r])] for r in parts]
+        support = np.array([self._pool(held.scores[r], held.counts[r]) for r in deciding])
+        truth, alike = training.clip_classes[clips], np.ones(len(clips))
+        usual_novelty = [
+            float(np.median(held.novelty[r])) for r in deciding if held.moving[r].all()
+        ]
         fitted = Calibration(
             calibration.fit_sharpness(support, truth, alike, len(clips)),
-            calibration.fit_sharpness(scores, held.classes, shares, len(clips)),
+            calibration.fit_sharpness(
+                held.scores, truth[owners], 1 / np.bincount(owners)[owners], len(clips)
+            ),
             calibration.fit_unknown_threshold(
-                usual_novelty,
-                len(np.unique(self.originals)) / held.class_count,
-                len(np.unique(held.clip_groups[self.originals])),
+                np.array(usual_novelty or [1.0]),
+                len(np.unique(self.originals)) / training.class_count,
+                len(np.unique(training.clip_groups[self.originals])),
             ),
         )
-        folds = self._folds[self.scorer.rows[tested]]
-        whole = np.array([folds[rows[0]] == folds[rows[-1]] for rows in parts])
+        folds = self._folds[rows]
+        whole = np.array([folds[part[0]] == folds[part[-1]] for part in parts])
         return Validation(clips[whole], support[whole], fitted)
 
     def _pool(self, scores: Floats, counts: Floats) -> Floats:
@@ -142,10 +167,7 @@ class Judge:
         return np.asarray(np.average(support, axis=0, weights=weights))
 
 
-def _stillness_threshold(training: Training) -> float:
-    """A segment is still if it changes far less than the calmest class, which may be 0."""
-    changes, classes = training.segments.changes, training.classes
-    return (
-        float(min(np.median(changes[classes == c]) for c in range(training.class_count)))
-        * training.segments.descriptor.lead.still_share
-    )
+def _deciding(seen: NDArray[np.bool_], resting: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return the rows that name a clip: those at rest if it is still, and else those that move."""
+    moving = seen & ~resting
+    return resting if stillness.is_still(int(moving.sum()), int(seen.sum())) else moving

@@ -1,4 +1,4 @@
-"""The default classifier: ridge regression with a Gaussian kernel on log-covariance vectors.
+"""One block's classifier: ridge regression with a Gaussian kernel on log-covariance vectors.
 
 The kernel is measured against a few hundred landmarks (Williams and Seeger, NIPS 2000), so the
 cost of a segment does not grow with the training set. Every example also teaches its mirror image.
@@ -7,153 +7,144 @@ part that it negates. The second is zero unless two classes are twins.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from logcov.base.threads import one_blas_thread
-from logcov.embedding.embedding import Embedding, Vectors, evenly
+from logcov.embedding.embedding import Vectors, evenly, pieces
 from logcov.geometry.checks import Floats
-from logcov.learning.ridge import Regression
-from logcov.learning.training import Codes, Training
-from logcov.learning.twins import Twins, doubtful_twins, mirror_classes
-from logcov.segments.segments import Segments
+from logcov.geometry.products import rowwise_product
+from logcov.learning.training import Codes
 
-MOST_SEGMENTS = 8000
-LANDMARKS, LANDMARKS_A_CLASS, MOST_LANDMARKS = 600, 8, 2000
+LANDMARKS_A_CLASS, MOST_LANDMARKS = 8, 2000
 """Judgements, which bound the time and the memory that training takes."""
-QUICK_LANDMARKS = 250
-"""For an index's vectors, which are learnt from between two key presses. A judgement."""
-WIDTH = 4.0
-"""The squared distance at which the kernel falls to 1/e, over the training set's variance.
-Chosen on the sets of docs/accuracy.md, where a narrower one confused KTH's scarce classes."""
-
-# Novelty. These were tuned on the Weizmann clips with one class left out (docs/accuracy.md).
-LEAST_MISFIT = 0.15
-"""Far from every example, scores can still be a pure class's by chance."""
-LEAST_DISTANCE, LEAST_HELD_OUT_MISFIT = 1.0, 0.35
-"""A held-out segment counts as this far from the examples, and from a pure class, at least.
-Otherwise an easy set would learn an unknown threshold that the slightest difference crosses."""
-SHARED_REACH = 0.2
-"""How far a class's usual distance is drawn towards that of all classes."""
-
-# BLAS would start threads of its own, and rounds a row differently in each size of batch.
-_rowwise_product = partial(np.einsum, "ik,kj->ij")
+WIDTH, PENALTY = 4.0, 1e-4
+"""The squared distance at which the kernel falls to 1/e, over the training set's variance, and the
+ridge for weights that sum to 1. Chosen on the sets of docs/accuracy.md, where a narrower kernel or
+a smaller ridge confused KTH's scarce classes."""
+LEAST_DISTANCE, SHARED_REACH = 1.0, 0.2
+"""A held-out segment counts as at least this far from the examples, and a class's usual distance is
+drawn this far towards that of all classes. Tuned on Weizmann, with one class left out."""
+_KEPT_PIECES = 24
+"""Of the kernel's table, between its two uses in a test. A judgement: about 60 MB."""
 
 
-class KernelScorer:
-    def __init__(self, training: Training, folds: Codes, twins: Twins, n_jobs: int | None) -> None:
-        self.rows = training.sample(MOST_SEGMENTS)
-        self._folds = folds[self.rows]
-        sample = training.subset(self.rows)
-        self._classes, self._weights = sample.classes, sample.weights
-        if sample.vectors is None:
-            self._embed = Embedding(sample.segments, sample.weights, n_jobs=n_jobs)
-        self._vectors = sample.vectors or self._embed(sample.segments, n_jobs)
-        self._clips = self._vectors.clip_means(sample.owners)
-        self._clip_classes = sample.clip_classes
+class Lessons(NamedTuple):
+    """What each row of some vectors teaches. A row with no weight teaches nothing."""
 
-        least = QUICK_LANDMARKS if sample.vectors else LANDMARKS
-        count = np.clip(LANDMARKS_A_CLASS * sample.class_count, least, MOST_LANDMARKS)
-        by_class = np.argsort(self._classes, kind="stable")
-        self._landmark_rows = by_class[evenly(self._weights[by_class], count)]
-        self._landmarks = self._vectors[self._landmark_rows]
-        self._landmark_squares = self._landmarks.squares()
-        with one_blas_thread():
-            centre = self._weights @ self._vectors.even
-            variance = self._weights @ self._vectors.squares() - centre @ centre
-            self._width = WIDTH * max(float(variance), 1e-6)
-            self._images = mirror_classes(self._vectors, sample, twins)
-            labels = training.labels
-            self.twins = [(labels[a], labels[b]) for a, b in enumerate(self._images) if a < b]
-            doubts = doubtful_twins(self._vectors, sample) if twins == "auto" else []
-            self.doubts = [(a, b) for a, b in doubts if (self._images[[a, b]] == (a, b)).all()]
-            squares = self._squared_distances(self._vectors, np.matmul)
-            self._coefficients = [part.solve() for part in self._regressions(squares)]
-        self._nearest = self._nearest_elsewhere(squares)
-        self._reach = self._reach_of_classes()
+    classes: Codes
+    weights: Floats
+    folds: Codes
+    images: Codes
+    """For each class, the class of its mirror image."""
 
-    def score(self, segments: Segments, n_jobs: int | None) -> tuple[Floats, Floats]:
-        """Return each class's score, where higher is better, and each segment's novelty."""
-        return self.score_vectors(self._embed(segments, n_jobs), _rowwise_product)
 
-    def score_vectors(
-        self, vectors: Vectors, product: Callable[..., Floats] = np.matmul
-    ) -> tuple[Floats, Floats]:
-        squares = self._squared_distances(vectors, product)
-        parts = zip(self._kernels(squares), self._coefficients, strict=True)
-        scores = np.sum([product(kernel, weights) for kernel, weights in parts], axis=0)
-        return scores, self._novelty(scores, np.sqrt(squares.min(axis=(0, 2))), LEAST_MISFIT)
+class Opinion(NamedTuple):
+    scores: Floats
+    """(n, classes). Higher is better."""
+    distances: Floats
+    """(n,) from the nearest landmark."""
 
-    def held_out(self, n_jobs: int | None) -> tuple[Floats, Floats]:
-        """Score the training segments `rows`, each as if its fold had been left out."""
-        scores = np.zeros((len(self.rows), len(self._images)))
-        with one_blas_thread():
-            # Made again, because a model should not carry these large tables.
-            parts = self._regressions(self._squared_distances(self._vectors, np.matmul))
-            for fold in np.unique(self._folds[self._folds >= 0]):
-                held = self._folds == fold
-                scores[held] = sum(part.predict_without(held) for part in parts)
-        return scores, self._novelty(scores, self._nearest, LEAST_HELD_OUT_MISFIT)
 
-    def clip_distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:
-        """Return the distance from `segments` to each training clip."""
-        mean = self._embed(segments, n_jobs).clip_means(np.zeros(len(segments), np.intp))
-        plain = np.square(self._clips.odd - mean.odd).sum(axis=1)
-        mirrored = np.square(self._clips.odd + mean.odd).sum(axis=1)
-        mirrored[self._images[self._clip_classes] != self._clip_classes] = np.inf
-        even = np.square(self._clips.even - mean.even).sum(axis=1)
-        return np.asarray(np.sqrt(even + np.minimum(plain, mirrored)))
+class Kernel:
+    """With `test`, `held_out` is each row's opinion as if its fold had been left out."""
 
-    def ballots(self, scores: Floats, counts: Floats) -> tuple[Floats, Floats]:
-        """Return each segment's support for the classes, and its weight in the mean support."""
-        return scores, np.sqrt(np.maximum(counts, 1))  # Where little moves, little is said.
+    def __init__(
+        self,
+        vectors: Vectors,
+        lessons: Lessons,
+        landmarks: int,
+        test: bool,
+        penalty: float = PENALTY,
+    ) -> None:
+        classes, weights, folds, images = lessons
+        taught, weights = np.flatnonzero(weights), weights / weights.sum()
+        by_class = taught[np.argsort(classes[taught], kind="stable")]
+        count = np.clip(LANDMARKS_A_CLASS * len(images), landmarks, MOST_LANDMARKS)
+        marks = by_class[evenly(weights[by_class], count)]
+        self._landmarks, self._landmark_squares = vectors[marks], vectors[marks].squares()
+        self._parts = 2 if vectors.odd.size and (images != np.arange(len(images))).any() else 1
+        centre = weights @ vectors.even
+        self._width = WIDTH * max(float(weights @ vectors.squares() - centre @ centre), 1e-6)
 
-    def choices(self) -> list[str]:
-        """Return sentences on the classifier, and on what it chose from the training clips."""
-        twins = [f"{a} and {b}" for a, b in self.twins]
-        but = f", except that these are each other's: {'; '.join(twins)}" if twins else ""
-        return [
-            "Segments are scored by kernel regression on their log-covariances.",
-            f"Each class includes its own mirror image{but}.",
+        work = [
+            (f, rows)
+            for f in np.unique(folds[taught])
+            for rows in pieces(taught[folds[taught] == f])
         ]
+        nearest = np.zeros(len(classes))
 
-    def _squared_distances(self, vectors: Vectors, product: Callable[..., Floats]) -> Floats:
-        """Return (2, vectors, landmarks): to each landmark, and to its mirror image."""
-        unturned = vectors.squares()[:, None] + self._landmark_squares
-        unturned -= 2 * product(vectors.even, self._landmarks.even.T)
-        agreement = 2 * product(vectors.odd, self._landmarks.odd.T)
-        return np.maximum([unturned - agreement, unturned + agreement], 0)
+        @lru_cache(_KEPT_PIECES * test)
+        def table(piece: int) -> Floats:
+            fold, rows = work[piece]
+            squares = self._squared_distances(vectors[rows])
+            least = np.minimum(*squares).min(axis=1, where=folds[marks] != fold, initial=1e12)
+            nearest[rows] = np.maximum(np.sqrt(least), LEAST_DISTANCE)
+            return self._kernels(squares).astype(float, copy=False)
 
-    def _kernels(self, squares: Floats) -> list[Floats]:
-        plain, mirrored = np.exp(squares / -self._width) / 2
-        return [plain + mirrored, plain - mirrored] if self.twins else [plain + mirrored]
+        solve = self._solver(lessons._replace(weights=weights), work, table, penalty)
+        self._coefficients = np.concatenate(solve(None)).T.astype(vectors.even.dtype, order="C")
+        self.reach = _reach(nearest[taught], classes[taught], len(images))
+        """How far a new example of each class usually lies from the known ones."""
+        self.held_out = Opinion(np.zeros((len(classes) * test, len(images))), nearest)
+        without = {fold: solve(fold) for fold in dict(work) if test and fold >= 0}
+        for piece, (fold, rows) in enumerate(work):
+            if fold in without:
+                self.held_out.scores[rows] = (table(piece) @ without[fold]).sum(axis=0)
 
-    def _nearest_elsewhere(self, squares: Floats) -> Floats:
-        """Return each training segment's distance from the nearest landmark of another fold."""
-        elsewhere = self._folds[:, None] != self._folds[self._landmark_rows]
-        nearest = np.sqrt(squares.min(axis=(0, 2), where=elsewhere, initial=1e12))
-        return np.asarray(np.maximum(nearest, LEAST_DISTANCE))
+    def __call__(self, vectors: Vectors) -> Opinion:
+        """A row's opinion does not depend on the other rows, even in its rounding."""
+        squares = self._squared_distances(vectors)
+        scores = rowwise_product(np.concatenate(self._kernels(squares), axis=1), self._coefficients)
+        return Opinion(scores, np.sqrt(np.minimum(*squares).min(axis=1)))
 
-    def _reach_of_classes(self) -> Floats:
-        """Return how far a new example of each class usually lies from the known ones."""
-        usual = np.array(
-            [np.median(self._nearest[self._classes == c]) for c in range(len(self._images))]
+    def _solver(
+        self,
+        lessons: Lessons,
+        work: list[tuple[int, Codes]],
+        table: Callable[[int], Floats],
+        penalty: float,
+    ) -> Callable[[int | None], Floats]:
+        """Sum each fold's normal equations. Return what solves them with any fold left out."""
+        classes, weights, _, images = lessons
+        own = np.eye(len(images))
+        targets = np.array([(own + own[images]) / 2 - 1 / len(own), (own - own[images]) / 2])
+        lefts, rights = dict[int | None, Floats](), dict[int | None, Floats]()
+        for piece, (fold, rows) in enumerate(work):
+            roots = np.sqrt(weights[rows])[:, None]
+            weighted = table(piece) * roots
+            wanted = targets[: self._parts, classes[rows]] * roots
+            lefts[fold] = lefts.get(fold, 0) + np.array([part.T @ part for part in weighted])
+            rights[fold] = rights.get(fold, 0) + weighted.transpose(0, 2, 1) @ wanted
+        among = self._kernels(self._squared_distances(self._landmarks)).astype(float)
+        # The diagonal is for repeated clips, whose landmarks coincide. It must outweigh rounding.
+        least = max(1e-6, 1000 * float(np.finfo(self._landmarks.even.dtype).eps))
+        left = sum(lefts.values(), penalty * (among + least * np.eye(among.shape[1])))
+        right = sum(rights.values())
+        return lambda fold: np.linalg.solve(
+            left - lefts.get(fold, 0),
+            right - rights.get(fold, 0),
         )
-        return np.asarray((1 - SHARED_REACH) * usual + SHARED_REACH * usual.mean())
 
-    def _novelty(self, scores: Floats, nearest: Floats, least_misfit: float) -> Floats:
-        """Motion is new if it is far from every example, and its scores are no one class's."""
-        best, classes = scores.argmax(axis=1), scores.shape[1]
-        pure = (np.arange(classes) == best[:, None]) - 1 / classes
-        misfit = np.maximum(np.linalg.norm(scores - pure, axis=1), least_misfit)
-        return np.asarray(nearest / self._reach[best] * np.sqrt(misfit))
+    def _squared_distances(self, vectors: Vectors) -> tuple[Floats, Floats]:
+        """Return (vectors, landmarks) twice: to each landmark, and to its mirror image."""
+        unturned = vectors.squares()[:, None] + self._landmark_squares
+        unturned -= rowwise_product(2 * vectors.even, self._landmarks.even)
+        if not vectors.odd.size:
+            return (np.maximum(unturned, 0),) * 2
+        agreement = rowwise_product(2 * vectors.odd, self._landmarks.odd)
+        return np.maximum(unturned - agreement, 0), np.maximum(unturned + agreement, 0)
 
-    def _regressions(self, squares: Floats) -> list[Regression]:
-        identity = np.eye(len(self._images))
-        own, image = identity[self._classes], identity[self._images[self._classes]]
-        targets = (own + image) / 2 - 1 / len(identity), (own - image) / 2
-        return [
-            Regression(kernel, kernel[self._landmark_rows], target, self._weights)
-            for kernel, target in zip(self._kernels(squares), targets, strict=False)
-        ]
+    def _kernels(self, squares: tuple[Floats, Floats]) -> Floats:
+        plain, mirrored = (np.exp(each / -self._width) / 2 for each in squares)
+        even = plain + mirrored
+        return np.array([even, plain - mirrored]) if self._parts == 2 else even[None]
+
+
+def _reach(nearest: Floats, classes: Codes, class_count: int) -> Floats:
+    present = np.unique(classes)
+    medians = np.array([np.median(nearest[classes == code]) for code in present])
+    reach = np.full(class_count, medians.mean())
+    reach[present] += (1 - SHARED_REACH) * (medians - medians.mean())
+    return reach

@@ -22,7 +22,7 @@ from logcov.learning.examples import (
     gather,
     group_codes,
 )
-from logcov.learning.explanation import Explanation, Neighbour, Prediction
+from logcov.learning.explanation import Counted, Explanation, Neighbour, Prediction
 from logcov.learning.judge import Judge
 from logcov.learning.training import Training
 from logcov.segments.batch import Source, describe_each, listed
@@ -162,11 +162,16 @@ class Model:
         segments, neighbours = self.segments(source, n_jobs), []
         scorer, kept = self.judge.scorer, as_kept(self.settings, segments)  # As its neighbours are.
         distances = scorer.clip_distances(kept, n_jobs) if len(kept) else np.empty(0)
-        for i in np.argsort(distances, kind="stable")[:NEIGHBOURS].tolist():
+        closest = np.argsort(distances, kind="stable")[:NEIGHBOURS]
+        for i in closest[np.isfinite(distances[closest])].tolist():
             e, distance = self.examples[i], float(distances[i])
             neighbours.append(Neighbour(e.source, e.start, e.end, e.label, e.group, i, distance))
         prediction = self.label(segments, n_jobs)
-        return Explanation(**vars(prediction), segments=segments, neighbours=neighbours)
+        opinions = {} if prediction.label == NO_MOTION else scorer.opinions(segments, n_jobs)
+        blocks = [Counted(name, weight, self.classes[c]) for name, (weight, c) in opinions.items()]
+        return Explanation(
+            **vars(prediction), segments=segments, neighbours=neighbours, blocks=blocks
+        )
 
     def check_data(self) -> list[str]:
         """Return sentences on confused or scarce classes, and on doubtful or repeated clips."""

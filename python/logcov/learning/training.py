@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from logcov.embedding.embedding import Vectors, evenly
+from logcov.embedding.embedding import Embedded, evenly
 from logcov.geometry.checks import Floats
 from logcov.segments.chaining import chained
 from logcov.segments.segments import Segments
@@ -27,8 +27,8 @@ class Training:
     clip_groups: Codes
     labels: Sequence[object]
     """Each class's name."""
-    vectors: Vectors | None = None
-    """The segments as an index has embedded them. What is learnt then scores only such vectors."""
+    embedded: Embedded | None = None
+    """The segments as an index has embedded them. What is learnt then scores only the like."""
 
     @classmethod
     def of(
@@ -74,10 +74,17 @@ class Training:
         return rows[np.sort(np.concatenate(chosen))]
 
     def subset(self, rows: Codes) -> "Training":
-        vectors = self.vectors and self.vectors[rows]
+        embedded = self.embedded and self.embedded[rows]
         return replace(
-            self, segments=self.segments[rows], owners=self.owners[rows], vectors=vectors
+            self, segments=self.segments[rows], owners=self.owners[rows], embedded=embedded
         )
+
+    def renumbered(self) -> tuple["Training", Codes]:
+        """Drop the clips and classes that a subset lacks. Return the classes' old numbers too."""
+        clips, owners = np.unique(self.owners, return_inverse=True)
+        present, classes = np.unique(self.clip_classes[clips], return_inverse=True)
+        labels, groups = [self.labels[code] for code in present], self.clip_groups[clips]
+        return Training(self.segments, owners, classes, groups, labels, self.embedded), present
 
 
 def _some(count: int, most: int) -> Codes:

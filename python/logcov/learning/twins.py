@@ -11,7 +11,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from logcov.embedding.embedding import Vectors
+from logcov.embedding.embedding import Vectors, pieces
 from logcov.geometry.checks import Floats
 from logcov.learning.training import Codes, Training
 
@@ -41,26 +41,29 @@ ON_THEIR_OWN_SIDE = 0.8
 """The share of each twin's clips. A judgement: a class that goes both ways has no twin."""
 
 
-def mirror_classes(vectors: Vectors, training: Training, twins: Twins) -> Codes:
-    """Return, for each class, the class of its mirror image: itself, unless it has a twin."""
+def mirror_classes(
+    vectors: Vectors, training: Training, twins: Twins
+) -> tuple[Codes, list[tuple[int, int]]]:
+    """Return, for each class, the class of its mirror image: itself, unless it has a twin.
+
+    Return too the other pairs that are as alike in a mirror as true twins can be.
+    """
     codes: dict[object, int] = {str(label): code for code, label in enumerate(training.labels)}
     named = () if isinstance(twins, str) else twins
     if twins == "auto":
         named = [(label, _other_side(str(label))) for label in codes]
-    pairs = [(codes[a], codes[b]) for a, b in named if a in codes and b in codes]
-    if twins in ("auto", AS_IN_VERSION_1):
+    pairs, doubts = [(codes[a], codes[b]) for a, b in named if a in codes and b in codes], []
+    if twins == AS_IN_VERSION_1:
+        pairs += _Classes(vectors, training).pairs(_limits_of_version_1)
+    elif twins == "auto":
         classes = _Classes(vectors, training)
-        pairs += classes.pairs(classes.limits if twins == "auto" else _limits_of_version_1)
+        pairs += classes.pairs(classes.limits)
+        doubts = classes.pairs(lambda _, plain, __: DOUBTFUL_PLAIN * plain)
     images = np.arange(training.class_count)
     for a, b in pairs:
         if images[a] == a and images[b] == b:
             images[a], images[b] = b, a
-    return images
-
-
-def doubtful_twins(vectors: Vectors, training: Training) -> list[tuple[int, int]]:
-    """Return the pairs of classes that are as alike in a mirror as true twins can be."""
-    return _Classes(vectors, training).pairs(lambda _, plain, __: DOUBTFUL_PLAIN * plain)
+    return images, [(a, b) for a, b in doubts if (images[[a, b]] == (a, b)).all()]
 
 
 def _other_side(label: str) -> str:
@@ -84,7 +87,11 @@ class _Classes:
         self._spreads = np.bincount(classes, shares * vectors.squares()) - self._means.squares()
         groups = np.split(training.clip_groups[order], np.cumsum(self._counts)[:-1])
         self._people = np.array([frozenset(each) for each in groups])
-        C = training.segments.covariances
+        block = training.segments.blocks[training.segments.descriptor.features]
+        corners = (
+            block.rows(rows).covariances[:, :3, :3] for rows in pieces(np.arange(len(shares)))
+        )
+        C = np.concatenate([corner.copy() for corner in corners])
         along_x = C[:, 0, 2] / np.sqrt(np.maximum(C[:, 0, 0] * C[:, 2, 2], 1e-12))
         self._travels = np.abs(np.bincount(classes, shares * along_x)) > TRAVELS
 

@@ -25,7 +25,7 @@ def clip_vectors(evaluation: Evaluation, n_jobs: int | None) -> NDArray[np.float
     vectors = embed(clips.segments, n_jobs)
     means = vectors.clip_means(clips.owners)
     # Which way an actor faces would split every class in two, so only twins bring it in.
-    sided = kernel and (mirror_classes(vectors, clips, settings.twins)[classes] != classes).any()
+    sided = kernel and (mirror_classes(vectors, clips, settings.twins)[0][classes] != classes).any()
     return np.hstack([means.even, means.odd]) if sided else means.even
 
 

@@ -1,0 +1,96 @@
+"""Several blocks' classifiers, whose scores are added by weight."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from logcov.embedding.embedding import Embedded
+from logcov.features.network.network import NETWORK
+from logcov.geometry.checks import Floats
+from logcov.learning.kernel import PENALTY, Kernel, Lessons, Opinion
+from logcov.learning.training import Codes, Training
+from logcov.learning.twins import Twins, mirror_classes
+from logcov.learning.weighing import Trial, Weights, choose_weights, fused
+
+LANDMARKS, QUICK_LANDMARKS = (600, 300), (250, 100)
+"""For the first block, and for each other. The second pair is for an index's vectors, which are
+learnt from between two key presses. Judgements."""
+NETWORK_PENALTY = 1e-3
+"""A network tells the clips of one class apart too well. On YouTube this gained 12 clips of 274."""
+
+
+class Material(NamedTuple):
+    """What there is to learn from."""
+
+    training: Training
+    folds: Codes
+    twins: Twins
+    embedded: Callable[[Codes, list[str]], Embedded]
+    """Embeds these blocks of these training rows."""
+    test: bool
+    """Whether to score each row as if its fold had been left out, as `held_out`."""
+
+
+class Panel:
+    """Learns from the training `rows`, which are `embedded`, by the blocks `names`.
+
+    The first block saw every row. If there are no `weights`, the test chooses them.
+    """
+
+    def __init__(
+        self, given: Material, rows: Codes, embedded: Embedded, names: list[str], weights: Weights
+    ) -> None:
+        self.rows, self.lead, self._class_count = rows, names[0], given.training.class_count
+        sample, self.classes = given.training.subset(rows).renumbered()
+        folds, test = given.folds[rows], given.test or not weights
+        images, doubts = mirror_classes(embedded.vectors[self.lead], sample, given.twins)
+        self.lessons = Lessons(sample.classes, sample.weights, folds, images)
+        self.twins = [tuple(self.classes[[a, b]]) for a, b in enumerate(images) if a < b]
+        self.doubts = [tuple(self.classes[list(pair)].tolist()) for pair in doubts]
+        seen, self._kernels = _seen(embedded, weights or names), dict[str, Kernel]()
+        for name in filter(lambda name: seen[name].any(), seen):
+            lessons = self.lessons._replace(weights=self.lessons.weights * seen[name])
+            landmarks = (QUICK_LANDMARKS if sample.embedded else LANDMARKS)[name != self.lead]
+            self._kernels[name] = Kernel(
+                embedded.vectors[name],
+                lessons,
+                landmarks,
+                test,
+                NETWORK_PENALTY if name == NETWORK else PENALTY,
+            )
+        opinions = {name: vars(kernel).pop("held_out") for name, kernel in self._kernels.items()}
+        if not weights:
+            self.trial = trial = Trial(sample, np.sqrt(embedded.counts[self.lead]) * (folds >= 0))
+            weights = choose_weights({n: o.scores for n, o in opinions.items()}, seen, trial)
+        self.weights = {name: weight for name, weight in weights.items() if name in self._kernels}
+        self._kernels = {name: self._kernels[name] for name in self.weights}
+        if test:
+            self.held_out = self._together(opinions, seen)
+
+    def __call__(self, embedded: Embedded) -> Opinion:
+        """The distances are in units of what is usual for the best class."""
+        return self._together(self.each(embedded), _seen(embedded, self.weights))
+
+    def each(self, embedded: Embedded) -> dict[str, Opinion]:
+        return {name: kernel(embedded.vectors[name]) for name, kernel in self._kernels.items()}
+
+    def of_all_classes(self, scores: Floats) -> Floats:
+        """A class that the panel has never seen is plainly wrong."""
+        if len(self.classes) == self._class_count:
+            return scores
+        full = np.repeat(scores.max(axis=1, keepdims=True) - 1, self._class_count, axis=1)
+        full[:, self.classes] = scores
+        return full
+
+    def _together(self, opinions: dict[str, Opinion], seen: dict[str, Floats]) -> Opinion:
+        scores = fused({name: each.scores for name, each in opinions.items()}, seen, self.weights)
+        best = scores.argmax(axis=1)
+        far = {
+            n: (opinions[n].distances / k.reach[best])[:, None] for n, k in self._kernels.items()
+        }
+        return Opinion(scores, fused(far, seen, self.weights)[:, 0])
+
+
+def _seen(embedded: Embedded, names: Weights | list[str]) -> dict[str, Floats]:
+    return {name: (embedded.counts[name] > 0).astype(float) for name in names}

@@ -1,0 +1,205 @@
+"""The default scorer: a panel for what moves, one for what keeps still, and the context."""
+
+from dataclasses import replace
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from logcov.base.threads import one_blas_thread
+from logcov.embedding.embedding import Embedded, Embedding
+from logcov.geometry.checks import Floats
+from logcov.learning import stillness
+from logcov.learning.context import learn_context
+from logcov.learning.kernel import Opinion
+from logcov.learning.neighbours import Neighbours
+from logcov.learning.panel import Material, Panel
+from logcov.learning.scored import Scored
+from logcov.learning.training import Codes, Training
+from logcov.learning.twins import Twins
+from logcov.learning.weighing import CONTEXT, Weighing, with_context
+from logcov.segments.segments import Segments
+
+MOST_MOVING, MOST_STILL = 8000, 2000
+"""The segments that are learnt from. Judgements, which bound the time and the memory."""
+
+# Novelty. These were tuned on the Weizmann clips with one class left out (docs/accuracy.md).
+LEAST_MISFIT = 0.15
+"""Far from every example, scores can still be a pure class's by chance."""
+LEAST_HELD_OUT_MISFIT = 0.35
+"""Otherwise an easy set would learn an unknown threshold that the slightest difference crosses."""
+FURTHEST_POSTURE = 3.0
+"""In usual distances. Beyond it, a still figure is in no class."""
+_UNLIKE_ANY = 1e6
+
+
+class KernelScorer:
+    """With `test`, `held_out` scores the training segments `rows`, each as if its fold had been
+    left out. That chooses the weighing, if none is given."""
+
+    def __init__(
+        self,
+        training: Training,
+        folds: Codes,
+        twins: Twins,
+        weighing: Weighing | None,
+        test: bool,
+        n_jobs: int | None,
+    ) -> None:
+        self._training, names = training, list(training.segments.blocks)
+        self.still_classes = stillness.still_classes(training)
+        moves, rests = self._taught = stillness.taught(training, self.still_classes)
+        # Version 1 had no bound on the clips, and must go on predicting as it did.
+        moving = training.sample(MOST_MOVING, moves, training.segments.descriptor.version == 1)
+        still = training.sample(MOST_STILL, rests, every_clip=False)
+        self.rows = np.concatenate([moving, still])
+        if training.embedded is None:
+            typical = training.subset(np.sort(self.rows))
+            self._embed = Embedding(typical.segments, typical.weights, n_jobs=n_jobs)
+
+        def embedded(rows: Codes, blocks: list[str]) -> Embedded:
+            if training.embedded is not None:
+                return training.embedded[rows]
+            return self._embed.each(training.segments[rows], n_jobs, blocks)
+
+        given, stored = Material(training, folds, twins, embedded, test), weighing or Weighing({})
+        self._moving = self._still = self._context = None
+        with one_blas_thread():
+            if len(moving):
+                in_context = training.embedded is None and (not weighing or weighing.context > 0)
+                vectors = embedded(moving, names if in_context else list(stored.moving or names))
+                self._moving = Panel(given, moving, vectors, names, stored.moving)
+                if in_context:
+                    self._context = learn_context(given, self._moving, vectors, weighing)
+            if len(still):
+                vectors = embedded(still, list(stored.still or names[1:]))
+                self._still = Panel(given, still, vectors, names[1:], stored.still)
+        weights = [panel.weights if panel else {} for panel in (self._moving, self._still)]
+        self.weighing = Weighing(weights[0], weights[1])
+        used = {*weights[0], *weights[1]}
+        if context := self._context:
+            self.weighing = Weighing(
+                weights[0], weights[1], context.weight, context.seconds, context.sequences
+            )
+            used.update(context.cues.names)
+        self.blocks = [name for name in names if name in used or name == names[0]]
+        """The names of those that it needs."""
+        if test:
+            self.held_out = self._held_out()
+
+    @property
+    def twins(self) -> list[tuple[object, object]]:
+        pairs = sorted({pair for panel in self._panels for pair in panel.twins})
+        return [(self._training.labels[a], self._training.labels[b]) for a, b in pairs]
+
+    @property
+    def doubts(self) -> list[tuple[int, ...]]:
+        return self._moving.doubts if self._moving else []
+
+    def score(self, segments: Segments | Embedded, n_jobs: int | None) -> Scored:
+        """Score each segment on its own."""
+        embedded = segments
+        if isinstance(embedded, Segments):
+            embedded = self._embed.each(embedded, n_jobs, self.blocks)
+        counts, *_ = embedded.counts.values()
+        scored = self._blank(counts, embedded.changes, embedded.start)
+        if self._still:
+            counts = embedded.counts[self._still.lead]
+            rows = (counts > 0) & (~scored.moving | (self._moving is None))
+            self._fill_still(scored, rows, self._still(embedded[rows]), counts[rows])
+        if self._moving:
+            moving = slice(None) if scored.moving.all() else scored.moving
+            self._fill_moving(scored, moving, self._moving(embedded[moving]), LEAST_MISFIT)
+        return replace(scored, cues=self._context.cues(embedded)) if self._context else scored
+
+    def in_context(self, scored: Scored) -> Scored:
+        """`scored` must hold `weighing.seconds` on each side of a row, where the clip has them."""
+        if not (self._context and self._moving and scored.moving.any()):
+            return scored
+        own, scores = scored[scored.moving], scored.scores.copy()
+        around = self._moving.of_all_classes(self._context(own.cues, own.counts, own.start))
+        scores[scored.moving] += self._context.weight * (around - own.scores)
+        return replace(scored, scores=scores)
+
+    def ballots(self, scores: Floats, counts: Floats) -> tuple[Floats, Floats]:
+        """Return each segment's support for the classes, and its weight in the mean support."""
+        return scores, np.sqrt(np.maximum(counts, 1))  # Where little moves, little is said.
+
+    def clip_distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:
+        """Return the distance to each training clip: by its motion, or if still by its posture."""
+        return self._neighbours[self._panel_for(segments)](segments, n_jobs)
+
+    def opinions(self, segments: Segments, n_jobs: int | None) -> dict[str, tuple[float, int]]:
+        """Return the weight of each block that counted for a clip, and its favourite class."""
+        panel = self._panels[self._panel_for(segments)]
+        seen = segments[segments.blocks[panel.lead].counts > 0]
+        embedded, context = self._embed.each(seen, n_jobs, self.blocks), self._context
+        say, each = np.sqrt(embedded.counts[panel.lead]), panel.each(embedded)
+        saw = {name: embedded.counts[name] > 0 for name in each if embedded.counts[name].any()}
+        scores = {name: say[rows] @ each[name].scores[rows] for name, rows in saw.items()}
+        weights = {
+            name: panel.weights[name] / sum(map(panel.weights.__getitem__, saw)) for name in saw
+        }
+        if context and saw and panel is self._moving:
+            scores[CONTEXT] = say @ context(context.cues(embedded), seen.counts, seen.start)
+            weights = with_context(weights, context.weight)
+        return {name: (weights[name], int(panel.classes[scores[name].argmax()])) for name in scores}
+
+    def choices(self) -> list[str]:
+        """Return sentences on the classifier, and on what it chose from the training clips."""
+        twins = [f"{a} and {b}" for a, b in self.twins]
+        but = f", except that these are each other's: {'; '.join(twins)}" if twins else ""
+        return [
+            "Segments are scored by kernel regression on their log-covariances.",
+            *self.weighing.sentences(list(compress(self._training.labels, self.still_classes))),
+            f"Each class includes its own mirror image{but}.",
+        ]
+
+    @property
+    def _panels(self) -> list[Panel]:
+        return [panel for panel in (self._moving, self._still) if panel]
+
+    def _panel_for(self, clip: Segments) -> int:
+        return -1 if stillness.is_still(int(stillness.moving(clip).sum()), len(clip)) else 0
+
+    @cached_property
+    def _neighbours(self) -> list[Neighbours]:
+        rows = [self._training.sample(MOST_MOVING, among) for among in self._taught if among.any()]
+        return [
+            Neighbours(self._training, own, self._embed, panel)
+            for own, panel in zip(rows, self._panels, strict=True)
+        ]
+
+    def _held_out(self) -> Scored:
+        of = self._training.segments
+        scored = self._blank(of.counts[self.rows], of.changes[self.rows], of.start[self.rows])
+        if self._moving:
+            self._fill_moving(scored, scored.moving, self._moving.held_out, LEAST_HELD_OUT_MISFIT)
+        if self._moving and self._context:
+            scored.scores[scored.moving] = self._moving.of_all_classes(self._context.held_out)
+        if self._still:
+            counts = of.blocks[self._still.lead].counts[self._still.rows]
+            self._fill_still(scored, ~scored.moving, self._still.held_out, counts)
+        return scored
+
+    def _blank(self, counts: Floats, changes: Floats, start: Floats) -> Scored:
+        scores = np.zeros((len(start), self._training.class_count))
+        return Scored.of_motion(
+            scores, np.where(counts > 0, _UNLIKE_ANY, 0), counts.copy(), changes, start
+        )
+
+    def _fill_moving(
+        self, scored: Scored, rows: Any, opinion: Opinion, least_misfit: float
+    ) -> None:
+        """Motion is new if it is far from every example, and its scores are no one class's."""
+        scores, classes = opinion.scores, opinion.scores.shape[1]
+        pure = (np.arange(classes) == scores.argmax(axis=1)[:, None]) - 1 / classes
+        misfit = np.maximum(np.linalg.norm(scores - pure, axis=1), least_misfit)
+        scored.scores[rows] = self._panels[0].of_all_classes(scores)
+        scored.novelty[rows] = opinion.distances * np.sqrt(misfit)
+
+    def _fill_still(self, scored: Scored, rows: Any, opinion: Opinion, counts: Floats) -> None:
+        scored.scores[rows] = self._panels[-1].of_all_classes(opinion.scores)
+        scored.counts[rows] = counts
+        scored.resting[rows] = (opinion.distances <= FURTHEST_POSTURE) & ~scored.moving[rows]

@@ -1,0 +1,143 @@
+"""How much each block counts, as the held-out training clips decide."""
+
+from dataclasses import dataclass, field
+from itertools import permutations
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+from msgspec import Meta, ValidationError, convert
+
+from logcov.base.errors import LogcovError
+from logcov.geometry.checks import Floats
+from logcov.learning.calibration import log_probabilities
+from logcov.learning.training import Training
+
+Share: TypeAlias = Annotated[float, Meta(gt=0, le=1)]
+Weights: TypeAlias = dict[str, Share]
+
+CONTEXT = "context"
+WINDOWS = 1.28, 2.56, 5.12
+"""The seconds of context that are tried. A judgement: from a stride to a few actions in a row."""
+STEPS = 10
+"""A weight is a whole number of tenths."""
+SHARPNESS, MOMENT = 8.0, 0.8
+"""Of the softmax, and the seconds in which a timeline decides. About those of docs/accuracy.md."""
+LEANING = 8.0
+"""What it costs, in nats, to move all the weight."""
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """What the validation chose. A block with no weight is left out."""
+
+    moving: Weights
+    still: Weights = field(default_factory=dict)
+    """For the segments in which nothing moves."""
+    context: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    seconds: float = 0.0
+    """The length of the context."""
+    sequences: tuple[int, ...] = ()
+    """The classes that are known by their context, and hardly without it."""
+
+    @property
+    def shares(self) -> dict[str, Weights]:
+        """Each block's share, where something moves and where nothing does."""
+        return {"moving": with_context(self.moving, self.context), "still": self.still}
+
+    def sentences(self, still_classes: list[object]) -> list[str]:
+        lines = [f"What counts is {_listed(self.shares['moving'])}."] if self.moving else []
+        if self.context:
+            lines.append(f"The context is {self.seconds:g} s long, and a stream waits for it.")
+        if self.still:
+            lines.append(f"These classes are still: {', '.join(map(str, still_classes))}.")
+            lines.append(f"Where nothing moves, what counts is {_listed(self.still)}.")
+        return lines
+
+    @staticmethod
+    def from_json(stored: dict[str, Any], blocks: list[str]) -> "Weighing":
+        """A model of one block may have none stored."""
+        try:
+            found = convert({"moving": {blocks[0]: 1.0}} | stored, Weighing)
+        except ValidationError:
+            raise LogcovError("its weights are not valid") from None
+        panels = (found.moving, blocks), (found.still, blocks[1:])
+        known = all(
+            not own or next(iter(names), None) in own.keys() <= set(names) for own, names in panels
+        )
+        if not known or (found.context > 0) != (found.seconds in WINDOWS):
+            raise LogcovError("its weights are not valid")
+        return found
+
+
+def with_context(weights: Weights, share: float) -> Weights:
+    rest = {name: round(weight * (1 - share), 6) for name, weight in weights.items()}
+    return rest | ({CONTEXT: share} if share else {})
+
+
+def _listed(weights: Weights) -> str:
+    *others, last = (f"{name} ({weight:.0%})" for name, weight in weights.items())
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def fused(values: dict[str, Floats], seen: dict[str, Floats], weights: Weights) -> Floats:
+    """Return the weighted mean of each row, over the blocks that saw it."""
+    shares = {name: weight * seen[name][:, None] for name, weight in weights.items()}
+    total = sum(share * values[name] for name, share in shares.items())
+    return np.asarray(total / np.maximum(sum(shares.values()), 1e-12))
+
+
+class Trial:
+    """Measures held-out scores of the rows of `sample` by their log loss, in nats.
+
+    It is half that of whole clips, and half that of their moments. Every class weighs the same.
+    `say` is a row's weight within its clip, and 0 if it was not held out.
+    """
+
+    def __init__(self, sample: Training, say: Floats) -> None:
+        owners, start, self._say = sample.owners, sample.segments.start, say
+        moments = (start - start[np.searchsorted(owners, owners)]) // MOMENT
+        new_clip = np.diff(owners, prepend=-1) != 0
+        new_moment = new_clip | (np.diff(moments, prepend=0) != 0)
+        self._firsts = np.flatnonzero(new_clip), np.flatnonzero(new_moment)
+        says = self._sums(say)
+        self._says, clips = np.maximum(says, 1e-300), owners[np.concatenate(self._firsts)]
+        self._classes = sample.clip_classes[clips]
+        sizes = np.bincount(sample.clip_classes[owners[new_clip]])
+        self.clips = float((sizes > 0).sum() ** 2 / (1 / sizes[sizes > 0]).sum())
+        """As many, spread evenly over the classes, would tell as much."""
+        of_clip = says / np.maximum(np.bincount(owners, say)[clips], 1e-300) / 2
+        self._weights = of_clip * self.clips / (sizes > 0).sum() / sizes[self._classes]
+
+    def pooled(self, values: Floats) -> Floats:
+        """Return the mean of each clip, and then of each moment."""
+        return np.asarray((self._sums((values.T * self._say).T).T / self._says).T)
+
+    def loss(self, pooled: Floats) -> float:
+        right = log_probabilities(pooled, SHARPNESS)[np.arange(len(pooled)), self._classes]
+        return float(-self._weights @ right)
+
+    def _sums(self, values: Floats) -> Floats:
+        return np.concatenate([np.add.reduceat(values, firsts) for firsts in self._firsts])
+
+
+def choose_weights(scores: dict[str, Floats], seen: dict[str, Floats], trial: Trial) -> Weights:
+    """Begin with the first block alone, and move a tenth at a time while that pays."""
+    names = list(scores)
+    shares = {name: trial.pooled(seen[name]) for name in names}
+    means = {n: trial.pooled(scores[n]) / np.maximum(shares[n], 1e-12)[:, None] for n in names}
+    one = np.eye(len(names), dtype=int)
+
+    def weights(tenths: Floats) -> Weights:
+        return {name: int(n) / STEPS for name, n in zip(names, tenths, strict=True) if n}
+
+    def cost(tenths: Floats) -> float:
+        moved = float(np.square(tenths / STEPS - one[0]).sum()) / 2
+        return trial.loss(fused(means, shares, weights(tenths))) + LEANING * moved
+
+    best = STEPS * one[0]
+    while True:
+        steps = [best + one[to] - one[out] for to, out in permutations(range(len(names)), 2)]
+        better = min([best, *(s for s in steps if (s >= one[0]).all())], key=cost)
+        if better is best:
+            return weights(best)
+        best = better

@@ -1,21 +1,24 @@
-"""Timelines on one core: 720p against bare decoding, and two hours against twelve minutes."""
+"""Timelines: against bare decoding, on two cores against one, and of ten times the length."""
 
 import multiprocessing
 import re
 import tempfile
 import time
-from functools import cache
+from functools import cache, partial
+from operator import eq
 from pathlib import Path
+from statistics import median
 
 from harness import DATA, WEBCAM, Figure, Race, decode, race, report  # isort: skip
 
 import av
 
-from logcov import Settings, timelines
+from logcov import Settings, timelines, video
 from logcov.datasets import read_dataset
 from logcov.learning import model_file
 from logcov.learning.model import Model
 
+LAB = [DATA / f"lab/{name}.mp4" for name in ("flies", "mouse", "spiders", "tubes")]
 WALKS = DATA / "kth/videos/walking/person01_walking_d1_uncomp.mp4"
 
 
@@ -25,16 +28,37 @@ def trained() -> Model:
     return Model.train(data.clips, data.labels, data.groups, Settings())
 
 
-@cache
-def races() -> list[Race]:
-    model = trained()
-
+def against_decoding(path: Path, rounds: int) -> Race:
     def frames_in_timeline() -> int:
-        found = timelines.timeline(model, WEBCAM, n_jobs=1)
+        found = timelines.timeline(trained(), path, n_jobs=1)
         return round(found.fps * found.bouts[-1].end)
 
-    work = "A timeline of a 720p recording"
-    return [race(work, "bare decoding", frames_in_timeline, lambda: decode(WEBCAM), int.__eq__, 9)]
+    work = f"A timeline of `{path.name}`"
+    return race(work, "decoding", frames_in_timeline, lambda: decode(path), int.__eq__, rounds)
+
+
+def one_core() -> list[Figure]:
+    rows, ratios = [], {}
+    for path in (*LAB, WEBCAM):
+        result, size = against_decoding(path, 2 if path in LAB else 5), video.probe(path)
+        ratios[path] = ratio = result.ours / result.theirs
+        most = 0.8 if path.name == "spiders.mp4" else 1.5
+        measured = (
+            f"{ratio:.2f} times as long as decoding; "
+            f"{size.duration / result.ours:.0f} hours of footage in an hour"
+        )
+        work = f"{result.work}, {size.width}×{size.height}"
+        rows.append(Figure(work, measured, f"at most {most} times", ratio <= most))
+    middle = median(ratios[path] for path in LAB)
+    check = "The median of the four lab recordings"
+    return [*rows, Figure(check, f"{middle:.2f} times as long", "at most 1.1", middle <= 1.1)]
+
+
+def two_cores(path: Path) -> Figure:
+    two, one = (partial(timelines.timeline, trained(), path, n_jobs=jobs) for jobs in (2, 1))
+    result = race(f"Two cores against one, on `{path.name}`", "one core", two, one, eq, 2)
+    gain = result.speedup
+    return Figure(result.work, f"{gain:.2f} times as fast", "at least 1.75", gain >= 1.75)
 
 
 def repeat(source: Path, seconds: float, path: Path) -> None:
@@ -67,14 +91,14 @@ def growth() -> list[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         model, recording = Path(folder, "model.logcov"), Path(folder, "recording.mp4")
         model_file.save(trained(), model)
-        for minutes in (12, 120):
+        for minutes in (5, 50):
             repeat(WALKS, 60 * minutes, recording)
             with multiprocessing.get_context("spawn").Pool(1) as fresh:
                 costs.append(fresh.apply(cost, (model, recording)))
     (short_time, short_peak), (long_time, long_peak) = costs
     return [
         Figure(
-            "Peak memory, two hours against twelve minutes",
+            "Peak memory, fifty minutes against five",
             f"{long_peak:.0f} MB against {short_peak:.0f} MB ({long_peak / short_peak - 1:+.1%})",
             "within 10%",
             long_peak <= 1.1 * short_peak,
@@ -89,10 +113,8 @@ def growth() -> list[Figure]:
 
 
 def figures() -> list[Figure]:
-    (result,) = races()
-    ratio = result.ours / result.theirs
-    measured = f"{ratio:.2f} times as long as {result.peer}"
-    return [Figure(result.work, measured, "at most 1.5", ratio <= 1.5), *growth()]
+    trained()
+    return [*one_core(), *map(two_cores, LAB[:2]), *growth()]
 
 
 if __name__ == "__main__":

@@ -57,9 +57,9 @@ void Flow(State& state, Work work) {
 
 TIME(count_changed, flow_kernels().count_changed(a.pixels.data(), b.pixels.data(), kWidth, 6));
 TIME(widen, flow_kernels().widen(a.pixels.data(), kWidth, out));
-TIME(blur_row, flow_kernels().blur_row(a.row(), stride, kWidth, out));
+TIME(blur, DoNotOptimize(flow::Plane::blurred(a.view())));
 TIME(halve_row, flow_kernels().halve_row(a.row(), stride, kWidth / 2, scratch, out));
-TIME(cell_peaks, flow_kernels().cell_peaks(a.row(), b.row(), stride, kWidth / 4, scratch, out));
+TIME(cell_peaks, flow_kernels().cell_peaks(a.row(), b.row(), stride, kWidth / 4, 10, out));
 TIME(structure, flow_kernels().structure(a.actor(), stride));
 TIME(mismatch, flow_kernels().mismatch(a.actor(), b.actor(), stride, 0.3f, 0.6f));
 TIME(resample, flow_kernels().resample(a.actor(), stride, 0.3f, 0.6f, out));

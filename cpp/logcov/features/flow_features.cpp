@@ -44,20 +44,20 @@ Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& mot
   // The extended features leave out ut and vt, which an uneven frame rate spoils.
   KinematicsSampler sampler(motion, extended ? motion : next);
   // A pixel of a coarser level stands for scale * scale pixels of the frame.
-  const float scale = static_cast<float>(motion.scale());
+  const float scale = static_cast<float>(motion.scale()), rate = 1 / motion.ticks;
+  const Kinematics units{scale, scale, 1, 1, 1, 1, 1, 1};
   alignas(32) simd::Row rows[kCount] = {}, features[simd::kExtendedFeatures];
   for (int first = 0; first < total; first += simd::kBatch) {
     const int count = std::min(simd::kBatch, total - first);
     for (int i = 0; i < count; ++i) {
-      const flow::Pixel& pixel = pixels[first + i];
-      rows[kX][i] = scale * (pixel.x - middle.x());
-      rows[kY][i] = scale * (pixel.y - middle.y());
-      rows[kIt][i] = pixel.change / motion.ticks;
-      const Kinematics kinematics = sampler.at(pixel.x, pixel.y);
+      const auto [x, y, change] = pixels[first + i];
+      rows[kX][i] = scale * (x - middle.x());
+      rows[kY][i] = scale * (y - middle.y());
+      rows[kIt][i] = change * rate;
+      const Kinematics kinematics = sampler.at(x, y) * units;
       for (int k = 0; k < kinematics.size(); ++k) rows[kU + k][i] = kinematics[k];
-      rows[kU][i] *= scale;
-      rows[kV][i] *= scale;
-      const float* grey = image.at(pixel.x, pixel.y);
+      if (!extended) continue;
+      const float* grey = image.at(x, y);
       rows[kIx][i] = (grey[1] - grey[-1]) / 2;
       rows[kIy][i] = (grey[image.stride()] - grey[-image.stride()]) / 2;
     }

@@ -14,7 +14,11 @@ using Kinematics = Eigen::Array<float, 8, 1>;
 class KinematicsSampler {
  public:
   KinematicsSampler(const flow::Motion& motion, const flow::Motion& next)
-      : motion_(motion), next_(next) {}
+      : now_(motion.flow),
+        next_(next.flow),
+        rate_(1 / motion.ticks),
+        next_rate_(1 / next.ticks),
+        mean_rate_(2 / (motion.ticks + next.ticks)) {}
 
   Kinematics at(int x, int y) {
     const int i = x / flow::kCell, j = y / flow::kCell;
@@ -32,18 +36,16 @@ class KinematicsSampler {
 
  private:
   Kinematics corner(int i, int j) const {
-    const flow::FlowField& field = motion_.flow;
-    const flow::Shift velocity = field(i, j).shift / motion_.ticks;
-    const flow::Shift dt =
-        (next_.flow(i, j).shift / next_.ticks - velocity) * (2 / (motion_.ticks + next_.ticks));
-    const float slope = 1 / (2 * flow::kCell * motion_.ticks);
-    const flow::Shift dx = (field(i + 1, j).shift - field(i - 1, j).shift) * slope;
-    const flow::Shift dy = (field(i, j + 1).shift - field(i, j - 1).shift) * slope;
+    const flow::Shift velocity = now_(i, j).shift * rate_;
+    const flow::Shift dt = (next_(i, j).shift * next_rate_ - velocity) * mean_rate_;
+    const float slope = rate_ / (2 * flow::kCell);
+    const flow::Shift dx = (now_(i + 1, j).shift - now_(i - 1, j).shift) * slope;
+    const flow::Shift dy = (now_(i, j + 1).shift - now_(i, j - 1).shift) * slope;
     return {velocity.x(), velocity.y(), dt.x(), dt.y(), dx.x(), dx.y(), dy.x(), dy.y()};
   }
 
-  const flow::Motion& motion_;
-  const flow::Motion& next_;
+  const flow::FlowField &now_, &next_;
+  float rate_, next_rate_, mean_rate_;  ///< Frames a tick.
   flow::Place cell_{-1, -1};
   Kinematics origin_ = Kinematics::Zero(), across_ = origin_, down_ = origin_, twist_ = origin_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 namespace logcov::flow {
@@ -19,73 +20,94 @@ constexpr float kLeastArea = 0.3f;
 /// Less than this many pixels, anywhere in the view, is a still camera.
 constexpr float kStill = 0.04f;
 
-struct Probe {
-  Shift offset;  ///< From the view's centre.
-  Shift shift;
+constexpr int kProbes = kProbesAcross * kProbesAcross;
+using Column = Eigen::Array<float, kProbes, 1>;
+
+/// Each probe's offset (x, y) from the view's centre, and its shift (u, v).
+struct Probes {
+  int count;  ///< The rest of each column is unused.
+  Column x = Column::Zero(), y = x, u = x, v = x;
+
+  /// How far each shift is from the camera's, across and down.
+  std::pair<Column, Column> misses(const CameraMotion& camera) const {
+    return {u - (camera.pan.x() + camera.zoom * x - camera.roll * y),
+            v - (camera.pan.y() + camera.zoom * y + camera.roll * x)};
+  }
 };
 
 Shift centre_of(const Plane& plane) { return Shift(plane.width(), plane.height()) / 2; }
 
-/// Tracks a lattice of patches, each from where `guess` puts it.
-std::vector<Probe> track_probes(const Plane& from, const Plane& to, const CameraMotion& guess) {
+/// Tracks a lattice of patches, each from where `guess` puts it. Returns none if too few have
+/// texture.
+std::optional<Probes> track_probes(const Plane& from, const Plane& to, const CameraMotion& guess) {
   const simd::FlowKernels& kernels = simd::flow_kernels();
   const auto position = [](int index, int size) {
     return kCell + (2 * index + 1) * (size - kPatch) / (2 * kProbesAcross);
   };
   std::vector<Patch> patches;
-  std::vector<Probe> probes;
-  for (int k = 0; k < kProbesAcross * kProbesAcross; ++k) {
-    const int x = position(k % kProbesAcross, from.width());
-    const int y = position(k / kProbesAcross, from.height());
-    const Patch patch(kernels, from, to, x, y);
-    if (patch.texture() < kLeastTexture) continue;
-    const Shift offset = Shift(x, y) - centre_of(from);
-    patches.push_back(patch);
-    probes.push_back({offset, guess.at(offset)});
+  patches.reserve(kProbes);
+  for (int k = 0; k < kProbes; ++k) {
+    patches.emplace_back(kernels, from, to, position(k % kProbesAcross, from.width()),
+                         position(k / kProbesAcross, from.height()));
   }
+  const auto is_plain = [](const Patch& patch) { return patch.texture() < kLeastTexture; };
+  patches.erase(std::remove_if(patches.begin(), patches.end(), is_plain), patches.end());
+  const int count = static_cast<int>(patches.size());
+  if (count < kQuorum) return std::nullopt;
+
+  Probes probes{count};
+  const auto set_shift = [&](int k, const Shift& shift) {
+    probes.u[k] = shift.x();
+    probes.v[k] = shift.y();
+  };
+  for (int k = 0; k < count; ++k) {
+    const Shift offset = patches[k].corner() - centre_of(from);
+    probes.x[k] = offset.x();
+    probes.y[k] = offset.y();
+    set_shift(k, guess.at(offset));
+  }
+  // Measuring and stepping are loops of their own, so that no patch waits for the one before.
+  simd::Mismatch errors[kProbes];
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (std::size_t k = 0; k < probes.size(); ++k) {
-      Shift& shift = probes[k].shift;
-      shift = patches[k].step(shift, patches[k].mismatch(shift), shift, patches[k].texture() / 50);
+    for (int k = 0; k < count; ++k) errors[k] = patches[k].mismatch({probes.u[k], probes.v[k]});
+    for (int k = 0; k < count; ++k) {
+      const Shift shift(probes.u[k], probes.v[k]);
+      set_shift(k, patches[k].step(shift, errors[k], shift, patches[k].texture() / 50));
     }
   }
   return probes;
 }
 
-float median(std::vector<float> values) {
-  const auto middle = values.begin() + values.size() / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
+/// Narrows two bounds by counting, which vectorises as sorting does not.
+float median(const Column& values, int count) {
+  float low = -HUGE_VALF, high = HUGE_VALF;
+  for (const float value : values.head(count)) {
+    if (std::min(value - low, high - value) <= 0) continue;
+    int below = 0;
+    for (int k = 0; k < count; ++k) below += values[k] < value;
+    (below > count / 2 ? high : low) = value;
+  }
+  return low;
 }
 
 /// Starts from the median pan, and refits with ever less weight on the probes that disagree.
-CameraMotion fit(const std::vector<Probe>& probes, CameraMotion camera) {
-  std::vector<float> across, down;
-  for (const Probe& probe : probes) {
-    const Shift miss = probe.shift - camera.at(probe.offset);
-    across.push_back(miss.x());
-    down.push_back(miss.y());
-  }
-  camera.pan += Shift(median(across), median(down));
+CameraMotion fit(const Probes& probes, CameraMotion camera) {
+  const auto& [count, x, y, u, v] = probes;
+  const auto [across, down] = probes.misses(camera);
+  camera.pan += Shift(median(across, count), median(down, count));
+  const Column far = x * x + y * y, outward = x * u + y * v, around = x * v - y * u;
   for (const float tolerance : {0.4f, 0.2f, 0.1f, 0.1f}) {
-    float total = 0, spread = 0, outward = 0, around = 0;
-    Shift offset = Shift::Zero(), shift = Shift::Zero();
-    for (const auto& [p, s] : probes) {
-      const float doubt = 1 + (s - camera.at(p)).squaredNorm() / (tolerance * tolerance);
-      const float weight = 1 / (doubt * doubt);
-      total += weight;
-      offset += weight * p;
-      shift += weight * s;
-      spread += weight * p.squaredNorm();
-      outward += weight * p.dot(s);
-      around += weight * (p.x() * s.y() - p.y() * s.x());
-    }
-    offset /= total;
-    shift /= total;
+    const auto [du, dv] = probes.misses(camera);
+    Column weight = (1 + (du * du + dv * dv) / (tolerance * tolerance)).square().inverse();
+    weight.tail(kProbes - count) = 0;
+    const auto mean = [&, total = weight.sum()](const Column& of) {
+      return (weight * of).sum() / total;
+    };
+    const Shift offset(mean(x), mean(y)), shift(mean(u), mean(v));
     // The added patch of spread keeps the fit finite when a single probe has all the weight.
-    spread = spread / total - offset.squaredNorm() + kPatch;
-    camera.zoom = (outward / total - offset.dot(shift)) / spread;
-    camera.roll = (around / total - (offset.x() * shift.y() - offset.y() * shift.x())) / spread;
+    const float spread = mean(far) - offset.squaredNorm() + kPatch;
+    camera.zoom = (mean(outward) - offset.dot(shift)) / spread;
+    camera.roll = (mean(around) - (offset.x() * shift.y() - offset.y() * shift.x())) / spread;
     camera.pan += shift - camera.at(offset);
   }
   return camera;
@@ -93,12 +115,13 @@ CameraMotion fit(const std::vector<Probe>& probes, CameraMotion camera) {
 
 /// Enough probes agree, across enough of the view. On a plain background the actor has the only
 /// texture, and its probes agree too, but they lie together.
-bool is_the_scene(const std::vector<Probe>& probes, const CameraMotion& camera,
-                  const Shift& centre) {
+bool is_the_scene(const Probes& probes, const CameraMotion& camera, const Shift& centre) {
+  const auto [du, dv] = probes.misses(camera);
   int count = 0;
   Shift low = centre, high = -centre;
-  for (const auto& [offset, shift] : probes) {
-    if (!((shift - camera.at(offset)).norm() < kAgreement)) continue;
+  for (int k = 0; k < probes.count; ++k) {
+    if (!(Shift(du[k], dv[k]).squaredNorm() < kAgreement * kAgreement)) continue;
+    const Shift offset(probes.x[k], probes.y[k]);
     ++count;
     low = low.cwiseMin(offset);
     high = high.cwiseMax(offset);
@@ -116,10 +139,10 @@ std::optional<CameraMotion> estimate_camera(const Pyramid& from, const Pyramid& 
   // The coarsest level is left out: there every patch overlaps the actor.
   for (int level = static_cast<int>(from.size()) - 2; level >= 0; --level) {
     camera.pan *= 2;
-    const std::vector<Probe> probes = track_probes(from[level], to[level], camera);
-    if (probes.size() < kQuorum) continue;
-    camera = fit(probes, camera);
-    supported |= level <= 1 && is_the_scene(probes, camera, centre_of(from[level]));
+    const std::optional<Probes> probes = track_probes(from[level], to[level], camera);
+    if (!probes) continue;
+    camera = fit(*probes, camera);
+    supported = supported || (level <= 1 && is_the_scene(*probes, camera, centre_of(from[level])));
   }
   const float largest =
       camera.pan.norm() + std::hypot(camera.zoom, camera.roll) * centre_of(from[0]).norm();

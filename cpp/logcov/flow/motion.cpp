@@ -1,20 +1,16 @@
 #include "logcov/flow/motion.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "logcov/flow/camera.hpp"
+#include "logcov/flow/peaks.hpp"
 
 namespace logcov::flow {
 namespace {
 
 constexpr float kThesisThreshold = 10;
 
-constexpr float kLeastChange = 3;
-/// Times the median cell's peak. For Gaussian noise that is about 4.4 standard deviations.
-constexpr float kAboveNoise = 2.2f;
-constexpr float kShareOfStrong = 0.15f;
 /// A shift explains a change if it is this fast, in pixels a tick, and leaves this of the error.
 constexpr float kSlowest = 0.1f;
 constexpr float kExplained = 0.5f;
@@ -25,46 +21,6 @@ constexpr int kSmallestView = 12000;
 /// A judgement: a leap changes more pixels than a clock's digits, by more than a codec's noise.
 constexpr float kLeastLeap = 12;
 constexpr std::size_t kPixelsOfLeap = 100;
-
-/// The largest change in each cell, row by row.
-std::vector<float> cell_peaks(const Plane& from, const Plane& to) {
-  const int columns = cells_across(from.width()), rows = cells_across(from.height());
-  std::vector<float> peaks(std::size_t(columns) * rows), scratch(kCell * columns);
-  for (int row = 0; row < rows; ++row) {
-    simd::flow_kernels().cell_peaks(from.at(0, kCell * row), to.at(0, kCell * row), from.stride(),
-                                    columns, scratch.data(), &peaks[std::size_t(row) * columns]);
-  }
-  return peaks;
-}
-
-/// Above the noise, which the median cell shows, and a fixed share of the strong changes.
-float adaptive_threshold(const std::vector<float>& peaks) {
-  constexpr int kBinsPerLevel = 4;
-  std::array<int, 256 * kBinsPerLevel> histogram{};
-  for (const float peak : peaks) ++histogram[static_cast<int>(peak * kBinsPerLevel)];
-  int bin = 0;
-  for (std::size_t below = 0; 2 * below < peaks.size(); ++bin) below += histogram[bin];
-  const float noise = std::max(kLeastChange, kAboveNoise * bin / kBinsPerLevel);
-
-  // Weighing each change by its square makes the mean deaf to where the noise was cut.
-  double squares = 0, cubes = 0;
-  for (bin = static_cast<int>(noise * kBinsPerLevel); bin < int(histogram.size()); ++bin) {
-    const double peak = (bin + 0.5) / kBinsPerLevel;
-    squares += histogram[bin] * peak * peak;
-    cubes += histogram[bin] * peak * peak * peak;
-  }
-  return squares > 0 ? std::max<float>(noise, kShareOfStrong * cubes / squares) : noise;
-}
-
-std::vector<Place> cells_above(const Plane& plane, const std::vector<float>& peaks,
-                               float threshold) {
-  const int columns = cells_across(plane.width());
-  std::vector<Place> cells;
-  for (int k = 0; k < static_cast<int>(peaks.size()); ++k) {
-    if (peaks[k] > threshold) cells.push_back({k % columns, k / columns});
-  }
-  return cells;
-}
 
 void drop_others(const Window& window, int level, std::vector<Place>& cells) {
   const float side = kCell << level;
@@ -116,7 +72,7 @@ std::vector<Pixel> pixels_above(const Plane& from, const Plane& to, const std::v
 Motion thesis_motion(const Pyramid& from, const Pyramid& to, float ticks, const Window& window) {
   // An edge changes a pixel by its contrast at most, however long it has to pass.
   const float threshold = kThesisThreshold * std::min(ticks, 2.f);
-  std::vector<Place> cells = cells_above(from[0], cell_peaks(from[0], to[0]), threshold);
+  std::vector<Place> cells = Peaks(from[0], to[0], threshold).cells_above(threshold);
   drop_others(window, 0, cells);
   return {ticks, 0, pixels_above(from[0], to[0], cells, threshold),
           estimate_flow(from, to, 0, cells), Shift::Zero()};
@@ -126,14 +82,9 @@ Motion thesis_motion(const Pyramid& from, const Pyramid& to, float ticks, const 
 Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& steady, float ticks,
                        const Window& window, bool leaps, int level = 0) {
   const Plane &a = from[level], &b = steady[level];
-  std::vector<float> peaks = cell_peaks(a, b);
-  if (&steady != &to) {
-    // Black bars and captions stay put while the scene pans: they did not move.
-    const std::vector<float> raw = cell_peaks(a, to[level]);
-    for (std::size_t k = 0; k < peaks.size(); ++k) peaks[k] = std::min(peaks[k], 4 * raw[k]);
-  }
-  const float threshold = std::max(adaptive_threshold(peaks), leaps ? kLeastLeap : 0);
-  std::vector<Place> cells = cells_above(a, peaks, threshold);
+  const Peaks peaks(a, b, Peaks::kCalm, &steady == &to ? nullptr : &to[level]);
+  const float threshold = std::max(peaks.adaptive_threshold(), leaps ? kLeastLeap : 0);
+  std::vector<Place> cells = peaks.cells_above(threshold);
   drop_others(window, level, cells);
   // A large actor is followed at half size: quicker, and more like the same actor further away.
   const bool can_halve =
@@ -172,12 +123,12 @@ Extent extent_of(const std::vector<Pixel>& pixels) {
 }
 
 std::vector<Place> changed_cells(const Plane& from, const Plane& to, float least) {
-  const std::vector<float> peaks = cell_peaks(from, to);
-  return cells_above(from, peaks, std::max(adaptive_threshold(peaks), least));
+  const Peaks peaks(from, to);
+  return peaks.cells_above(std::max(peaks.adaptive_threshold(), least));
 }
 
 Pyramid prepare(const ImageView& image, Method method) {
-  return make_pyramid(method == Method::kExtended ? Plane(image).blurred() : Plane(image));
+  return make_pyramid(method == Method::kExtended ? Plane::blurred(image) : Plane(image));
 }
 
 Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method,

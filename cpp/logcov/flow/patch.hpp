@@ -42,6 +42,7 @@ class Patch {
         pixels_(from.at(x_, y_)),
         structure_(kernels.structure(pixels_, from.stride())) {}
 
+  Shift corner() const { return Shift(x_ + kCell, y_ + kCell); }
   /// The sum of the squared gradient.
   float texture() const { return structure_.xx + structure_.yy; }
 
@@ -58,7 +59,10 @@ class Patch {
     const Shift change = Shift(yy * slope.x() - xy * slope.y(), xx * slope.y() - xy * slope.x()) *
                          (1 / (xx * yy - xy * xy));
     // The linear model of the image holds for about a pixel.
-    return shift - change.cwiseMax(-kLongestStep).cwiseMin(kLongestStep);
+    // Four lanes are held to that without a branch, which would be a coin toss.
+    const Eigen::Array4f held =
+        Eigen::Array4f(change.x(), change.y(), 0, 0).max(-kLongestStep).min(kLongestStep);
+    return shift - held.head<2>().matrix();
   }
 
  private:

@@ -1,15 +1,19 @@
 #include "logcov/flow/persistence.hpp"
 
+#include <cstdint>
+
 namespace logcov::flow {
 namespace {
 
-Grid<int> pixels_in_cells(const Motion& motion) {
-  Grid<int> counts(motion.flow.columns(), motion.flow.rows());
+using Counts = Grid<std::uint8_t>;
+
+Counts pixels_in_cells(const Motion& motion) {
+  Counts counts(motion.flow.columns(), motion.flow.rows());
   for (const Pixel& pixel : motion.pixels) ++counts(pixel.x / kCell, pixel.y / kCell);
   return counts;
 }
 
-bool is_speck(const Grid<int>& counts, int i, int j) {
+bool is_speck(const Counts& counts, int i, int j) {
   int cells = 0;
   for (int k = 0; k < 9; ++k) cells += counts(i + k % 3 - 1, j + k / 3 - 1) > 0;
   return cells < 3;
@@ -24,21 +28,21 @@ Shift shift_of_cell(const FlowField& flow, int i, int j) {
 }  // namespace
 
 double count_lasting(const Motion& motion, const Motion& next) {
-  const Grid<int> now = pixels_in_cells(motion), later = pixels_in_cells(next);
+  if (motion.pixels.empty() || next.pixels.empty()) return 0;
+  const Counts now = pixels_in_cells(motion), later = pixels_in_cells(next);
   const Shift limit(later.columns(), later.rows());
   double lasting = 0;
-  for (int j = 0; j < now.rows(); ++j) {
-    for (int i = 0; i < now.columns(); ++i) {
-      if (now(i, j) == 0 || is_speck(now, i, j)) continue;
-      const Shift shift = shift_of_cell(motion.flow, i, j);
-      const Shift target =
-          (kCell * Shift(i + 0.5f, j + 0.5f) + shift) * motion.scale() + motion.pan;
-      const Shift cell = target / (kCell * next.scale());
-      if (!((cell.array() >= 0).all() && (cell.array() < limit.array()).all())) continue;
-      const int column = static_cast<int>(cell.x()), row = static_cast<int>(cell.y());
-      if (later(column, row) == 0 || is_speck(later, column, row)) continue;
-      if (shift_of_cell(next.flow, column, row).dot(shift) > 0) lasting += now(i, j);
-    }
+  for (auto pixel = motion.pixels.begin(); pixel != motion.pixels.end();) {
+    const int i = pixel->x / kCell, j = pixel->y / kCell;
+    pixel += now(i, j);
+    if (is_speck(now, i, j)) continue;
+    const Shift shift = shift_of_cell(motion.flow, i, j);
+    const Shift target = (kCell * Shift(i + 0.5f, j + 0.5f) + shift) * motion.scale() + motion.pan;
+    const Shift cell = target / (kCell * next.scale());
+    if (!((cell.array() >= 0).all() && (cell.array() < limit.array()).all())) continue;
+    const int column = static_cast<int>(cell.x()), row = static_cast<int>(cell.y());
+    if (later(column, row) == 0 || is_speck(later, column, row)) continue;
+    if (shift_of_cell(next.flow, column, row).dot(shift) > 0) lasting += now(i, j);
   }
   return lasting * motion.scale() * motion.scale();
 }

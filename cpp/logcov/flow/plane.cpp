@@ -8,7 +8,13 @@
 namespace logcov::flow {
 
 Plane::Plane(int width, int height)
-    : width_(width), height_(height), pixels_(new float[stride() * (height + 2 * kBorder)]) {}
+    : width_(width),
+      height_(height),
+      stride_((width + simd::kPatch - 1) / simd::kPatch * simd::kPatch + 2 * kBorder),
+      storage_(new float[stride_ * (height + 2 * kBorder) + simd::kPatch]) {
+  const auto misalignment = reinterpret_cast<std::uintptr_t>(storage_.get()) / 4 % simd::kPatch;
+  origin_ = storage_.get() + (simd::kPatch - misalignment) + kBorder * (stride_ + 1);
+}
 
 Plane::Plane(const ImageView& image) : Plane(image.width, image.height) {
   const auto widen = simd::flow_kernels().widen;
@@ -21,6 +27,7 @@ void Plane::fill_border() {
     const float first = *at(0, y), last = *at(width_ - 1, y);
     std::fill_n(at(-kBorder, y), kBorder, first);
     std::fill_n(at(width_, y), kBorder, last);
+    std::fill_n(at(-2 * kBorder, y + 1), kBorder, last);  // The padding.
   }
   for (int y = 0; y < kBorder; ++y) {
     std::copy_n(at(-kBorder, 0), stride(), at(-kBorder, -1 - y));
@@ -28,10 +35,15 @@ void Plane::fill_border() {
   }
 }
 
-Plane Plane::blurred() const {
+Plane Plane::blurred(const ImageView& image) {
   const auto blur_row = simd::flow_kernels().blur_row;
-  Plane result(width_, height_);
-  for (int y = 0; y < height_; ++y) blur_row(at(0, y), stride(), width_, result.at(0, y));
+  Plane result(image.width, image.height);
+  std::vector<std::uint16_t> scratch(image.width + 2);
+  for (int y = 0; y < image.height; ++y) {
+    blur_row(image.row(std::max(y - 1, 0)), image.row(y),
+             image.row(std::min(y + 1, image.height - 1)), image.width, scratch.data(),
+             result.at(0, y));
+  }
   result.fill_border();
   return result;
 }
@@ -39,7 +51,7 @@ Plane Plane::blurred() const {
 Plane Plane::halved() const {
   const auto halve_row = simd::flow_kernels().halve_row;
   Plane half((width_ + 1) / 2, (height_ + 1) / 2);
-  std::vector<float> scratch(2 * half.width_ + 2);
+  std::vector<float> scratch(2 * (half.width_ + 2 * simd::kPatch));
   for (int y = 0; y < half.height_; ++y) {
     halve_row(at(0, 2 * y), stride(), half.width_, scratch.data(), half.at(0, y));
   }

@@ -10,6 +10,7 @@
 namespace logcov::flow {
 
 /// An image with a border that repeats its edge, so that patches need no bounds checks.
+/// Rows are aligned and padded to whole patches, so that a row's loop has no odd end.
 class Plane {
  public:
   static constexpr int kBorder = 8;
@@ -17,15 +18,16 @@ class Plane {
   /// The pixels are not set: write them, then call `fill_border`.
   Plane(int width, int height);
   explicit Plane(const ImageView& image);
+  /// With a 3x3 binomial blur.
+  static Plane blurred(const ImageView& image);
 
   int width() const { return width_; }
   int height() const { return height_; }
-  std::ptrdiff_t stride() const { return width_ + 2 * kBorder; }
-  float* at(int x, int y) { return pixels_.get() + (y + kBorder) * stride() + x + kBorder; }
-  const float* at(int x, int y) const { return const_cast<Plane*>(this)->at(x, y); }
+  std::ptrdiff_t stride() const { return stride_; }
+  float* at(int x, int y) { return origin_ + y * stride_ + x; }
+  const float* at(int x, int y) const { return origin_ + y * stride_ + x; }
 
   void fill_border();
-  Plane blurred() const;
   Plane halved() const;
   /// A copy with `other` laid over it, whose top left corner is at (x, y).
   Plane overlaid(const Plane& other, int x, int y) const;
@@ -33,7 +35,9 @@ class Plane {
  private:
   int width_;
   int height_;
-  std::unique_ptr<float[]> pixels_;
+  std::ptrdiff_t stride_;
+  std::unique_ptr<float[]> storage_;
+  float* origin_;
 };
 
 /// An image, then its halves down to a few patches across.

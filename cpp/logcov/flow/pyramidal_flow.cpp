@@ -1,5 +1,8 @@
 #include "logcov/flow/pyramidal_flow.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace logcov::flow {
 namespace {
 
@@ -43,7 +46,8 @@ Shift neighbours_mean(const FlowField& field, Place place) {
   const Corner &a = field(i - 1, j), &b = field(i + 1, j), &c = field(i, j - 1),
                &d = field(i, j + 1);
   // Each corner of a cell has at least two neighbours with weight, and the others' shift is zero.
-  return (a.shift + b.shift + c.shift + d.shift) / (a.weight + b.weight + c.weight + d.weight);
+  const float share = 1 / (a.weight + b.weight + c.weight + d.weight);
+  return (a.shift + b.shift + c.shift + d.shift) * share;
 }
 
 void refine(std::vector<Unknown>& unknowns, FlowField& field) {
@@ -81,17 +85,22 @@ FlowField estimate_flow(const Pyramid& from, const Pyramid& to, int finest,
   const int coarsest = cells.empty() ? finest : static_cast<int>(from.size()) - 1;
   FlowField coarse(0, 0);
   std::vector<Unknown> unknowns;
+  unknowns.reserve(2 * cells.size());
   for (int level = coarsest; level >= finest; --level) {
     const Plane &a = from[level], &b = to[level];
     FlowField field(cells_across(a.width()) + 1, cells_across(a.height()) + 1);
+    // In each row of corners, the columns from `first` up to `second` hold all those in use.
+    std::vector<std::pair<int, int>> ranges(field.rows(), {field.columns(), 0});
     for (const Place& cell : cells) {
       const int i = cell.column >> (level - finest), j = cell.row >> (level - finest);
-      field(i, j).weight = field(i + 1, j).weight = 1;
-      field(i, j + 1).weight = field(i + 1, j + 1).weight = 1;
+      for (const int row : {j, j + 1}) {
+        field(i, row).weight = field(i + 1, row).weight = 1;
+        ranges[row] = {std::min(ranges[row].first, i), std::max(ranges[row].second, i + 2)};
+      }
     }
     unknowns.clear();
     for (int j = 0; j < field.rows(); ++j) {
-      for (int i = 0; i < field.columns(); ++i) {
+      for (int i = ranges[j].first; i < ranges[j].second; ++i) {
         if (field(i, j).weight == 0) continue;
         if (level < coarsest) field(i, j).shift = inherit(coarse, {i, j});
         unknowns.emplace_back(kernels, a, b, Place{i, j});

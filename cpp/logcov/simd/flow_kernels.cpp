@@ -53,40 +53,107 @@ int count_flipped(const std::uint8_t* a, const std::uint8_t* b, int count) {
   return pairs;
 }
 
-void widen(const std::uint8_t* __restrict from, int count, float* __restrict to) {
+/// Calls `work(first, count)` on blocks that cover a row. All have one length, if need be by
+/// overlapping, so that no pixels are left over for a scalar loop.
+template <class Work>
+inline void in_blocks(int count, Work work) {
+  constexpr int kBlock = 32;
+  if (count < kBlock) return work(0, count);
+  for (int first = 0; first < count - kBlock; first += kBlock) work(first, kBlock);
+  work(count - kBlock, kBlock);
+}
+
+inline void convert(const std::uint8_t* __restrict from, int count, float* __restrict to) {
   for (int i = 0; i < count; ++i) to[i] = from[i];
 }
 
-void blur_row(const float* __restrict from, std::ptrdiff_t stride, int count,
-              float* __restrict to) {
-  const auto column = [&](int x) { return from[x - stride] + 2 * from[x] + from[x + stride]; };
-  for (int x = 0; x < count; ++x) to[x] = (column(x - 1) + 2 * column(x) + column(x + 1)) / 16;
+void widen(const std::uint8_t* from, int count, float* to) {
+  in_blocks(count, [=](int x, int n) { convert(from + x, n, to + x); });
 }
 
-void halve_row(const float* __restrict from, std::ptrdiff_t stride, int count,
-               float* __restrict scratch, float* __restrict to) {
-  for (int i = 0; i < 2 * count + 2; ++i) {
-    const float* pixel = from + i - 1;
-    scratch[i] = pixel[-stride] + 3 * (pixel[0] + pixel[stride]) + pixel[2 * stride];
-  }
+inline void blur_down(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
+                      int count, std::uint16_t* __restrict sums) {
+  for (int x = 0; x < count; ++x) sums[x] = above[x] + 2 * row[x] + below[x];
+}
+
+inline void blur_across(const std::uint16_t* sums, int count, float* __restrict to) {
   for (int x = 0; x < count; ++x) {
-    const float* columns = scratch + 2 * x;
-    to[x] = (columns[0] + 3 * (columns[1] + columns[2]) + columns[3]) / 64;
+    to[x] = static_cast<std::uint16_t>(sums[x - 1] + 2 * sums[x] + sums[x + 1]) / 16.f;
   }
 }
 
-void cell_peaks(const float* __restrict a, const float* __restrict b, std::ptrdiff_t stride,
-                int count, float* __restrict scratch, float* __restrict peaks) {
-  for (int x = 0; x < kCell * count; ++x) {
-    const auto change = [&](int y) {
-      return __builtin_fabsf(b[y * stride + x] - a[y * stride + x]);
+void blur_row(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
+              int count, std::uint16_t* scratch, float* to) {
+  std::uint16_t* const sums = scratch + 1;
+  in_blocks(count, [=](int x, int n) { blur_down(above + x, row + x, below + x, n, sums + x); });
+  sums[-1] = sums[0];
+  sums[count] = sums[count - 1];
+  in_blocks(count, [=](int x, int n) { blur_across(sums + x, n, to + x); });
+}
+
+/// Every other lane of `a` and then of `b`, from lane `first`.
+template <int first>
+inline Floats alternate(Floats a, Floats b) {
+#if LOGCOV_BYTES == 0
+  return first ? b : a;
+#elif LOGCOV_BYTES == 32
+  const __m256 halves = _mm256_shuffle_ps(a, b, first ? 0xdd : 0x88);
+  return Floats(_mm256_permute4x64_pd(__m256d(halves), 0xd8));
+#else
+  return Floats{a[first], a[first + 2], b[first], b[first + 2]};
+#endif
+}
+
+void halve_row(const float* from, std::ptrdiff_t stride, int count, float* scratch, float* to) {
+  constexpr int kStep = kLanes<float>;
+  const int padded = (count + kStep - 1) / kStep * kStep;
+  float* const sums = scratch + kPatch;
+  for (int x = -kStep; x < 2 * padded + kStep; x += kStep) {
+    const auto row = [&](int y) { return load(from + y * stride + x); };
+    store(sums + x, row(-1) + 3 * (row(0) + row(1)) + row(2));
+  }
+  for (int x = 0; x < count; x += kStep) {
+    const auto across = [](const float* at) {
+      return load(at - 1) + 3 * (load(at) + load(at + 1)) + load(at + 2);
     };
-    scratch[x] = max(max(change(0), change(1)), max(change(2), change(3)));
+    store(to + x, alternate<0>(across(sums + 2 * x), across(sums + 2 * x + kStep)) / 64);
   }
-  for (int cell = 0; cell < count; ++cell) {
-    const float* columns = scratch + kCell * cell;
-    peaks[cell] = max(max(columns[0], columns[1]), max(columns[2], columns[3]));
+}
+
+bool cell_peaks(const float* a, const float* b, std::ptrdiff_t stride, int count, float least,
+                float* peaks) {
+  Ints reached{};
+  constexpr int kStep = kLanes<float>;
+  const auto pairs = [](Floats p, Floats q) { return max(alternate<0>(p, q), alternate<1>(p, q)); };
+  for (int cell = 0; cell < count; cell += kStep) {
+    const auto column = [&](int k) {
+      const auto change = [&](int y) {
+        const std::ptrdiff_t at = y * stride + kCell * cell + k * kStep;
+        return Floats(Ints(load(b + at) - load(a + at)) & 0x7fffffff);
+      };
+      return max(max(change(0), change(1)), max(change(2), change(3)));
+    };
+    const Floats largest = pairs(pairs(column(0), column(1)), pairs(column(2), column(3)));
+    store(peaks + cell, largest);
+    reached |= largest >= least;
   }
+  return sum(reached) != 0;
+}
+
+/// Adds up the lanes of three vectors at once, and scales the three sums.
+template <class Sums>
+inline Sums sum_each(Floats a, Floats b, Floats c, Vector<float, 4> scale) {
+  using Four = Vector<float, 4>;
+  const auto fold = [](Floats lanes) {
+    Four parts[(kLanes<float> + 3) / 4] = {};
+    store(parts, lanes);
+    return kLanes<float> > 4 ? parts[0] + parts[kLanes<float> / 8] : parts[0];
+  };
+  const Four p = fold(a), q = fold(b), r = fold(c);
+  const Four pq = Four{p[0], q[0], p[1], q[1]} + Four{p[2], q[2], p[3], q[3]};
+  const Four rr = r + Four{r[2], r[3], r[2], r[3]};
+  const Four sums = (Four{pq[0], pq[1], rr[0], rr[0]} + Four{pq[2], pq[3], rr[1], rr[1]}) * scale;
+  return {sums[0], sums[1], sums[2]};
 }
 
 /// Calls `visit(offset, pixels)` with the interpolated pixels of a patch, a vector at a time.
@@ -122,7 +189,7 @@ Structure structure(const float* a, std::ptrdiff_t stride) {
       yy += dy * dy;
     }
   }
-  return {sum(xx) / 4, sum(xy) / 4, sum(yy) / 4};
+  return sum_each<Structure>(xx, xy, yy, Vector<float, 4>{0.25f, 0.25f, 0.25f});
 }
 
 Mismatch mismatch(const float* a, const float* b, std::ptrdiff_t stride, float right, float down) {
@@ -133,7 +200,7 @@ Mismatch mismatch(const float* a, const float* b, std::ptrdiff_t stride, float r
     y += error * difference(a + offset, stride);
     squares += error * error;
   });
-  return {sum(x) / 2, sum(y) / 2, sum(squares)};
+  return sum_each<Mismatch>(x, y, squares, Vector<float, 4>{0.5f, 0.5f, 1});
 }
 
 void resample(const float* from, std::ptrdiff_t stride, float right, float down, float* to) {

@@ -13,12 +13,12 @@ constexpr int kCell = 4;
 constexpr int kPatch = 2 * kCell;
 
 /// Sums over a patch of the products of the image's gradient.
-struct Structure {
+struct alignas(16) Structure {
   float xx, xy, yy;
 };
 
 /// Sums over a patch of the error e between two images: e times the gradient, and e squared.
-struct Mismatch {
+struct alignas(16) Mismatch {
   float x, y, squares;
 };
 
@@ -32,13 +32,16 @@ struct FlowKernels {
   /// How many of `count` pixels are zero in just one of two masks, as the pixel before them is.
   int (*count_flipped)(const std::uint8_t* a, const std::uint8_t* b, int count);
   void (*widen)(const std::uint8_t* from, int count, float* to);
-  /// One row of a 3x3 binomial blur.
-  void (*blur_row)(const float* from, std::ptrdiff_t stride, int count, float* to);
-  /// One row of `count` pixels at half size. `scratch` holds 2 * count + 2 floats.
+  /// One row of a 3x3 binomial blur that repeats the row's ends. `scratch` holds count + 2 values.
+  void (*blur_row)(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
+                   int count, std::uint16_t* scratch, float* to);
+  /// One row of `count` pixels at half size. It works on whole patches, and reads one more on each
+  /// side. `scratch` holds 2 * (count + 2 * kPatch) floats.
   void (*halve_row)(const float* from, std::ptrdiff_t stride, int count, float* scratch, float* to);
-  /// The largest |b - a| in each of a row of cells. `scratch` holds kCell * count floats.
-  void (*cell_peaks)(const float* a, const float* b, std::ptrdiff_t stride, int count,
-                     float* scratch, float* peaks);
+  /// The largest |b - a| in each of a row of cells, whose count it rounds up to a multiple of 8.
+  /// Returns false only if none reaches `least`.
+  bool (*cell_peaks)(const float* a, const float* b, std::ptrdiff_t stride, int count, float least,
+                     float* peaks);
   Structure (*structure)(const float* a, std::ptrdiff_t stride);
   Mismatch (*mismatch)(const float* a, const float* b, std::ptrdiff_t stride, float right,
                        float down);

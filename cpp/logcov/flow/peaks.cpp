@@ -1,0 +1,81 @@
+#include "logcov/flow/peaks.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "logcov/simd/flow_kernels.hpp"
+
+namespace logcov::flow {
+namespace {
+
+using simd::kCell;
+
+/// A judgement, in grey levels.
+constexpr float kLeastChange = 3;
+/// Times the median cell's peak. For Gaussian noise that is about 4.4 standard deviations.
+constexpr float kAboveNoise = 2.2f;
+/// A judgement.
+constexpr float kShareOfStrong = 0.15f;
+static_assert(kAboveNoise * Peaks::kCalm <= kLeastChange);
+
+}  // namespace
+
+Peaks::Peaks(const Plane& from, const Plane& to, float least, const Plane* raw) {
+  const auto cell_peaks = simd::flow_kernels().cell_peaks;
+  const int columns = (from.width() + kCell - 1) / kCell;
+  const int rows = (from.height() + kCell - 1) / kCell;
+  cells_ = columns * rows;
+  std::vector<float> peaks(columns + simd::kPatch), limits(raw ? peaks.size() : 0);
+  std::vector<Peak> found(columns);
+  for (int j = 0; j < rows; ++j) {
+    const auto measure = [&](const Plane& other, std::vector<float>& out) {
+      return cell_peaks(from.at(0, kCell * j), other.at(0, kCell * j), from.stride(), columns,
+                        least, out.data());
+    };
+    if (!measure(to, peaks)) continue;
+    if (raw) {
+      // Black bars and captions stay put while the scene pans: they did not move.
+      measure(*raw, limits);
+      for (int i = 0; i < columns; ++i) peaks[i] = std::min(peaks[i], 4 * limits[i]);
+    }
+    auto end = found.begin();
+    for (int i = 0; i < columns; ++i) {
+      *end = {{i, j}, peaks[i]};
+      end += peaks[i] >= least;
+    }
+    kept_.insert(kept_.end(), found.begin(), end);
+  }
+}
+
+float Peaks::adaptive_threshold() const {
+  constexpr int kBinsPerLevel = 4;
+  std::array<int, 256 * kBinsPerLevel> histogram{cells_ - static_cast<int>(kept_.size())};
+  int highest = 0;
+  for (const Peak& peak : kept_) {
+    const int bin = static_cast<int>(peak.change * kBinsPerLevel);
+    ++histogram[bin];
+    highest = std::max(highest, bin);
+  }
+  int bin = 0;
+  for (int below = 0; 2 * below < cells_; ++bin) below += histogram[bin];
+  const float noise = std::max(kLeastChange, kAboveNoise * bin / kBinsPerLevel);
+
+  // Weighing each change by its square makes the mean deaf to where the noise was cut.
+  double squares = 0, cubes = 0;
+  for (bin = static_cast<int>(noise * kBinsPerLevel); bin <= highest; ++bin) {
+    const double peak = (bin + 0.5) / kBinsPerLevel;
+    squares += histogram[bin] * peak * peak;
+    cubes += histogram[bin] * peak * peak * peak;
+  }
+  return squares > 0 ? std::max<float>(noise, kShareOfStrong * cubes / squares) : noise;
+}
+
+std::vector<Place> Peaks::cells_above(float threshold) const {
+  std::vector<Place> cells;
+  for (const auto& [cell, change] : kept_) {
+    if (change > threshold) cells.push_back(cell);
+  }
+  return cells;
+}
+
+}  // namespace logcov::flow

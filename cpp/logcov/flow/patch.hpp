@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <cmath>
 
 #include "logcov/flow/plane.hpp"
 #include "logcov/simd/flow_kernels.hpp"
@@ -59,10 +60,9 @@ class Patch {
     const Shift change = Shift(yy * slope.x() - xy * slope.y(), xx * slope.y() - xy * slope.x()) *
                          (1 / (xx * yy - xy * xy));
     // The linear model of the image holds for about a pixel.
-    // Four lanes are held to that without a branch, which would be a coin toss.
-    const Eigen::Array4f held =
-        Eigen::Array4f(change.x(), change.y(), 0, 0).max(-kLongestStep).min(kLongestStep);
-    return shift - held.head<2>().matrix();
+    // A clamp would compile to branches that are coin tosses.
+    const auto held = [](float by) { return std::copysign(std::min(+kLongestStep, std::abs(by)), by); };
+    return shift - Shift(held(change.x()), held(change.y()));
   }
 
  private:

@@ -34,9 +34,7 @@ struct Workbench {
     measure();
   }
   void carry() { silhouette_kernels().carry(spans, blank, painted, runs.data()); }
-  void measure() {
-    silhouette_kernels().measure(spans, painted, 0, 0, figure.width, scratch.data(), rows);
-  }
+  void measure() { silhouette_kernels().measure(spans, painted, 0, 0, scratch.data(), rows); }
 
   Figure figure;
   Silhouette silhouette{figure.view()};
@@ -45,7 +43,7 @@ struct Workbench {
   std::vector<std::uint16_t> canvases = std::vector<std::uint16_t>(2 * figure.pixels.size());
   std::vector<std::uint16_t> packed = std::vector<std::uint16_t>((Row::kCount + 1) * pitch, 1);
   std::vector<std::uint16_t> runs = std::vector<std::uint16_t>(pitch);
-  std::vector<std::uint16_t> scratch = std::vector<std::uint16_t>(12 * (figure.width + 64));
+  std::vector<std::uint16_t> scratch = std::vector<std::uint16_t>(12 * simd::kLinePitch);
   simd::Canvas blank{canvases.data(), 0, figure.width};
   simd::Canvas painted{canvases.data() + figure.pixels.size(), 0, figure.width};
   simd::TunnelRows rows{packed.data(), pitch};

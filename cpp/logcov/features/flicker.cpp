@@ -1,13 +1,14 @@
 #include "logcov/features/flicker.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bitset>
-#include <cstdint>
+#include <utility>
 
 namespace logcov {
 namespace {
 
-using Word = std::uint64_t;
+using Word = Silhouette::Word;
 /// A judgement: a clump of this many pixels is a speck, unless the actor is hardly larger.
 constexpr int kSpeck = 12;
 /// Chosen on the Weizmann masks, whose edges flicker much even while the actor moves slowly.
@@ -15,19 +16,26 @@ constexpr int kFlickersToOne = 16;
 
 int count(Word word) { return word == 0 ? 0 : static_cast<int>(std::bitset<64>(word).count()); }
 
+/// The top left corner and the size of the box that holds them all.
+template <class Silhouettes>
+std::pair<Eigen::Array2i, Eigen::Array2i> box_of(const Silhouettes& silhouettes) {
+  Eigen::Array2i low = Eigen::Array2i::Constant(kMaxFrameSide), high(0, 0);
+  for (const Silhouette* silhouette : silhouettes) {
+    if (silhouette->area() == 0) continue;
+    low = low.min(silhouette->corner());
+    high = high.max(silhouette->corner() + silhouette->size());
+  }
+  return {low, (high - low).max(0)};
+}
+
 /// Silhouettes as rows of bits, in a box that holds them all with background around it.
 class Board {
  public:
   using Bits = std::vector<Word>;
 
   explicit Board(const std::vector<const Silhouette*>& silhouettes) {
-    Eigen::Array2i high(0, 0);
-    for (const Silhouette* silhouette : silhouettes) {
-      if (silhouette->area() == 0) continue;
-      low_ = low_.min(silhouette->corner());
-      high = high.max(silhouette->corner() + silhouette->size());
-    }
-    const Eigen::Array2i size = (high - low_).max(0);
+    const auto [low, size] = box_of(silhouettes);
+    low_ = low;
     pitch_ = size.x() / 64 + 1;
     first_ = pitch_ + 1;
     last_ = first_ + pitch_ * size.y();
@@ -37,13 +45,11 @@ class Board {
 
   Bits draw(const Silhouette& silhouette) const {
     Bits bits = blank();
-    const simd::Spans spans = silhouette.spans();
-    for (const simd::Span* span = spans.first; span != spans.last; ++span) {
-      const int x = span->x - low_.x();
-      const Word run = (Word{1} << std::min<int>(span->rest, simd::kSpanPixels)) - 1;
-      Word* word = &bits[first_ + (span->y - low_.y()) * pitch_ + x / 64];
-      word[0] |= run << x % 64;
-      word[1] |= run >> 1 >> (63 - x % 64);
+    int y = low_.y();
+    for (std::size_t row = first_; row < last_; row += pitch_, ++y) {
+      for (std::size_t k = 0; k < pitch_; ++k) {
+        bits[row + k] = silhouette.bits(low_.x() + 64 * static_cast<int>(k), y);
+      }
     }
     return bits;
   }
@@ -86,7 +92,7 @@ class Board {
     return found;
   }
 
-  Eigen::Array2i low_ = Eigen::Array2i::Constant(kMaxFrameSide);
+  Eigen::Array2i low_;
   std::size_t pitch_, first_, last_;
 };
 
@@ -115,6 +121,18 @@ bool really_moves(const std::vector<const Silhouette*>& silhouettes) {
     flickers += count(flickered[i]);
   }
   return board.count_joined(changed) > flickers / kFlickersToOne + speck / 3;
+}
+
+int count_flipped(const Silhouette& a, const Silhouette& b, int step) {
+  const auto [low, size] = box_of(std::array{&a, &b});
+  int pairs = 0;
+  for (int y = (low.y() + step - 1) / step * step; y < low.y() + size.y(); y += step) {
+    for (int x = low.x(); x < low.x() + size.x(); x += 63) {
+      const Word flipped = a.bits(x, y) ^ b.bits(x, y);
+      pairs += count(flipped & flipped >> 1);
+    }
+  }
+  return pairs;
 }
 
 double share_changed(const Silhouette& a, const Silhouette& b) {

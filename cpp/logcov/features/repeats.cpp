@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "logcov/covariance/segment.hpp"
+#include "logcov/features/flicker.hpp"
 #include "logcov/flow/frame_picker.hpp"
 #include "logcov/simd/flow_kernels.hpp"
 
@@ -29,7 +30,6 @@ constexpr int kFooledOften = 3;
 
 /// Changes are measured on every so many rows, and scaled up to the whole frame.
 constexpr int kFootageRows = 2, kMaskRows = 4;
-constexpr int kRowsAhead = 24, kCacheLine = 64;
 /// In grey levels: what an encoder's touch-up seldom passes, what a jump must pass, and what only
 /// real motion passes.
 constexpr int kTouchUp = flow::FramePicker::kTouchUp, kClear = 12, kStrong = 32;
@@ -37,24 +37,24 @@ constexpr int kTouchUp = flow::FramePicker::kTouchUp, kClear = 12, kStrong = 32;
 constexpr int kPixelsOfJump = 100, kPixelsOfRepeat = 30;
 
 template <class Count>
-double sum_rows(const ImageView& a, const ImageView& b, Count count) {
+double sum_rows(const ImageView& a, const ImageView& b, int step, Count count) {
   double sum = 0;
-  for (int y = 0; y < a.height; ++y) sum += count(a.row(y), b.row(y));
-  return sum;
+  for (int y = 0; y < a.height; y += step) sum += count(a.row(y), b.row(y), a.width);
+  return step * sum;
 }
 
-double pixels_changed(const ImageView& a, const ImageView& b, int threshold) {
+double pixels_changed(const Shot& a, const Shot& b, int threshold) {
   const auto count = simd::flow_kernels().count_changed;
-  return kFootageRows *
-         sum_rows(a, b, [&](auto* p, auto* q) { return count(p, q, a.width, threshold); });
+  return sum_rows(a.image, b.image, kFootageRows,
+                  [&](auto* p, auto* q, int width) { return count(p, q, width, threshold); });
 }
 
 /// Gives a shot pixels of its own, or those of `before` if they are the same.
 void keep(Shot& shot, const Shot* before = nullptr) {
-  if (shot.storage) return;
+  if (shot.storage || shot.silhouette) return;
   const ImageView& image = shot.image;
-  const auto differs = [&](auto* p, auto* q) { return !std::equal(p, p + image.width, q); };
-  if (before && sum_rows(image, before->image, differs) == 0) {
+  const auto differs = [](auto* p, auto* q, int width) { return !std::equal(p, p + width, q); };
+  if (before && sum_rows(image, before->image, 1, differs) == 0) {
     shot.storage = before->storage;
   } else {
     auto copy = std::make_shared<std::vector<std::uint8_t>>();
@@ -69,12 +69,17 @@ void keep(Shot& shot, const Shot* before = nullptr) {
 
 }  // namespace
 
-std::vector<Shot> RepeatRemover::push(const std::vector<Frame>& frames) {
+std::vector<Shot> RepeatRemover::push(const std::vector<Frame>& frames,
+                                      std::vector<std::shared_ptr<const Silhouette>> silhouettes) {
   std::vector<Shot> out;
   out.reserve(frames.size());
-  for (const Frame& frame : frames) {
-    const bool resized = frame.image.width != width_ || frame.image.height != height_;
-    take(admit(frame), resized, out);
+  silhouettes.resize(frames.size());
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    const bool resized = frames[i].image.width != width_ || frames[i].image.height != height_;
+    Shot shot = admit(frames[i]);
+    shot.silhouette = std::move(silhouettes[i]);
+    take(shot, resized, out);
+    previous_ = std::move(shot);
   }
   if (previous_) keep(*previous_);
   if (successor_) keep(*successor_);
@@ -106,7 +111,6 @@ Shot RepeatRemover::admit(const Frame& frame) {
 }
 
 void RepeatRemover::take(const Shot& shot, bool resized, std::vector<Shot>& out) {
-  const ImageView rows = sampled(shot.image);
   if (!previous_ || content_ == Content::kAllReal) {
     out.push_back(shot);
   } else if (resized || !shot.window.lies_with(previous_->window)) {
@@ -117,8 +121,8 @@ void RepeatRemover::take(const Shot& shot, bool resized, std::vector<Shot>& out)
     stir_ = jump_;
     is_held_ = false;
   } else {
-    const double change = change_between(previous_->image, rows);
-    const bool quiet = is_quiet(rows, change);
+    const double change = change_between(*previous_, shot);
+    const bool quiet = is_quiet(shot, change);
     if (successor_) end_hold(quiet && kJump * change < jump_, out);
     if (shot.time - since_ > patience() || shot.time - previous_->time > kLongestGap) {
       end_hold(false, out);
@@ -128,26 +132,24 @@ void RepeatRemover::take(const Shot& shot, bool resized, std::vector<Shot>& out)
     if (quiet) {
       stir_ = is_held_ ? (3 * stir_ + change) / 4 : change;
       if (may_repeat_ && !is_held_ && content_ == Content::kFootage) {
-        touched_up_ = pixels_changed(previous_->image, rows, kTouchUp);
+        touched_up_ = pixels_changed(*previous_, shot, kTouchUp);
       }
       is_held_ = true;
       (may_repeat_ ? hold_ : out).push_back(shot);
     } else {
-      begin_picture(shot, rows, change, out);
+      begin_picture(shot, change, out);
     }
   }
-  previous_ = {rows, shot.time, shot.window};
 }
 
-void RepeatRemover::begin_picture(const Shot& shot, const ImageView& rows, double change,
-                                  std::vector<Shot>& out) {
+void RepeatRemover::begin_picture(const Shot& shot, double change, std::vector<Shot>& out) {
   const std::int64_t held_for = shot.time - since_;
   const bool jumps =
-      change > kJump * stir_ && (content_ == Content::kMasks ||
-                                 pixels_changed(previous_->image, rows, kClear) >= kPixelsOfJump);
-  bool fits = jumps && !hold_.empty() &&
-              change_between(sampled(hold_.front().image), previous_->image) < kMostDrift * change;
-  if (fits && held_for < kSlowInterval) fits = content_ == Content::kFootage && fools_picker(rows);
+      change > kJump * stir_ &&
+      (content_ == Content::kMasks || pixels_changed(*previous_, shot, kClear) >= kPixelsOfJump);
+  bool fits =
+      jumps && !hold_.empty() && change_between(hold_.front(), *previous_) < kMostDrift * change;
+  if (fits && held_for < kSlowInterval) fits = content_ == Content::kFootage && fools_picker(shot);
   if (fits) {
     successor_ = shot;
     if (trust_ > 0) end_hold(true, out);
@@ -175,26 +177,26 @@ void RepeatRemover::end_hold(bool repeats, std::vector<Shot>& out) {
 
 /// Short holds do masks no harm, and in footage the flow's FramePicker passes over them. It needs
 /// help only where an encoder touches up one repeat after another.
-bool RepeatRemover::fools_picker(const ImageView& next) {
+bool RepeatRemover::fools_picker(const Shot& next) {
   const bool fooled = !flow::FramePicker::is_repeat(
-      touched_up_, pixels_changed(previous_->image, next, kTouchUp), double(width_) * height_);
+      touched_up_, pixels_changed(*previous_, next, kTouchUp), double(width_) * height_);
   fooled_ = std::clamp(fooled_ + (fooled ? 1 : -1), 0, 4 * kFooledOften);
   return fooled_ >= kFooledOften;
 }
 
-bool RepeatRemover::is_quiet(const ImageView& rows, double change) const {
+bool RepeatRemover::is_quiet(const Shot& shot, double change) const {
   if (content_ == Content::kMasks) {
     const auto slight = [&](double by) { return by < least_change() || kMaskJump * by < jump_; };
     // Slow motion between two cuts changes little from frame to frame, but it adds up.
     if (hold_.empty() || successor_) return slight(change);
-    const double drift = change_between(sampled(hold_.front().image), rows);
+    const double drift = change_between(hold_.front(), shot);
     return slight(change) && slight(drift);
   }
   if (change < least_change()) return true;
   // The first picture has no jump to be measured against. And after a cut or a flash, an actor's
   // ordinary motion is small too.
   return (jump_ == 0 || kJump * change < jump_) &&
-         pixels_changed(previous_->image, rows, kStrong) < kPixelsOfRepeat;
+         pixels_changed(*previous_, shot, kStrong) < kPixelsOfRepeat;
 }
 
 /// The longest hold that is still taken for repeats, and not for a stop.
@@ -204,26 +206,13 @@ std::int64_t RepeatRemover::patience() const {
   return static_cast<std::int64_t>(std::min(uneven, std::max<double>(kLongestGap, 1.5 * pace_)));
 }
 
-ImageView RepeatRemover::sampled(const ImageView& image) const {
-  const int step = content_ == Content::kMasks ? kMaskRows : kFootageRows;
-  return {image.pixels, image.width, (image.height + step - 1) / step, image.stride * step};
-}
-
-double RepeatRemover::change_between(const ImageView& a, const ImageView& b) const {
-  const simd::FlowKernels& kernels = simd::flow_kernels();
+double RepeatRemover::change_between(const Shot& a, const Shot& b) const {
   if (content_ == Content::kMasks) {
-    return kMaskRows * sum_rows(a, b, [&](auto* p, auto* q) {
-             // This is the first look at a mask, and waiting for memory would be most of its cost.
-             const auto ahead = reinterpret_cast<std::uintptr_t>(q) + kRowsAhead * b.stride;
-             for (int x = 0; x < a.width + kCacheLine; x += kCacheLine) {
-               __builtin_prefetch(reinterpret_cast<void*>(ahead + x));
-             }
-             return kernels.count_flipped(p, q, a.width);
-           });
+    return kMaskRows * count_flipped(*a.silhouette, *b.silhouette, kMaskRows);
   }
-  return kFootageRows * sum_rows(a, b, [&](auto* p, auto* q) {
-           return kernels.change_energy(p, q, a.width, kTouchUp);
-         });
+  const auto energy = simd::flow_kernels().change_energy;
+  return sum_rows(a.image, b.image, kFootageRows,
+                  [&](auto* p, auto* q, int width) { return energy(p, q, width, kTouchUp); });
 }
 
 /// A smaller change is never a new picture.

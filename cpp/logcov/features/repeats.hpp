@@ -15,13 +15,17 @@
 
 namespace logcov {
 
-/// A frame that keeps its pixels alive, unless they are still the caller's.
+class Silhouette;
+
+/// A frame that keeps its pixels alive, unless they are still the caller's. Of a mask, only the
+/// silhouette is kept.
 struct Shot {
   ImageView image;
   std::int64_t time;  ///< In microseconds.
   Window window = {};
   bool after_repeats = false;  ///< The time since the shot before is no gap: repeats filled it.
   std::shared_ptr<const std::vector<std::uint8_t>> storage = nullptr;
+  std::shared_ptr<const Silhouette> silhouette = nullptr;
 };
 
 class RepeatRemover {
@@ -32,28 +36,28 @@ class RepeatRemover {
 
   /// Returns the shots that are now known to be no repeats, with times from the first frame.
   /// Refuses times that go backwards, and a new size unless the frame is a window on an actor.
-  std::vector<Shot> push(const std::vector<Frame>& frames);
+  /// Masks come with a silhouette each.
+  std::vector<Shot> push(const std::vector<Frame>& frames,
+                         std::vector<std::shared_ptr<const Silhouette>> silhouettes = {});
   /// Returns those of the waiting shots that are no repeats.
   std::vector<Shot> close();
 
  private:
   Shot admit(const Frame& frame);
   void take(const Shot& shot, bool resized, std::vector<Shot>& out);
-  void begin_picture(const Shot& shot, const ImageView& rows, double change,
-                     std::vector<Shot>& out);
+  void begin_picture(const Shot& shot, double change, std::vector<Shot>& out);
   void end_hold(bool repeats, std::vector<Shot>& out);
-  bool fools_picker(const ImageView& next);
-  bool is_quiet(const ImageView& rows, double change) const;
+  bool fools_picker(const Shot& next);
+  bool is_quiet(const Shot& shot, double change) const;
   std::int64_t patience() const;
 
-  ImageView sampled(const ImageView& image) const;
-  double change_between(const ImageView& a, const ImageView& b) const;
+  double change_between(const Shot& a, const Shot& b) const;
   double least_change() const;
 
   Content content_;
   int width_ = 0, height_ = 0;  ///< Of the latest frame.
   std::int64_t origin_ = 0;
-  std::optional<Shot> previous_;  ///< The sampled rows of the latest frame.
+  std::optional<Shot> previous_;
 
   std::int64_t since_ = 0;  ///< When the current picture came.
   double jump_ = 0;         ///< The change that brought it, or 0 for the first.

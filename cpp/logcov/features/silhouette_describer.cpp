@@ -1,7 +1,6 @@
 #include "logcov/features/silhouette_describer.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <iterator>
 #include <limits>
 #include <utility>
@@ -19,15 +18,27 @@ constexpr int64_t kLongestGapOfVersion1 = 1'100'000;
 constexpr int kSolidSpan = 6;
 constexpr double kBeyondNoise = 0.4;
 
+/// A judgement: about a third of a millisecond of work.
+constexpr int64_t kPixelsWorthAThread = 1 << 21;
+
 int64_t nearest_tick(int64_t time) { return (time + kTick / 2) / kTick; }
 int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 
+std::vector<Silhouette::Shared> trace(const std::vector<Frame>& frames,
+                                      const Execution& execution) {
+  const ImageView& image = frames.front().image;
+  const int64_t pixels = std::max<int64_t>(1, int64_t{image.width} * image.height);
+  std::vector<Silhouette::Shared> traced(frames.size());
+  parallel_for(frames.size(), (kPixelsWorthAThread / pixels + 1) * Silhouette::kStreams, execution,
+               [&](auto i, auto end) { Silhouette::trace(&frames[i], end - i, &traced[i]); });
+  return traced;
+}
+
 /// Into how many batches to split consecutive segments. Neighbouring batches both describe the
 /// slices that they share, which favours few. Memory, Ctrl-C and idle threads favour many.
-int64_t count_batches(int64_t segments, SegmentGrid grid, const ImageView& image, int threads) {
-  constexpr int64_t kMostTicks = 256, kMostPixels = 1 << 26, kPixelsWorthAThread = 1 << 21;
+int64_t count_batches(int64_t segments, SegmentGrid grid, int64_t pixels, int threads) {
+  constexpr int64_t kMostTicks = 256, kMostPixels = 1 << 26;  // Judgements.
   if (grid.step > grid.length) return segments;
-  const int64_t pixels = int64_t{image.width} * image.height;
   const int64_t most = std::max<int64_t>(1, std::min(kMostPixels / pixels, kMostTicks) / grid.step);
   const int64_t fewest = (segments + most - 1) / most, even = round_up(fewest, threads);
   const int64_t worthwhile = segments * grid.step * pixels / kPixelsWorthAThread;
@@ -83,7 +94,7 @@ std::vector<Segment> SilhouetteDescriber::push(const std::vector<Frame>& frames,
   if (frames.empty()) return {};
   if (held_.empty()) origin_ = to_microseconds(frames.front().time);
   RepeatRemover repeats = repeats_;
-  const std::vector<Shot> shots = repeats.push(frames);
+  const std::vector<Shot> shots = repeats.push(frames, trace(frames, execution));
   std::vector<Mask> masks = joined(shots);
   const int64_t known_ticks = masks.back().time / kTick + 1;
   std::vector<Segment> segments = advance(std::move(masks), known_ticks, execution);
@@ -113,7 +124,8 @@ std::vector<SilhouetteDescriber::Mask> SilhouetteDescriber::joined(
     if (masks.size() >= 2 && (masks.end()[-2].time / kTick + 1) * kTick >= shot.time) {
       masks.pop_back();
     }
-    masks.push_back({shot.time, after_break, shot.image, nullptr});
+    masks.push_back(
+        {shot.time, after_break, int64_t{shot.image.width} * shot.image.height, shot.silhouette});
   }
   return masks;
 }
@@ -132,7 +144,7 @@ std::vector<Segment> SilhouetteDescriber::advance(std::vector<Mask> masks, int64
     // A lone mask cannot tell whether anything moves.
     if ((first == last && version_ != Version::k1) || start + grid_.length > end) continue;
     int64_t remaining = (end - grid_.length - start) / grid_.step + 1;
-    for (int64_t n = count_batches(remaining, grid_, first->image, threads); n > 0; --n) {
+    for (int64_t n = count_batches(remaining, grid_, first->pixels, threads); n > 0; --n) {
       const int64_t segments = remaining / n;
       batches.push_back({start, segments, first, last});
       start += segments * grid_.step;
@@ -151,11 +163,7 @@ std::vector<Segment> SilhouetteDescriber::advance(std::vector<Mask> masks, int64
   auto needed = masks.end() - 1;
   while (needed != masks.begin() && needed->time > start * kTick) --needed;
   if (needed != masks.begin()) --needed;  // The last mask's change is from the one before it.
-  std::vector<Mask> held(needed, masks.end());
-  for (Mask& mask : held) {
-    if (!mask.traced) mask.traced = std::make_shared<Silhouette>(mask.image);
-  }
-  held_ = std::move(held);
+  held_.assign(needed, masks.end());
   next_start_ = start;
   return segments;
 }
@@ -165,34 +173,22 @@ std::vector<Segment> SilhouetteDescriber::describe(const Batch& batch) const {
   const auto shown_at = [&](int64_t tick) {
     return std::upper_bound(batch.first + 1, batch.last + 1, tick * kTick, is_after) - 1;
   };
-  const Mask* const first = shown_at(batch.start) - (shown_at(batch.start) != batch.first);
-  std::deque<Silhouette> traced;
-  std::vector<const Silhouette*> known;
-  const auto silhouette = [&](const Mask* mask) -> const Silhouette& {
-    const std::size_t index = mask - first;
-    if (index >= known.size()) known.resize(index + 1);
-    if (!known[index]) {
-      known[index] = mask->traced ? mask->traced.get() : &traced.emplace_back(mask->image);
-    }
-    return *known[index];
-  };
-
   std::vector<TunnelSlice> slices((batch.segments - 1) * grid_.step + grid_.length);
-  const Mask* before = first;
+  const Mask* before = shown_at(batch.start);
   int64_t time = batch.start * kTick;
   for (TunnelSlice& slice : slices) {
     while (before != batch.last && before[1].time <= time) ++before;
     const Mask* after = before == batch.last || before->time >= time ? before : before + 1;
     const bool early = time - before->time <= after->time - time;
     const Mask *nearest = early ? before : after, *other = early ? after : before;
-    const Silhouette& shape = silhouette(nearest);
+    const Silhouette& shape = *nearest->silhouette;
     Eigen::Array2d shift(0, 0);
     if (centre_) {
       shift = -shape.centroid();
     } else if (after->time - before->time > kTick * 9 / 8) {
       // Repeating a mask would turn steady travel into stops and jumps.
       const double share = double(time - nearest->time) / double(other->time - nearest->time);
-      shift = travel(shape, silhouette(other), share);
+      shift = travel(shape, *other->silhouette, share);
     }
     slice = {&shape, (shift + 0.5).floor().cast<int>()};
     time += kTick;
@@ -217,8 +213,8 @@ std::vector<Segment> SilhouetteDescriber::describe(const Batch& batch) const {
     const Mask* to = shown_at(final_tick);
     to += to != batch.last && to->time < final_tick * kTick;
     if (to != batch.first && to->time - to[-1].time >= kSlowInterval) {
-      shapes.insert(shapes.begin(), &silhouette(to - 1));
-      shapes.push_back(&silhouette(to));
+      shapes.insert(shapes.begin(), to[-1].silhouette.get());
+      shapes.push_back(to->silhouette.get());
       // Half is about what a segment gets from a jump in its middle.
       segment.change = std::max(segment.change, share_changed(*shapes[0], *shapes.back()) / 2);
     }

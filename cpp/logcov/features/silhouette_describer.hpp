@@ -35,8 +35,8 @@ class SilhouetteDescriber {
   struct Mask {
     std::int64_t time;  ///< Microseconds after the first mask.
     bool after_break;
-    ImageView image;  ///< Its pixels are borrowed, and used only while `traced` is null.
-    std::shared_ptr<const Silhouette> traced;
+    std::int64_t pixels;  ///< Of its whole frame.
+    Silhouette::Shared silhouette;
   };
   /// Consecutive segments that one thread describes together, from the masks [first, last].
   struct Batch {

@@ -15,18 +15,25 @@ using std::ptrdiff_t, std::uint16_t;
 constexpr int kT = Row::kCount;
 using Moments = Eigen::Matrix<double, kT + 1, kT + 1, Eigen::RowMajor>;
 
-double& product(Moments& sums, int i, int j) { return sums(std::max(i, j), std::min(i, j)); }
+double product(const Moments& sums, int i, int j) { return sums(std::max(i, j), std::min(i, j)); }
 
-/// Adds `offset` to one feature of every pixel.
-template <int feature>
-void shift(Moments& sums, double offset) {
-  sums(feature, feature) += offset * sums(feature, Row::kOne);
-  // Row kOne comes first, so the feature's square takes its other half from the shifted sum.
-  for (int j = 0; j <= kT; ++j) product(sums, feature, j) += offset * sums(j, Row::kOne);
+/// Adds `offset` to the x and y of every pixel, on the columns' side of the rows `first` to `last`.
+void shift_columns(Moments& sums, const Eigen::Array2d& offset, int first, int last) {
+  for (int i = first; i <= last; ++i) {
+    sums(i, Row::kX) += offset.x() * sums(i, Row::kOne);
+    sums(i, Row::kY) += offset.y() * sums(i, Row::kOne);
+  }
+}
+
+/// The same, on both sides of the spatial products.
+void shift_spatial(Moments& sums, const Eigen::Array2d& offset) {
+  const Eigen::RowVector3d plain = sums.col(Row::kOne).head<3>();
+  sums.block<2, 3>(Row::kX, Row::kOne) += offset.matrix() * plain;
+  shift_columns(sums, offset, Row::kX, Row::kNW);
 }
 
 /// Equation 3.1, with the spatial features divided by the root of the pixel count.
-Segment to_segment(Moments& sums, std::int64_t start, int length) {
+Segment to_segment(const Moments& sums, std::int64_t start, int length) {
   constexpr int kOrder[] = {Row::kX,  Row::kY,     kT,           Row::kE,  Row::kW,
                             Row::kN,  Row::kS,     Row::kNE,     Row::kSW, Row::kSE,
                             Row::kNW, Row::kLater, Row::kEarlier};
@@ -106,11 +113,9 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
   const simd::SilhouetteKernels& kernels = simd::silhouette_kernels();
   const int ticks = static_cast<int>(slices.size());
   ptrdiff_t volume = 0, largest_area = 0;
-  int widest = 0;
   for (const TunnelSlice& slice : slices) {
     volume += slice.silhouette->area() + kSpanPixels;
     largest_area = std::max(largest_area, slice.silhouette->area());
-    widest = std::max(widest, slice.silhouette->size().x());
   }
 
   TimeSweep sweep(slices);
@@ -126,7 +131,8 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
   constexpr ptrdiff_t kLine = 32;
   const ptrdiff_t pitch = ((largest_area / kLine + 2) | 1) * kLine;
   std::vector<uint16_t> storage((Row::kCount + 1) * pitch + 2 * kLine);
-  std::vector<uint16_t> scratch(12 * (widest + 4 * kSpanPixels));
+  static_assert(simd::kLinePitch >= kMaxFrameSide + 4 * kSpanPixels);
+  const std::unique_ptr<uint16_t[]> scratch(new uint16_t[12 * simd::kLinePitch]);
   const auto misalignment = reinterpret_cast<std::uintptr_t>(storage.data()) / 2 % kLine;
   const simd::TunnelRows rows{storage.data() + 2 * kLine - misalignment, pitch};
   std::fill_n(rows.values, pitch, 1);
@@ -137,28 +143,29 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
   std::vector<Moments> open(most_open, Moments::Zero());
   std::vector<Segment> segments;
   segments.reserve(count);
+  Moments sums = Moments::Zero();  // Of one slice.
   for (int tick = 0; tick < ticks; ++tick) {
     const Silhouette& silhouette = *slices[tick].silhouette;
     const ptrdiff_t area = silhouette.area();
     const int largest = std::max(silhouette.size().maxCoeff(), grid.length) - 1;
     const Eigen::Array2i corner = silhouette.corner();
     kernels.measure(silhouette.spans(), sweep.step(slices[tick], earlier), corner.x(), corner.y(),
-                    silhouette.size().x(), scratch.data(), rows);
-    Moments shared = Moments::Zero();
-    shared(Row::kOne, Row::kOne) = static_cast<double>(area);
-    kernels.spatial_products(rows, area, largest, shared.data(), kT + 1);
+                    scratch.get(), rows);
+    const Eigen::Array2d offset = (corner + slices[tick].shift).cast<double>();
+    sums(Row::kOne, Row::kOne) = static_cast<double>(area);
+    kernels.spatial_products(rows, area, largest, sums.data(), kT + 1);
+    shift_spatial(sums, offset);
 
     // Only t, dT+ and dT- depend on which segment the slice is in.
     for (int k = static_cast<int>(segments.size()); k < count && k * grid.step <= tick; ++k) {
       const int before = tick - k * grid.step, after = grid.length - 1 - before;
-      Moments sums = shared;
       kernels.temporal_products(rows, area, largest, later, after, earlier, before, sums.data(),
                                 kT + 1);
-      shift<Row::kX>(sums, corner.x() + slices[tick].shift.x());
-      shift<Row::kY>(sums, corner.y() + slices[tick].shift.y());
-      shift<kT>(sums, before);
+      shift_columns(sums, offset, Row::kLater, Row::kEarlier);
       Moments& total = open[k % most_open];
-      total += sums;
+      total.topRows<kT>() += sums.topRows<kT>();
+      total.row(kT).head<kT>() += before * sums.col(Row::kOne).head<kT>().transpose();
+      total(kT, kT) += before * before * sums(Row::kOne, Row::kOne);
       if (after == 0) {
         segments.push_back(to_segment(total, k * grid.step, grid.length));
         total.setZero();

@@ -35,24 +35,6 @@ int change_energy(const std::uint8_t* a, const std::uint8_t* b, int count, int t
   return energy;
 }
 
-int count_flipped(const std::uint8_t* a, const std::uint8_t* b, int count) {
-  constexpr int kBytes = kLanes<std::uint8_t>;
-  int pairs = 0, i = 0;
-  unsigned before = 0;
-  const auto add = [&](unsigned flipped, int bits) {
-    if (flipped) pairs += __builtin_popcount(flipped & (flipped << 1 | before));
-    before = flipped >> (bits - 1);
-  };
-  const auto flipped_from = [&](int x) { return zero_bits(load(a + x)) ^ zero_bits(load(b + x)); };
-  for (; i + kBytes <= count; i += kBytes) add(flipped_from(i), kBytes);
-  if (i > 0 && i < count) {
-    add(flipped_from(count - kBytes) >> (i + kBytes - count), count - i);
-  } else {
-    for (; i < count; ++i) add((a[i] == 0) != (b[i] == 0), 1);
-  }
-  return pairs;
-}
-
 /// Calls `work(first, count)` on blocks that cover a row. All have one length, if need be by
 /// overlapping, so that no pixels are left over for a scalar loop.
 template <class Work>
@@ -210,7 +192,7 @@ void resample(const float* from, std::ptrdiff_t stride, float right, float down,
 
 }  // namespace
 
-const FlowKernels flow_kernels{count_changed, change_energy, count_flipped, widen,    blur_row,
-                               halve_row,     cell_peaks,    structure,     mismatch, resample};
+const FlowKernels flow_kernels{count_changed, change_energy, widen,    blur_row, halve_row,
+                               cell_peaks,    structure,     mismatch, resample};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -29,8 +29,6 @@ struct FlowKernels {
   int (*count_changed)(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold);
   /// The sum of the squares of what `count` pixels differ by beyond `threshold`.
   int (*change_energy)(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold);
-  /// How many of `count` pixels are zero in just one of two masks, as the pixel before them is.
-  int (*count_flipped)(const std::uint8_t* a, const std::uint8_t* b, int count);
   void (*widen)(const std::uint8_t* from, int count, float* to);
   /// One row of a 3x3 binomial blur that repeats the row's ends. `scratch` holds count + 2 values.
   void (*blur_row)(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,

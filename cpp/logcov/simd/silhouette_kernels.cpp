@@ -37,28 +37,28 @@ uint64_t last_bits(const uint8_t* row, int x, int width) {
   return foreground_bits(padded);
 }
 
-/// Reading the masks from memory is a third of the work, so it is asked for well ahead.
-bool is_blank(const uint8_t* row, int width) {
-  constexpr int kBytes = kLanes<uint8_t>;
-  constexpr std::uintptr_t kAhead = 8192;
-  if (width < kBytes) return false;
-  auto any = load(row + width - kBytes);
-  for (int x = 0; x < width - kBytes; x += kBytes) {
-    __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(row + x) + kAhead));
-    any |= load(row + x);
+void pack(Packing* masks, int count) {
+  int tallest = 0;
+  for (int i = 0; i < count; ++i) tallest = max(tallest, masks[i].height);
+  for (int y = 0; y < tallest; ++y) {
+    for (Packing* mask = masks; mask != masks + count; ++mask) {
+      if (y >= mask->height) continue;
+      const int width = mask->width, whole = width / 64;
+      const uint8_t* const row = mask->pixels + y * mask->stride;
+      uint64_t* const bits = mask->bits + y * (whole + 1);
+      uint64_t any = bits[whole] = last_bits(row, 64 * whole, width);
+      for (int k = 0; k < whole; ++k) any |= bits[k] = foreground_bits(row + 64 * k);
+      if (any) mask->rows = {min(mask->rows.top, y), y + 1};
+    }
   }
-  return zero_bits(any) == 0xffffffff >> (32 - kBytes);
 }
 
-Span* find_spans(const uint8_t* pixels, ptrdiff_t stride, int width, int y, int rows, Span* spans) {
-  for (const int end = y + rows; y < end; ++y) {
-    const uint8_t* row = pixels + y * stride;
-    if (is_blank(row, width)) continue;
+Span* find_spans(const uint64_t* bits, int pitch, int left, Rows rows, Span* spans) {
+  for (int y = rows.top; y < rows.bottom; ++y) {
     uint64_t inside = 0;
     int start = 0;
-    for (int x = 0; x <= width; x += 64) {
-      const uint64_t bits = x + 64 <= width ? foreground_bits(row + x) : last_bits(row, x, width);
-      for (uint64_t edges = bits ^ (bits << 1 | inside); edges; edges &= edges - 1) {
+    for (int x = left; x < left + 64 * pitch; x += 64, ++bits) {
+      for (uint64_t edges = *bits ^ (*bits << 1 | inside); edges; edges &= edges - 1) {
         const int edge = x + __builtin_ctzll(edges);
         if ((inside ^= 1)) {
           start = edge;
@@ -97,53 +97,55 @@ void erase(Spans spans, Canvas canvas) {
 }
 
 /// The runs from a span's pixels towards their three neighbours in the row above (dy = -1) or
-/// below: each is one longer than its neighbour's. `lines` holds these runs for the last two rows.
+/// below: each is one longer than its neighbour's. `canvas` points into that row, and `lines` holds
+/// these runs for the last two rows.
 template <int dy>
-inline void extend_runs(const uint16_t* canvas, ptrdiff_t stride, int y, uint16_t* lines,
-                        ptrdiff_t line_pitch, uint16_t* packed, ptrdiff_t pitch) {
+inline void extend_runs(const uint16_t* canvas, int y, uint16_t* lines, uint16_t* packed,
+                        ptrdiff_t pitch) {
   constexpr Row kTowards[] = {dy < 0 ? Row::kNW : Row::kSW, dy < 0 ? Row::kN : Row::kS,
                               dy < 0 ? Row::kNE : Row::kSE};
-  const uint16_t* previous = lines + (~y & 1) * 3 * line_pitch;
-  uint16_t* current = lines + (y & 1) * 3 * line_pitch;
+  const uint16_t* previous = lines + (~y & 1) * kLinePitch;
+  uint16_t* current = lines + (y & 1) * kLinePitch;
   for (int i = 0; i < kSpanPixels; i += kWords) {
     Words runs[3];
     for (int k = 0; k < 3; ++k) {
-      const Words outside = Words(load(canvas + dy * stride + k - 1 + i) == 0);
-      runs[k] = (load(previous + k * line_pitch + k - 1 + i) + 1) & ~outside;
+      const Words outside = Words(load(canvas + k - 1 + i) == 0);
+      runs[k] = (load(previous + 2 * k * kLinePitch + k - 1 + i) + 1) & ~outside;
     }
-    for (int k = 0; k < 3; ++k) {
-      store(current + k * line_pitch + i, runs[k]);
-      store(packed + kTowards[k] * pitch + i, runs[k]);
-    }
+    for (int k = 0; k < 3; ++k) store(current + 2 * k * kLinePitch + i, runs[k]);
+    for (int k = 0; k < 3; ++k) store(packed + kTowards[k] * pitch + i, runs[k]);
   }
 }
 
-void measure(Spans spans, Canvas canvas, int left, int top, int width, uint16_t* scratch,
-             TunnelRows rows) {
-  const ptrdiff_t pitch = rows.pitch, line_pitch = width + 4 * kSpanPixels;
-  uint16_t* const down_lines = scratch + 2 * kSpanPixels;
-  uint16_t* const up_lines = down_lines + 6 * line_pitch;
-  uint16_t *head = rows.values, *tail = rows.values + spans.pixels;
-  // A row waits for the one before it, so a sweep down and a sweep up share the loop.
-  for (const Span *down = spans.first, *up = spans.last; down != spans.last; ++down) {
-    const Span span = *down;
+void measure(Spans spans, Canvas canvas, int left, int top, uint16_t* scratch, TunnelRows rows) {
+  const ptrdiff_t pitch = rows.pitch;
+  uint16_t* head = rows.values;
+  for (const Span* span = spans.first; span != spans.last; ++span) {
+    const Words x = words(span->x) - words(left), y = words(span->y) - words(top);
+    const Words east = words(span->rest) - 1, west = words(span->west);
+    const int pixels = length(*span);
     for (int i = 0; i < kSpanPixels; i += kWords) {
       const Words ramp = load(kRamp + i);
-      store(head + Row::kX * pitch + i, words(span.x - left) + ramp);
-      store(head + Row::kY * pitch + i, words(span.y - top));
-      store(head + Row::kE * pitch + i, words(span.rest - 1) - ramp);
-      store(head + Row::kW * pitch + i, words(span.west) + ramp);
+      store(head + Row::kX * pitch + i, x + ramp);
+      store(head + Row::kY * pitch + i, y);
+      store(head + Row::kE * pitch + i, east - ramp);
+      store(head + Row::kW * pitch + i, west + ramp);
     }
-    extend_runs<-1>(at(canvas, span), canvas.stride, span.y, down_lines + (span.x - left),
-                    line_pitch, head, pitch);
-    head += length(span);
+    head += pixels;
+  }
 
+  uint16_t *const lines = scratch + 2 * kSpanPixels, *tail = head;
+  head = rows.values;
+  // A row waits for the one before it, so a sweep down and a sweep up share the loop.
+  for (const Span *down = spans.first, *up = spans.last; down != spans.last; ++down) {
+    const int ahead = length(*down), behind = length(*--up);
+    extend_runs<-1>(at(canvas, *down) - canvas.stride, down->y, lines + down->x, head, pitch);
+    head += ahead;
     // The sweep up runs backwards, so its vectors end where the span ends and spill to the west.
-    const Span back = *--up;
-    const int spill = kSpanPixels - length(back);
-    extend_runs<1>(at(canvas, back) - spill, canvas.stride, back.y,
-                   up_lines + (back.x - left - spill), line_pitch, tail - kSpanPixels, pitch);
-    tail -= length(back);
+    const int spill = kSpanPixels - behind;
+    extend_runs<1>(at(canvas, *up) + canvas.stride - spill, up->y,
+                   lines + 6 * kLinePitch + up->x - spill, tail - kSpanPixels, pitch);
+    tail -= behind;
   }
   for (int row = Row::kX; row <= Row::kNW; ++row) {
     for (int i = 0; i < kSpanPixels; i += kWords) store(head + row * pitch + i, Words{});
@@ -156,18 +158,38 @@ ptrdiff_t block_pixels(int largest) {
   return min<uint64_t>(safe, 1280) / kSpanPixels * kSpanPixels;
 }
 
-/// Adds the products of each row from `row` to `last` with itself and the rows before it.
+/// A direction, and the one opposite to it.
+struct Axis {
+  Row forward, backward;
+  int dx, dy;
+};
+constexpr Axis kAxes[] = {{Row::kE, Row::kW, 1, 0},
+                          {Row::kN, Row::kS, 0, -1},
+                          {Row::kNE, Row::kSW, 1, -1},
+                          {Row::kSE, Row::kNW, 1, 1}};
+
+constexpr bool is_backward(int row) {
+  for (const Axis& axis : kAxes) {
+    if (axis.backward == row) return true;
+  }
+  return false;
+}
+
+/// Adds the products of each row from `row` to `last` with itself and the rows before it, but for
+/// those that `spatial_products` derives.
 template <int row, int last>
 inline void add_products(const uint16_t* values, ptrdiff_t pitch, ptrdiff_t pixels, double* sums,
                          int sums_pitch) {
+  constexpr int kBegin = is_backward(row) ? Row::kE : 0, kEnd = row + (is_backward(row) ? -1 : 1);
   WordProducts totals[row + 1] = {};
   for (ptrdiff_t i = 0; i < pixels; i += kWords) {
     const Words own = load(values + row * pitch + i);
 #pragma GCC unroll 16
-    for (int j = 0; j <= row; ++j) totals[j] += multiply_words(own, load(values + j * pitch + i));
+    for (int j = kBegin; j < kEnd; ++j)
+      totals[j] += multiply_words(own, load(values + j * pitch + i));
   }
 #pragma GCC unroll 16
-  for (int j = 0; j <= row; ++j) sums[row * sums_pitch + j] += sum_products(totals[j]);
+  for (int j = kBegin; j < kEnd; ++j) sums[row * sums_pitch + j] += sum_products(totals[j]);
   if constexpr (row < last) add_products<row + 1, last>(values, pitch, pixels, sums, sums_pitch);
 }
 
@@ -178,6 +200,23 @@ void set_products(TunnelRows rows, ptrdiff_t pixels, int largest, double* sums, 
   for (ptrdiff_t i = 0; i < pixels; i += block) {
     add_products<first, last>(rows.values + i, rows.pitch, min(block, pixels - i), sums,
                               sums_pitch);
+  }
+}
+
+/// Along each run of pixels, the backward counts are the forward ones in reverse. So five products
+/// of each backward row follow from the sums of 0, 1, 2 ... and of their squares.
+void spatial_products(TunnelRows rows, ptrdiff_t pixels, int largest, double* sums,
+                      int sums_pitch) {
+  set_products<Row::kX, Row::kNW>(rows, pixels, largest, sums, sums_pitch);
+  for (const auto& [f, b, dx, dy] : kAxes) {
+    const double* forward = sums + f * sums_pitch;
+    double* backward = sums + b * sums_pitch;
+    const double sum = forward[Row::kOne], squares = forward[f];
+    backward[Row::kOne] = sum;
+    backward[b] = squares;
+    backward[f] = (squares - sum) / 2;
+    backward[Row::kX] = forward[Row::kX] + dx * (squares + sum) / 2;
+    backward[Row::kY] = forward[Row::kY] + dy * (squares + sum) / 2;
   }
 }
 
@@ -198,6 +237,6 @@ void temporal_products(TunnelRows rows, ptrdiff_t pixels, int largest, const uin
 }  // namespace
 
 const SilhouetteKernels silhouette_kernels = {
-    find_spans, carry, erase, measure, set_products<Row::kX, Row::kNW>, temporal_products};
+    pack, find_spans, carry, erase, measure, spatial_products, temporal_products};
 
 }  // namespace logcov::simd::LOGCOV_ISA

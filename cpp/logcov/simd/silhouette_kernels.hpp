@@ -26,6 +26,24 @@ struct Spans {
   std::ptrdiff_t pixels;
 };
 
+/// The rows from `top` up to, but without, `bottom`.
+struct Rows {
+  int top, bottom;
+};
+
+/// A mask on its way to becoming a bit for each pixel, in rows of width / 64 + 1 words.
+struct Packing {
+  const std::uint8_t* pixels;
+  std::ptrdiff_t stride;
+  int width, height;
+  std::uint64_t* bits;
+  Rows rows = {height, 0};  ///< Those from the first foreground to the last.
+};
+
+/// Holds the widest row and its spills. Being fixed, it takes no register; being an odd number of
+/// cache lines, it keeps the lines out of each other's cache sets.
+constexpr std::ptrdiff_t kLinePitch = 16384 + 10 * kSpanPixels;
+
 /// An image with background all round it. Pixel (x, y) is `values[origin + y * stride + x]`.
 struct Canvas {
   std::uint16_t* values;
@@ -41,16 +59,18 @@ struct TunnelRows {
 };
 
 struct SilhouetteKernels {
-  /// Writes the spans of `rows` rows from row `y`, at most (width + 1) / 2 a row. Returns the end.
-  Span* (*find_spans)(const std::uint8_t* pixels, std::ptrdiff_t stride, int width, int y, int rows,
-                      Span* spans);
+  /// Reads the masks side by side.
+  void (*pack)(Packing* masks, int count);
+  /// Writes the spans of rows of bits, which start at the column `left` and end in background.
+  /// Returns the end.
+  Span* (*find_spans)(const std::uint64_t* bits, int pitch, int left, Rows rows, Span* spans);
   /// One step through time. Packs the spans' values on `from`, and paints them, plus one, on the
   /// blank canvas `to`.
   void (*carry)(Spans spans, Canvas from, Canvas to, std::uint16_t* packed);
   void (*erase)(Spans spans, Canvas canvas);
   /// Fills the rows kX to kNW, with x and y counted from (left, top). The canvas is non-zero
-  /// on the spans alone. `scratch` holds 12 * (width + 4 * kSpanPixels) values.
-  void (*measure)(Spans spans, Canvas canvas, int left, int top, int width, std::uint16_t* scratch,
+  /// on the spans alone. `scratch` holds 12 * kLinePitch values.
+  void (*measure)(Spans spans, Canvas canvas, int left, int top, std::uint16_t* scratch,
                   TunnelRows rows);
   /// Sets `sums[i * sums_pitch + j]` to the product of the rows i and j, for i from kX to kNW and j
   /// <= i. No value exceeds `largest`.

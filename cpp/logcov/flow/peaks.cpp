@@ -27,6 +27,7 @@ Peaks::Peaks(const Plane& from, const Plane& to, float least, const Plane* raw) 
   cells_ = columns * rows;
   std::vector<float> peaks(columns + simd::kPatch), limits(raw ? peaks.size() : 0);
   std::vector<Peak> found(columns);
+  kept_.reserve(cells_);
   for (int j = 0; j < rows; ++j) {
     const auto measure = [&](const Plane& other, std::vector<float>& out) {
       return cell_peaks(from.at(0, kCell * j), other.at(0, kCell * j), from.stride(), columns,
@@ -72,6 +73,7 @@ float Peaks::adaptive_threshold() const {
 
 std::vector<Place> Peaks::cells_above(float threshold) const {
   std::vector<Place> cells;
+  cells.reserve(kept_.size());
   for (const auto& [cell, change] : kept_) {
     if (change > threshold) cells.push_back(cell);
   }

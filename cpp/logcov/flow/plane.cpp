@@ -74,6 +74,7 @@ Plane Plane::overlaid(const Plane& other, int x, int y) const {
 
 Pyramid make_pyramid(Plane base) {
   Pyramid levels;
+  levels.reserve(5);  // Those of a frame at the working size.
   levels.push_back(std::move(base));
   while (std::min(levels.back().width(), levels.back().height()) >= 3 * simd::kPatch) {
     levels.push_back(levels.back().halved());

@@ -52,6 +52,8 @@ void shrink(const ImageView& image, int channels, int factor, bool limited, std:
   for (int y = 0; y < height; ++y, row += count) {
     if (factor == 1) {
       std::copy_n(image.row(y), count, row);
+    } else if (channels == 1 && (factor == 2 || factor == 4)) {
+      kernels.average_even_boxes(image.row(y * factor), image.stride, factor, width, row);
     } else {
       kernels.sum_columns(image.row(y * factor), image.stride, factor, count * factor, sums.data());
       kernels.average_boxes(sums.data(), factor, channels, width, row);

@@ -9,14 +9,32 @@ using std::uint16_t;
 using std::uint32_t;
 using std::uint8_t;
 
+constexpr int kCacheLine = 64;
+
+/// Asks memory for bytes that will be read soon. They need not exist.
+inline void fetch(const uint8_t* bytes, std::ptrdiff_t offset) {
+  __builtin_prefetch(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(bytes) + offset));
+}
+
 template <int Rows, bool Accumulate>
-void add_rows(const uint8_t* __restrict top, std::ptrdiff_t stride, int count,
-              uint16_t* __restrict sums) {
+inline void add_block(const uint8_t* __restrict top, std::ptrdiff_t stride, int count,
+                      uint16_t* __restrict sums) {
   for (int x = 0; x < count; ++x) {
     uint16_t total = Accumulate ? sums[x] : 0;
     for (int y = 0; y < Rows; ++y) total += top[y * stride + x];
     sums[x] = total;
   }
+}
+
+/// The processor does not foresee the next rows, and waiting for them would be most of the cost.
+template <int Rows, bool Accumulate>
+void add_rows(const uint8_t* top, std::ptrdiff_t stride, int count, uint16_t* sums) {
+  int x = 0;
+  for (; x + kCacheLine <= count; x += kCacheLine) {
+    for (int y = 0; y < Rows; ++y) fetch(top, (Rows + y) * stride + x);
+    add_block<Rows, Accumulate>(top + x, stride, kCacheLine, sums + x);
+  }
+  add_block<Rows, Accumulate>(top + x, stride, count - x, sums + x);
 }
 
 template <int... Rows>
@@ -71,6 +89,46 @@ void average_boxes(const uint16_t* sums, int factor, int channels, int width, ui
   (channels == 1 ? kGrey : kColour)[factor - 1](sums, width, means);
 }
 
+/// Takes the pixels two at a time, as 16-bit words, which need no widening.
+template <int Factor>
+inline void average_pairs(const uint8_t* __restrict top, std::ptrdiff_t stride, int width,
+                          uint8_t* __restrict means) {
+  constexpr int kPairs = Factor / 2;
+  uint16_t sums[kCacheLine * kPairs];
+  for (int x = 0; x < width * kPairs; ++x) {
+    uint16_t both = 0, high = 0;
+    for (int y = 0; y < Factor; ++y) {
+      uint16_t pair;
+      __builtin_memcpy(&pair, top + y * stride + 2 * x, 2);
+      both += pair;
+      high += pair >> 8;
+    }
+    sums[x] = both - 255 * high;
+  }
+  for (int x = 0; x < width; ++x) {
+    uint16_t total = Factor * Factor / 2;
+    for (int i = 0; i < kPairs; ++i) total += sums[x * kPairs + i];
+    means[x] = static_cast<uint8_t>(total / (Factor * Factor));
+  }
+}
+
+template <int Factor>
+void average_even_row(const uint8_t* top, std::ptrdiff_t stride, int width, uint8_t* means) {
+  int x = 0;
+  for (; x + kCacheLine <= width; x += kCacheLine) {
+    for (int i = 0; i < Factor * Factor; ++i) {
+      fetch(top, (Factor + i % Factor) * stride + x * Factor + i / Factor * kCacheLine);
+    }
+    average_pairs<Factor>(top + x * Factor, stride, kCacheLine, means + x);
+  }
+  average_pairs<Factor>(top + x * Factor, stride, width - x, means + x);
+}
+
+void average_even_boxes(const uint8_t* top, std::ptrdiff_t stride, int factor, int width,
+                        uint8_t* means) {
+  (factor == 2 ? average_even_row<2> : average_even_row<4>)(top, stride, width, means);
+}
+
 void expand_range(uint8_t* levels, int count) {
   for (int x = 0; x < count; ++x) {
     const uint8_t floored = levels[x] < 16 ? 16 : levels[x];
@@ -91,6 +149,7 @@ void luma(const uint8_t* __restrict rgb, int count, uint8_t* __restrict grey) {
 // Up to a factor of 16, the sum of a box fits in 16 bits.
 const ImageKernels image_kernels{
     sum_columns<1, 2, 3, 4, 5, 6, 7, 8>,
-    average_boxes<1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16>, expand_range, luma};
+    average_boxes<1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16>, average_even_boxes,
+    expand_range, luma};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -16,6 +16,9 @@ struct ImageKernels {
   /// Turns the column sums of `factor` rows into `width` rounded box means for each channel.
   void (*average_boxes)(const std::uint16_t* sums, int factor, int channels, int width,
                         std::uint8_t* means);
+  /// Both steps at once, for one channel and a factor of 2 or 4.
+  void (*average_even_boxes)(const std::uint8_t* top, std::ptrdiff_t stride, int factor, int width,
+                             std::uint8_t* means);
   /// Maps 16..235 to 0..255.
   void (*expand_range)(std::uint8_t* levels, int count);
   void (*luma)(const std::uint8_t* rgb, int count, std::uint8_t* grey);

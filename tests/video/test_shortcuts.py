@@ -66,19 +66,22 @@ def test_threads_skip_the_same_frames_after_a_seek(tmp_path, options):
     assert seen(clip, threads=3) == (every_so_often(frames), *rest)
 
 
-def test_half_of_the_frames_are_never_decoded(tmp_path):
-    with opened(Clip(fast(tmp_path / "fast.mp4"))) as reader:
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts"])
+def test_half_of_the_frames_are_never_decoded(tmp_path, suffix):
+    with opened(Clip(fast(tmp_path / f"fast.{suffix}"))) as reader:
         skipped = [isinstance(frame, Skipped) for _, frame in reader.frames(0, thinned=True)]
     assert len(skipped) == 75
     assert sum(skipped) > 28
 
 
-def test_damage_among_skipped_frames_is_noticed(tmp_path, monkeypatch):
-    path = fast(tmp_path / "fast.mp4")
+@pytest.mark.parametrize("intact", [0, 5])  # nothing, or the length and the kind
+@pytest.mark.parametrize("options", [{}, {"bf": "0"}])
+def test_damage_among_skipped_frames_is_noticed(tmp_path, monkeypatch, intact, options):
+    path = fast(tmp_path / "fast.mp4", options=options)
     with av.open(path) as container:
         spoilt = list(container.demux(video=0))[29]  # a P-frame
     data = bytearray(path.read_bytes())
-    data[spoilt.pos : spoilt.pos + spoilt.size] = b"\xff" * spoilt.size
+    data[spoilt.pos + intact : spoilt.pos + spoilt.size] = b"\x01" * (spoilt.size - intact)
     path.write_bytes(data)
     frames, (gap,), _, end = seen(Clip(path))
     monkeypatch.setattr(FileClock, "foresight", lambda self: None)

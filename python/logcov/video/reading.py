@@ -1,37 +1,25 @@
-"""The one decoding loop: an open source to blocks of frames, for any stretches and regions."""
+"""A source to blocks of frames, for any stretches and regions."""
 
 import heapq
 import math
-from collections import deque
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 from threading import Event
-from typing import TypeAlias
 
 import numpy as np
 
 from logcov.base.clip import Clip, Crop, as_clip, as_crop
-from logcov.base.errors import LogcovError
-from logcov.base.threads import give_up_if, thread_count
+from logcov.base.threads import thread_count
 from logcov.video.arrays import ArrayReader, load_array
-from logcov.video.blocks import Gap, Gatherer, Lender, Lens
+from logcov.video.blocks import Gatherer, Lender, Lens
 from logcov.video.files.folders import load_picture
-from logcov.video.files.videos import VideoReader
-from logcov.video.frames import SAME_TIME, Frames, Loss, Mode, Picture, Pictures, Pixels, Reader
+from logcov.video.frames import Frames, Mode, Picture, Pixels, Reader
 from logcov.video.geometry import displayed_size
+from logcov.video.loop import Blocks, check_start, hand_out, read_ahead
 from logcov.video.packets.damage import DamagedVideoError
 from logcov.video.preparing import Preparer
 from logcov.video.sources import local_path, naming, opened
-from logcov.video.thinning import Skipped
-
-Blocks: TypeAlias = Generator[tuple[int, Frames | Gap]]
-
-_BLOCKS_AHEAD = 3  # a judgement
-_SKIPPED_GAP = 30.0
-"""Seconds between stretches beyond which seeking beats decoding. A judgement: key frames are
-seldom more than ten seconds apart."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +92,7 @@ def read_stretches(
         if i not in lent:
             stretches.append(Gatherer(i, clip, lenses[i], preparers[keys[i]]))
     blocks = hand_out(reader, stretches, stop := Event())
-    yield from _ahead(blocks, stop) if ahead else blocks
+    yield from read_ahead(blocks, stop) if ahead else blocks
 
 
 def read_picture(
@@ -126,7 +114,7 @@ def _borrowed(
     reader: ArrayReader, clip: Clip, mode: Mode, part: tuple[slice, ...]
 ) -> Iterator[Frames]:
     """An array that needs no preparing reaches the core without a copy."""
-    _check_start(clip.start or 0.0, reader.end)
+    check_start(clip.start or 0.0, reader.end)
     return reader.borrow(mode, clip.start or 0.0, clip.end or math.inf, part)
 
 
@@ -144,80 +132,3 @@ def _lenders(
     if not spans or not whole.lend(first):
         return []
     return [Lender(regions, clips[min(regions)], whole) for regions in spans.values()]
-
-
-def hand_out(reader: Pictures, stretches: list[Gatherer], stop: Event) -> Blocks:
-    """Hand each frame to the stretches that hold it. Each region of it is prepared once."""
-    waiting = sorted(stretches, key=lambda stretch: -stretch.start)
-    thinned = all(each.pace and each.start == waiting[0].start for each in waiting)
-    active: list[Gatherer] = []
-    time = 0.0
-    try:
-        while waiting:
-            sought, lost = waiting[-1], None
-            for time, picture in _to_the_end(reader, sought.start, thinned):
-                give_up_if(stop)
-                now, ended = time + SAME_TIME, False
-                prepared: dict[Preparer, Pixels] = {}
-                seen = picture is not None and not isinstance(picture, Loss)
-                while waiting and waiting[-1].start <= (now if picture else time - SAME_TIME):
-                    active.append(waiting.pop())
-                for stretch in active:
-                    if lost:
-                        yield from stretch.gap(*lost, time)
-                    if not seen or now >= stretch.end:
-                        ended = True
-                        yield from stretch.flush(time)
-                    elif isinstance(picture, Picture) and (
-                        stretch.pace is None or stretch.pace.takes(time)
-                    ):
-                        if stretch.full:
-                            yield from stretch.flush(time)
-                        stretch.add(time, picture, prepared)
-                    else:
-                        stretch.passed += 1
-                lost = (picture.cause, time) if isinstance(picture, Loss) else None
-                if ended:
-                    active = [stretch for stretch in active if now < stretch.end]
-                if not active and (not waiting or _worth_seeking(reader, waiting[-1], sought, now)):
-                    break
-            else:
-                for stretch in waiting:
-                    _check_start(stretch.start, reader.end)
-    except DamagedVideoError:
-        for stretch in active:
-            yield from stretch.flush(time + SAME_TIME)
-        raise
-
-
-def _to_the_end(
-    reader: Pictures, start: float, thinned: bool
-) -> Iterator[tuple[float, Picture | Loss | Skipped | None]]:
-    if thinned and isinstance(reader, VideoReader):
-        yield from reader.frames(start, thinned)
-    else:
-        yield from reader.pictures(start)
-    yield reader.end, None
-
-
-def _ahead(blocks: Blocks, stop: Event) -> Blocks:
-    """Make the blocks on another thread, so that reading goes on while they are described."""
-    with ThreadPoolExecutor(1) as pool:
-        try:
-            coming = deque(pool.submit(next, blocks, None) for _ in range(_BLOCKS_AHEAD))
-            while block := coming.popleft().result():
-                coming.append(pool.submit(next, blocks, None))
-                yield block
-        finally:
-            stop.set()
-
-
-def _worth_seeking(reader: Pictures, following: Gatherer, sought: Gatherer, now: float) -> bool:
-    return reader.seekable and following is not sought and following.start > now + _SKIPPED_GAP
-
-
-def _check_start(start: float, source_end: float) -> None:
-    if start > source_end - SAME_TIME:
-        raise LogcovError(
-            f"the stretch starts at {start:g} s, but the source ends at {source_end:g} s"
-        )

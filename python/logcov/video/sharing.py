@@ -19,10 +19,10 @@ from logcov.video.blocks import Gatherer, Lens
 from logcov.video.files.videos import VideoReader
 from logcov.video.frames import SAME_TIME, Loss, Mode, Picture, Pixels, Reader
 from logcov.video.levels import stored_values
+from logcov.video.loop import Blocks, hand_out
 from logcov.video.packets.damage import DamagedVideoError
 from logcov.video.packets.decoding import Decoding
 from logcov.video.preparing import Preparer
-from logcov.video.reading import Blocks, hand_out
 
 RUN_FRAMES = 250
 """x264's longest distance between key frames, by default. Shrunk, they take at most 28 MB."""

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect
-from heapq import heappop, heappush
 from typing import NamedTuple
 
 from logcov.video.frames import SAME_TIME
@@ -36,7 +35,7 @@ class Foresight:
     """Tells from the packets' stamps, in the order of decoding, which frames `pace` will not take.
 
     A frame to which no other refers comes after all those that are shown before it, so for such a
-    frame the answer is right. The others are decoded whatever the answer is.
+    frame the answer is right. The others must be decoded whatever the answer is.
     """
 
     def __init__(self, closest: float) -> None:
@@ -46,10 +45,9 @@ class Foresight:
         self._closest = closest
         self._past = -math.inf  # the latest stamp to have left `_recent`, or inf after an odd one
         self._recent: list[int] = []
-        self._spared: list[int] = []
 
     def spares(self, stamp: int | None) -> bool:
-        """Take the next packet's stamp, and return whether its frame need not be decoded."""
+        """Take the next packet's stamp, and return whether its frame will be passed over."""
         recent, place = self._recent, bisect(self._recent, stamp or 0)
         near = recent[max(place - 1, 0) : place + 1]
         if stamp is None or stamp < self._past or any(abs(stamp - x) < self._closest for x in near):
@@ -61,15 +59,4 @@ class Foresight:
         if self.pace is None:
             return False
         self.pace.takes(self._past)
-        if stamp in filter(Pace(self.pace.due, self.pace.interval).takes, recent):
-            return False
-        heappush(self._spared, stamp)
-        return True
-
-    def skipped_before(self, stamp: float) -> list[Skipped]:
-        """Take the stamp of the next frame out of the decoder, and return those that never came."""
-        skipped = []
-        while self._spared and self._spared[0] <= stamp:
-            if (spared := heappop(self._spared)) < stamp:
-                skipped.append(Skipped(spared))
-        return skipped
+        return stamp not in filter(Pace(self.pace.due, self.pace.interval).takes, recent)

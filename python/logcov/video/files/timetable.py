@@ -82,10 +82,7 @@ class FileClock(Clock):
         return self._even is None and not close
 
     def foresight(self) -> Foresight | None:
-        """Return one for the next packets, if they are of fast H.264 whose stamps are its times.
-
-        In HEVC, a frame that is marked as no reference may yet be one for a higher layer.
-        """
+        """Return one for the next packets, if they are of fast H.264 whose stamps are its times."""
         fast = self.fps * SHORTEST_INTERVAL > 1 and self._stream.codec_context.name == "h264"
         return Foresight(self._close) if fast and self._may_burst else None
 

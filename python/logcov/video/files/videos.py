@@ -1,11 +1,10 @@
 """Video files, decoded a frame at a time."""
 
-import math
 import re
-from array import array
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, suppress
-from functools import lru_cache, partial
+from contextlib import ExitStack, closing
+from functools import partial
+from heapq import heappop, heappush
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import TypeAlias, TypeVar, cast
@@ -15,10 +14,10 @@ import numpy as np
 from av import FFmpegError, VideoFrame
 
 from logcov.video.files.apertures import margins_of
-from logcov.video.files.spacing import Values, places
+from logcov.video.files.spacing import Values
+from logcov.video.files.stamps import read_stamps
 from logcov.video.files.timetable import FileClock
 from logcov.video.frames import SAME_TIME, Loss, Picture
-from logcov.video.packets.clock import RESTART_SECONDS
 from logcov.video.packets.damage import (
     DamagedVideoError,
     Fault,
@@ -28,7 +27,8 @@ from logcov.video.packets.damage import (
 )
 from logcov.video.packets.decoding import Decoding, open_file, picture_of, video_stream
 from logcov.video.packets.recovery import Decoder
-from logcov.video.thinning import Skipped
+from logcov.video.packets.references import is_disposable
+from logcov.video.thinning import SHORTEST_INTERVAL, Skipped
 
 Item: TypeAlias = VideoFrame | Skipped | Loss | Fault
 Thing = TypeVar("Thing")
@@ -57,7 +57,7 @@ class VideoReader:
         """Yield the pictures. If `thinned`, any that a Pace from `start` leaves may be Skipped."""
         found = self._go_to(start)
         clock, manner = self._clock, self.first[1:]
-        if thinned and self._foresight:
+        if thinned and self._foresight and not self._in_fields():
             self._foresight.pace = clock.pace(start - SAME_TIME)
         last, loss, began = self._first_frame, None, bool(found)
         if found:
@@ -130,12 +130,17 @@ class VideoReader:
     def own_fps(self) -> float | None:
         return self._clock.own_fps
 
+    def _in_fields(self) -> bool:
+        """Whether a packet may be half of a frame, so that the video only seems to be fast."""
+        stated = self._stream.codec_context.framerate
+        return self._first_frame.interlaced_frame or 0 < (stated or 0) < 1 / SHORTEST_INTERVAL
+
     def _open(self) -> None:
         with ExitStack() as resources:
             self._file = resources.enter_context(self.path.open("rb"))
             self._container = resources.enter_context(open_file(self.path))
             self._stream = video_stream(self._container, self.decoding)
-            stamps = partial(_stamps, self.path, self.path.stat().st_mtime_ns)
+            stamps = partial(read_stamps, self.path, self.path.stat().st_mtime_ns)
             self._clock = FileClock(self._stream, self._fps, stamps)
             self._first_key: int | None = None
             self._highest = 0
@@ -160,25 +165,24 @@ class VideoReader:
         """Yield what follows the container's position. A Fault comes last, if the file is cut."""
         decoder, faults = Decoder(self._stream), list[Fault]()
         self._foresight = foresight = self._clock.foresight()
-        self._owed, wanted = False, None  # whether the latest wanted frame has yet to come
-        context, spare = self._stream.codec_context, False
+        self._owed, wanted = False, None  # whether the latest packet's frame has yet to come
+        context, skipped = self._stream.codec_context, list[Skipped]()
         most = 4 * _RUN_PIXELS // max(context.width * context.height, 1)
         for packet in chain(_in_runs(self._packets(faults), most), [None]):
             if packet is not None:
-                self._packet, stamp = packet, packet.pts
-                self._highest = max(self._highest, stamp or 0)
-                spare = foresight is not None and not packet.is_discard and foresight.spares(stamp)
-                if not spare:
-                    self._owed, wanted = True, stamp
-            for item in decoder.decode(packet, spare):
+                self._packet, self._highest = packet, max(self._highest, packet.pts or 0)
+                spare = foresight and not packet.is_discard and foresight.spares(packet.pts)
+                if spare and is_disposable(packet, context.extradata):
+                    heappush(skipped, Skipped(packet.pts or 0))
+                    continue
+                self._owed, wanted = True, packet.pts
+            for item in decoder.decode(packet):
                 if isinstance(item, VideoFrame):
                     self._owed = self._owed and item.pts != wanted
-                    if foresight and item.pts is not None:
-                        yield from foresight.skipped_before(item.pts)
+                    while skipped and skipped[0].pts < (item.pts or 0):
+                        yield heappop(skipped)
                 yield item
-        if foresight and not (self._owed or faults):
-            yield from foresight.skipped_before(math.inf)
-        yield from faults
+        yield from faults or ([] if self._owed else sorted(skipped))
 
     def _packets(self, faults: list[Fault]) -> Iterator[VideoPacket]:
         try:
@@ -227,27 +231,3 @@ def _in_runs(items: Iterator[Thing], most: int) -> Iterator[Thing]:
     while run := list(islice(items, size)):
         yield from run
         size = max(1, min(2 * size, most, _LONGEST_RUN))
-
-
-@lru_cache(maxsize=8)
-def _stamps(path: Path, version: int, count: int | None) -> Values:
-    """Return the stamps of a file's first packets, or of all, with stand-ins for those it lost."""
-    found, whole = array("d"), True
-    with path.open("rb") as file, open_file(path) as container, suppress(Fault):
-        stream, shift, previous = video_stream(container, Decoding()), 0, None
-        tick = float(stream.time_base or 1)
-        for packet in islice(checked_packets(file, stream), count):
-            whole = whole and packet.pts is not None and not packet.is_corrupt
-            if packet.pts is not None and not packet.is_discard:
-                if packet.dts is not None:
-                    if previous is not None and (previous - packet.dts) * tick > RESTART_SECONDS:
-                        shift += previous + (packet.duration or 1) - packet.dts  # files joined
-                    previous = packet.dts
-                found.append(packet.pts + shift)
-    stamps = np.sort(found)
-    if whole or len(stamps) < 2:
-        return stamps
-    known = places(stamps)
-    if known[-1] > 2 * len(known):  # one wild stamp must not fill the memory
-        return stamps
-    return np.asarray(np.interp(np.arange(known[-1] + 1), known, stamps))

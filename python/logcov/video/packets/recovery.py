@@ -35,14 +35,9 @@ class Decoder:
         self._waiting: list[VideoFrame] = []  # B-frames are only as good as the frame after them
         self._fresh, self._lost, self._joining = True, False, False
         self._wary = False  # of frames that are not key frames
-        self._spare = self._context.skip_frame == "NONREF"
 
-    def decode(
-        self, packet: "VideoPacket | None", spare: bool = False
-    ) -> Iterator[VideoFrame | Loss]:
-        """Take the next packet, or None at the end. A `spare` one is skipped if others allow it."""
-        if spare != self._spare:
-            self._spare, self._context.skip_frame = spare, "NONREF" if spare else "DEFAULT"
+    def decode(self, packet: "VideoPacket | None") -> Iterator[VideoFrame | Loss]:
+        """Take the next packet, or None at the end."""
         if packet is not None and packet.is_corrupt:
             held = list(self.decode(None))
             # The last of these may be shown after frames that are lost.

@@ -9,10 +9,11 @@ import pytest
 from logcov import Clip, Index
 from logcov.datasets.drawing_above import draw_dish
 from logcov.demo import draw_clip
+from logcov.features.table import EXTRAS
 from logcov.learning import model_file
 from logcov.video import write_video
 
-MARKS = [(0, 2, "walk"), (2, 4, "jump"), (4.3, 5, "rest"), (5.2, 5.3, "jump")]
+MARKS = [(0, 2, "walk"), (2, 4, "jump"), (4.3, 5, "walk"), (5.2, 5.3, "jump")]
 
 
 def guess(app, time, view=0):
@@ -66,6 +67,18 @@ def test_the_table_trains_as_it_is_and_gives_the_saved_model(serve, run, day, tm
     given.change(add=[(7.3, 9, "hop")]).raise_for_status()
     assert "4 clips in 4 classes" in given.post("save_model").json()
     assert saved.path.read_bytes() == before
+
+
+@pytest.mark.skipif(not EXTRAS, reason="no default block sees stillness")
+def test_a_still_mark_teaches_a_still_class_and_a_stray_one_is_left_out(serve, day, tmp_path):
+    app, rest = serve(day, indexed=True), (4.3, 5, "rest")
+    app.change(add=MARKS[:3]).raise_for_status()
+    app.post("advice").raise_for_status()
+    assert guess(app, 4.7) == "(no motion)"
+    app.change([MARKS[2]], [rest]).raise_for_status()
+    assert guess(app, 4.7) == "rest"
+    assert "3 clips in 3 classes" in app.post("save_model").json()
+    assert model_file.load(tmp_path / "labels.logcov").predict(Clip(day, *rest[:2])).label == "rest"
 
 
 @pytest.mark.parametrize("cast", [{"actors": 2}, {"arenas": "1x2"}])

@@ -46,16 +46,17 @@ def model_of(marks, **settings):
 @pytest.mark.parametrize("masks", [False, True])
 def test_packing_keeps_each_covariance_and_its_zeros(masks):
     (segments,) = describe_all([draw_clip("walk", masks=masks)], Settings(), 1)
-    ((name, block),) = segments.blocks.items()
-    for array in block:
-        array[0] = 0
-    back = unpack(pack(segments.blocks), len(segments), segments.descriptor.sets)[name]
-    spreads = np.sqrt(np.einsum("nii->ni", block.covariances)) + 1e-5
-    errors = (back.covariances - block.covariances) / spreads[:, :, None] / spreads[:, None]
-    assert np.abs(errors).max() < 0.15 and np.abs(errors).mean() < 0.02
-    assert (np.abs(back.means - block.means) < 0.04 * (spreads + np.abs(block.means))).all()
-    assert back.counts == pytest.approx(block.counts, rel=0.04)
-    assert not any(array[0].any() for array in back)
+    for block in segments.blocks.values():
+        for array in block:
+            array[0] = 0
+    unpacked = unpack(pack(segments.blocks), len(segments), segments.descriptor.sets)
+    for block, back in zip(segments.blocks.values(), unpacked.values(), strict=True):
+        spreads = np.sqrt(np.abs(block.variances)) + 1e-5
+        errors = (back.covariances - block.covariances) / spreads[:, :, None] / spreads[:, None]
+        assert np.abs(errors).max() < 0.15 and np.abs(errors).mean() < 0.02
+        assert (np.abs(back.means - block.means) < 0.04 * (spreads + np.abs(block.means))).all()
+        assert back.counts == pytest.approx(block.counts, rel=0.04)
+        assert not any(array[0].any() for array in back)
 
 
 def test_a_search_finds_every_other_bout_of_the_action_first_and_each_once(drawn):
@@ -77,9 +78,10 @@ def test_a_query_may_be_new_video_or_a_copy_that_is_still_left_out(drawn, tmp_pa
     assert drawn.index.search(Clip(copy, 5, 8)) == drawn.index.search(Clip(drawn.paths[0], 5, 8))
 
 
-def test_a_still_query_is_refused(drawn):
+def test_a_still_query_is_refused_where_only_motion_is_seen(drawn):
+    index = Index(drawn.paths[:1], thesis=True)
     with pytest.raises(LogcovError, match=r"nothing moves from 3.5 to 4.5 s"):
-        drawn.index.search(Clip(drawn.paths[0], 3.5, 4.5))
+        index.search(Clip(drawn.paths[0], 3.5, 4.5))
 
 
 def test_kinds_follow_the_action_and_stillness_is_none_of_them(drawn):
@@ -166,9 +168,9 @@ def test_the_learner_says_which_marks_it_could_not_use(drawn):
     path = drawn.paths[0]
     marks = [Mark(path, None, *times, "x") for times in ((0, 3), (1, 1.1), (3.5, 4.5), (50, 60))]
     lesson = Learner(drawn.index).learn(marks)
-    assert list(lesson.unused) == marks[1:]
-    for why, cause in zip(lesson.unused.values(), ["short", "moves", "not in"], strict=True):
-        assert cause in why
+    assert set(lesson.unused) == set(marks[1:])
+    for mark, cause in zip(marks[1:], ["short", "moves", "not in"], strict=True):
+        assert cause in lesson.unused[mark]
     assert lesson.recall == {"x": None} and lesson.timeline(drawn.index.recordings[0]) is None
 
 

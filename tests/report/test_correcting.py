@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from logcov import Bout, Clip, Timeline, report
+from logcov import NO_MOTION, Bout, Clip, Timeline, report
 from logcov.actors.tracks import Samples, Tracks
 from logcov.base.text import protect
 from logcov.datasets import read_dataset, read_table
 from logcov.datasets.drawing_above import draw_dish
-from logcov.demo import draw_recording
+from logcov.demo import draw_recording, draw_scene
+from logcov.features.table import EXTRAS
 from logcov.learning import model_file
 from logcov.learning.model import Model
 from logcov.segments.packing import packed
@@ -75,6 +76,24 @@ def test_a_corrected_table_teaches_a_new_class(run, model, recording, visit, tmp
     assert corrected.predict(Clip(recording, 3.4, 5)).label == "wave-right"
 
 
+@pytest.mark.skipif(not EXTRAS, reason="no default block sees stillness")
+def test_naming_stillness_teaches_a_still_class(run, model, recording, visit, tmp_path):
+    saved = model_file.save(model, tmp_path / "model.logcov")
+    write_video(empty := tmp_path / "empty.mp4", [draw_scene()] * 30, 25)
+    bouts = {recording: Bout(2.2, 3, NO_MOTION, 1), empty: Bout(0, 1.2, NO_MOTION, 1)}
+    for number, (video, bout) in enumerate(bouts.items()):
+        pair = Clip(video, bout.start, bout.end), Timeline("day", [bout], 25)
+        report.write_timelines([pair], saved, tmp_path / f"{number}.html")
+        name_label(page := visit(tmp_path / f"{number}.html"), 0, "rest")
+        result = run("add", saved.path, download(page, "Only 1 reviewed", tmp_path))
+        assert result.status == 0 and ("left out" in result.err) == (video is empty)
+    taught = model_file.load(saved.path)
+    assert [taught.predict(each).label for each in (Clip(recording, 2.2, 3), empty)] == [
+        "rest",
+        NO_MOTION,
+    ]
+
+
 def test_the_table_loses_no_label_and_training_accepts_it(run, model, recording, visit, tmp_path):
     bouts = [
         Bout(0, 0.44, "walk", 1),  # The shortest that is offered.
@@ -89,13 +108,13 @@ def test_the_table_loses_no_label_and_training_accepts_it(run, model, recording,
     page = visit(tmp_path / "page.html")
     name_label(page, 1, "hop")
     name_label(page, 2, "  WALK ")
-    name_label(page, 3, "resting")
+    name_label(page, 3, "jump")
     assert "no motion to learn from" in page.locator("#bout-facts").inner_text()
     name_label(page, 4, "(No Motion)")
 
     table = download(page, "Download all 6", tmp_path)
     reviewed = download(page, "Only 4 reviewed", tmp_path)
-    labelled = ["hop", "walk", "resting", "(no motion)"]
+    labelled = ["hop", "walk", "jump", "(no motion)"]
     assert [row.label for row in read_table(reviewed)] == labelled
     assert [row.label for row in read_table(table)] == ["walk", *labelled, "jump"]
     dataset = read_dataset(table, note=(notes := []).append)

@@ -33,6 +33,8 @@ class Products:
         sitting, notes = self._sitting, list[str]()
         if not sitting.labels.rows():
             raise LogcovError("Mark some bouts first")
+        if sitting.teacher:  # A mark that was left out may have become part of a still class.
+            sitting.labels.leave_out(sitting.teacher.obstacles(sitting.labels.rows()))
         data = read_dataset(sitting.labels.path, note=notes.append)
         given, jobs = (data.clips, data.labels, data.groups), sitting.n_jobs
         if sitting.model:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -18,8 +19,16 @@ from logcov.bouts.timeline import Timeline
 from logcov.discovery import index_file
 from logcov.discovery.building import build
 from logcov.discovery.freshness import content, require_unchanged
-from logcov.discovery.kinds import MOST_KINDS, Kinds, find_kinds, timelines
-from logcov.discovery.recordings import AXES, Recording, Stretch, kept_tracks
+from logcov.discovery.kinds import MOST_KINDS, Kinds, find_all, timelines
+from logcov.discovery.recordings import (
+    WIDTH,
+    Recording,
+    Stretch,
+    is_held,
+    kept_tracks,
+    part_of,
+    without_network,
+)
 from logcov.discovery.search import search
 from logcov.discovery.space import Space
 from logcov.discovery.suggesting import Candidates, Labelled
@@ -51,7 +60,7 @@ class Index:
     recordings: Sequence[Recording]
     """One for each source and actor, in order."""
     space: Space | None
-    """None if nothing moves in any of them."""
+    """None if nothing is seen in any of them."""
     n_jobs: int | None
 
     def __init__(
@@ -70,15 +79,22 @@ class Index:
         skip: Callable[[LogcovError], None] | None = None,
         **describing: Any,
     ) -> None:
-        if not (sources := listed(sources)):
+        sources = [without_network(s) if isinstance(s, Segments) else s for s in listed(sources)]
+        if not sources:
             raise LogcovError("there are no recordings to index")
         if model is not None and describing:
             raise LogcovError(f"a model says how to describe, so {min(describing)} cannot be given")
         model = None if model is None else _model(model)
         settings = model.settings if model else Settings(**describing).loaded()
+        if "network" in describing and settings.network:
+            raise LogcovError("an index does not use a network: leave it out")
         cast = {"actors": actors, "arenas": arenas, "tracks": tracks}
         so_far = None if early is None else lambda found: early(self._of(found, n_jobs))
-        how = settings, model.descriptor if model else None, cast
+        how = (
+            replace(settings, network=None),
+            model and replace(model.descriptor, network=None),
+            cast,
+        )
         contents = build(sources, *how, keep, n_jobs, memory, progress, so_far, skip)
         vars(self).update(contents._asdict(), n_jobs=n_jobs)
 
@@ -97,7 +113,7 @@ class Index:
     def search(self, clip: Source, count: int = 10) -> list[Stretch]:
         """Return stretches like `clip`, best first. None overlaps another, or `clip` itself."""
         _check_count("count", count)
-        clip = clip if isinstance(clip, Segments) else as_clip(clip)
+        clip = without_network(clip) if isinstance(clip, Segments) else as_clip(clip)
         if isinstance(clip, Segments) or not self._holders(clip):
             described = describe_each([clip], self.settings, self.descriptor, self.n_jobs)
             raise_failures(described)
@@ -112,20 +128,22 @@ class Index:
             times = of.start[rows], of.end[rows]
         if self.space is None:
             return []
-        if not len(moving := np.flatnonzero(query.sketches.any(axis=1))):
+        sketches = part_of(query.sketches, still := is_held(query.sketches))
+        if not len(rows := np.flatnonzero(sketches.any(axis=1))):
             start, end = query.span
             raise LogcovError(f"{source_name(clip)}: nothing moves from {start:g} to {end:g} s")
-        seconds = times[1][moving[-1]] - times[0][moving[0]]
-        left_out = dict.fromkeys(query.recordings, query.span)
-        return search(self.recordings, query.sketches[moving], seconds, count, left_out)
+        seconds = times[1][rows[-1]] - times[0][rows[0]]
+        left_out = {each.part(still): query.span for each in query.recordings}
+        parts = [each.part(still) for each in self.recordings]
+        return search(parts, sketches[rows], seconds, count, left_out)
 
     @one_blas_thread()
     def discover(self, kinds: int | None = None) -> list[Timeline]:
         """Return a timeline for each recording, with bouts of "kind 1", "kind 2" and so on."""
         if kinds is None:
-            return timelines(self.recordings, self._kinds)
+            return timelines(self.recordings, *self._kinds)
         _check_count("kinds", kinds, MOST_KINDS)
-        return timelines(self.recordings, find_kinds(self.recordings, kinds))
+        return timelines(self.recordings, *find_all(self.recordings, kinds))
 
     @one_blas_thread()
     def suggest(self, count: int = 10, model: Any = None) -> list[Stretch]:
@@ -145,7 +163,7 @@ class Index:
     @cached_property
     @one_blas_thread()
     def candidates(self) -> Candidates:
-        return Candidates(self.recordings, self._kinds)
+        return Candidates(self.recordings, *self._kinds)
 
     def recording(self, clip: Clip) -> Recording:
         """Return the one recording that holds the clip."""
@@ -159,11 +177,11 @@ class Index:
 
     def labelled(self, segments: KnownSegments) -> Labelled:
         """Return where a clip lies, in the recordings and in the index's space."""
-        same = self._same(segments)
+        same, segments = self._same(segments), without_network(segments)
         if self.space and len(segments) and segments.descriptor.comparable(self.descriptor):
             return Labelled(same, segments.span, self.space.sketch(segments, self.n_jobs))
         parts = [each.sketches[each.rows_within(*segments.span)] for each in same]
-        return Labelled(same, segments.span, np.vstack([np.zeros((0, AXES), np.int8), *parts]))
+        return Labelled(same, segments.span, np.vstack([np.zeros((0, WIDTH), np.int8), *parts]))
 
     def __repr__(self) -> str:
         hours = sum(each.span[1] - each.span[0] for each in self.recordings) / 3600
@@ -176,8 +194,8 @@ class Index:
         return index
 
     @cached_property
-    def _kinds(self) -> Kinds:
-        return find_kinds(self.recordings, None)
+    def _kinds(self) -> tuple[Kinds, Kinds]:
+        return find_all(self.recordings, None)
 
     @cached_property
     def _by_video(self) -> dict[object, list[Recording]]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -17,8 +17,8 @@ from logcov.base.container import Container
 from logcov.base.errors import LogcovError
 from logcov.base.times import TICKS_PER_SECOND
 from logcov.discovery.packing import unpack
-from logcov.discovery.recordings import AXES, CHUNK, Recording
-from logcov.discovery.space import Space
+from logcov.discovery.recordings import AXES, CHUNK, POSE_AXES, WIDTH, Recording
+from logcov.discovery.space import Frame, Space
 from logcov.embedding.embedding import TYPICAL_SEGMENTS
 from logcov.learning.fingerprints import KnownSegments
 from logcov.learning.model_header import Arrays, Count, Offset
@@ -29,6 +29,7 @@ from logcov.segments.settings import MAX_TICKS, Settings
 FORMAT = Container("index", b"\x89LOGIDX\n", version=1)
 
 Time = Annotated[float, Meta(ge=0, le=1e10)]
+_FRAMES = {"moving": AXES, "still": POSE_AXES - 1}
 _OF_OUTLINE = ("recording", "span", "takes", "region", "actor", "view", "fps")
 _SETTINGS = [field.name for field in fields(Settings) if field.name != "background"]
 
@@ -60,7 +61,7 @@ class _Header(Struct):
     settings: dict[str, Any]
     descriptor: Descriptor
     recordings: Annotated[list[_Record], Meta(min_length=1)]
-    typical: Annotated[int, Meta(ge=0, le=TYPICAL_SEGMENTS)] = 0
+    typical: Annotated[int, Meta(ge=0, le=2 * TYPICAL_SEGMENTS)] = 0
     still_below: Annotated[float, Meta(ge=0, le=1)] = 0
 
 
@@ -97,7 +98,8 @@ def save(index: Contents, path: files.StrPath) -> None:
         arrays["background"] = np.asarray(index.settings.background)
     if space := index.space:
         header |= {"typical": len(space.typical), "still_below": space.still_below}
-        arrays |= {"centre": space.centre, "axes": space.axes}
+        for name, frame in zip(_FRAMES, space.frames, strict=True):
+            arrays |= {f"{name}.centre": frame.centre, f"{name}.axes": frame.axes}
         arrays["typical"] = np.frombuffer(space.packed, np.uint8)
     with files.locked(path):
         FORMAT.write(Path(path), header, {key: a for key, a in arrays.items() if a.size})
@@ -111,6 +113,7 @@ def load(path: files.StrPath) -> Contents:
         how = header.descriptor
         FORMAT.require(2 <= how.length <= MAX_TICKS and 1 <= how.step <= MAX_TICKS, "descriptor")
         FORMAT.require(0 < len(how.blocks) == len(dict(how.blocks)) and how.sets, "descriptor")
+        FORMAT.require(how.network is None, "descriptor")
         FORMAT.require(set(header.settings) <= set(_SETTINGS), "settings")
         views = FORMAT.checked(
             header.settings.pop("crop_views", ()), tuple[tuple[Count, Count], ...]
@@ -148,7 +151,7 @@ def _recording(record: _Record, i: int, arrays: Arrays, how: Descriptor, folder:
         tracks = Tracks({record.actor or "": samples})
     packed = _array(arrays, f"{i}.chunks", "u1", edges[-1])
     chunks = tuple(packed[a:b].tobytes() for a, b in pairwise(edges))
-    sketches = _array(arrays, f"{i}.sketches", "i1", len(start), AXES)
+    sketches = _array(arrays, f"{i}.sketches", "i1", len(start), WIDTH)
     hidden = _array(arrays, f"{i}.hidden", "u1", len(start)) if f"{i}.hidden" in arrays else None
     return Recording(outline, chunks, hidden, record.request, record.stamp, tracks, None, sketches)
 
@@ -156,17 +159,16 @@ def _recording(record: _Record, i: int, arrays: Arrays, how: Descriptor, folder:
 def _space(header: _Header, arrays: Arrays) -> Space | None:
     if not header.typical:
         return None
-    centre, packed = _array(arrays, "centre", "f8", -1), _array(arrays, "typical", "u1", -1)
-    axes = _array(arrays, "axes", "f8", len(centre), AXES)
-    FORMAT.require(np.isfinite(centre).all() and np.isfinite(axes).all(), "numbers")
-    blocks, times = (
-        unpack(packed.tobytes(), header.typical, header.descriptor.sets),
-        np.zeros(header.typical),
-    )
+    packed, times = _array(arrays, "typical", "u1", -1).tobytes(), np.zeros(header.typical)
+    blocks = unpack(packed, header.typical, header.descriptor.sets)
     typical = Segments(blocks, times, times, header.descriptor, "the index", (0, 0))
-    space = Space(typical, packed.tobytes(), centre, axes, header.still_below)
-    FORMAT.require(space.embed(typical[0], 1).even.shape[1] == len(centre), "axes")
-    return space
+    space, frames = Space(typical, packed, header.still_below), []
+    for name, count in _FRAMES.items():
+        size = space.vectors(typical[0], name == "still", 1).shape[1]
+        centre = _array(arrays, f"{name}.centre", "f8", size)
+        frames.append(Frame(centre, _array(arrays, f"{name}.axes", "f8", size, count)))
+        FORMAT.require(all(np.isfinite(each).all() for each in frames[-1]), "numbers")
+    return replace(space, frames=frames)
 
 
 def _array(arrays: Arrays, name: str, dtype: str, *shape: int) -> Any:

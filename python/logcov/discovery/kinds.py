@@ -10,7 +10,7 @@ from logcov.bouts.evidence import Evidence
 from logcov.bouts.timeline import Timeline
 from logcov.discovery import smoothing
 from logcov.discovery.pieces import PENALTY, Pieces, cut
-from logcov.discovery.recordings import AXES, LENGTH, Recording
+from logcov.discovery.recordings import LENGTH, Recording
 from logcov.discovery.space import unit
 from logcov.geometry.checks import Floats
 from logcov.learning.training import Codes
@@ -25,6 +25,12 @@ SAMPLE = 2000
 ROUNDS, TOLL = 3, 0.3
 """The times that the pieces are grouped, and the cost of entering or leaving a bout as a share of
 a cut's. Chosen on the same recordings as `pieces.PENALTY`."""
+OTHER_POSTURE = 0.5
+"""The distance between two postures' sketches from which they are two kinds. A judgement: half of
+that between standing and bending."""
+HELD_SECONDS, HELD_SHARE, MOST_POSTURES = 2.0, 0.05, 6
+"""A posture is a kind if it is held this long at a time, and for this share of a recording. These
+are judgements: a pause within an action is none."""
 
 
 @dataclass(frozen=True)
@@ -46,28 +52,62 @@ class Kinds:
         return np.asarray(likeness.argmax(axis=1) if likeness.size else [], np.intp)
 
 
-def find_kinds(recordings: Sequence[Recording], count: int | None) -> Kinds:
+def find_all(recordings: Sequence[Recording], count: int | None) -> tuple[Kinds, Kinds]:
+    """Return the kinds of motion, and those of stillness. One alone of those is `(no motion)`."""
+    moving, still = ([each.part(sort) for each in recordings] for sort in (False, True))
+    held = cut(still)
+    postures = max(_postures(held, k, each) for k, each in enumerate(recordings))
+    if count is not None and postures > 1:
+        moves = any(len(each.sketched) for each in moving)
+        postures = min(postures, count - 1) if moves else count
+        count -= postures if postures > 1 else 0
+    return _grouped(cut(moving, count or 0), len(moving), count), _grouped(
+        held, len(still), postures
+    )
+
+
+def _postures(pieces: Pieces, owner: int, recording: Recording) -> int:
+    """Count the postures that one actor holds. Two actors may only look unlike each other."""
+    from scipy.cluster.hierarchy import fclusterdata
+
+    own = np.arange(*np.searchsorted(pieces.owners, [owner, owner + 1]))
+    seconds = pieces.counts[own] * recording.outline.descriptor.step / TICKS_PER_SECOND
+    own, seconds = own[seconds >= HELD_SECONDS], seconds[seconds >= HELD_SECONDS]
+    if len(own) < 2:
+        return 1
+    drawn = own[np.searchsorted(seconds.cumsum(), np.linspace(0, seconds.sum(), 202)[1:-1])]
+    groups = fclusterdata(
+        pieces.means[drawn], OTHER_POSTURE, "distance", "cosine", method="average"
+    )
+    shares = np.bincount(groups) / len(drawn) * seconds.sum() / np.ptp(recording.span)
+    return int(np.clip((shares >= HELD_SHARE).sum(), 1, MOST_POSTURES))
+
+
+def _grouped(pieces: Pieces, recordings: int, count: int | None) -> Kinds:
     """Group the pieces, take out each recording's habit, and group them again.
 
     A habit is measured within kinds. So a recording that only spends its time differently has none.
     """
-    pieces = cut(recordings, count or 0)
-    kinds = Kinds(pieces, np.zeros((0, AXES)), np.zeros((len(recordings), AXES)))
+    kinds = Kinds(pieces, pieces.means[:0], np.zeros((recordings, pieces.means.shape[1])))
     for round_ in range(ROUNDS if len(pieces.counts) else 0):
         kinds = replace(kinds, habits=_habits(kinds)) if round_ else kinds
         kinds = replace(kinds, centres=_centres(kinds.places, pieces.counts, count))
     return kinds
 
 
-def timelines(recordings: Sequence[Recording], kinds: Kinds) -> list[Timeline]:
+def timelines(recordings: Sequence[Recording], moving: Kinds, still: Kinds) -> list[Timeline]:
     """Give each moment the nearest kind, smoothed. "kind 1" is the one that takes the most time."""
     step = recordings[0].outline.descriptor.step / TICKS_PER_SECOND
-    count, seconds = len(kinds.centres), kinds.pieces.scale * step
+    sorts = [moving, still] if len(still.centres) > 1 else [moving]
+    firsts = np.cumsum([0, *(len(each.centres) for each in sorts)])
+    count, seconds = int(firsts[-1]), moving.pieces.scale * step
     evidence, found, totals = _Evidence(count, TOLL * PENALTY * seconds), [], np.zeros(count)
-    for recording, habit in zip(recordings, kinds.habits, strict=True):
+    for k, recording in enumerate(recordings):
         rows = np.tile(evidence.still_row, (len(recording.outline), 1))
-        likeness = (recording.sketches[recording.moving] / LENGTH - habit) @ kinds.centres.T
-        rows[recording.moving] = evidence.of_likeness(likeness)
+        for sort, kinds in enumerate(sorts):
+            part = recording.part(bool(sort))
+            likeness = (part.sketches[part.sketched] / LENGTH - kinds.habits[k]) @ kinds.centres.T
+            rows[part.sketched] = evidence.of_likeness(likeness, firsts[sort])
         found.append(smoothing.timeline(recording, evidence, rows, range(count), seconds))
     for bout in (bout for each in found for bout in each.bouts if isinstance(bout.label, int)):
         totals[bout.label] += bout.duration
@@ -92,8 +132,10 @@ class _Evidence(Evidence):
         self._wrong = -max(16 * toll, 2)
         self.still_row = self._rows(np.array([[*[self._wrong] * (kinds + 1), 0]]))[0]
 
-    def of_likeness(self, likeness: Floats) -> Floats:
-        return self._rows(np.pad(likeness, ((0, 0), (0, 2)), constant_values=self._wrong))
+    def of_likeness(self, likeness: Floats, first: int) -> Floats:
+        """`likeness` is that to the kinds from `first` on. All other states are wrong."""
+        others = first, len(self.tolls) - first - likeness.shape[1]
+        return self._rows(np.pad(likeness, ((0, 0), others), constant_values=self._wrong))
 
     def confidence(self, state: int, mean: Floats) -> float:
         """The share of the bout that is nearer to its own kind than to any other."""

@@ -7,6 +7,7 @@ fits one to its clips, and because it learns from fewer segments.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +20,13 @@ from logcov.bouts.evidence import Evidence
 from logcov.bouts.timeline import Timeline
 from logcov.discovery import smoothing
 from logcov.discovery.index import Index
-from logcov.discovery.recordings import WHOLLY, Recording, Stretch
+from logcov.discovery.recordings import WHOLLY, Recording, Stretch, part_of, without_network
 from logcov.discovery.suggesting import Labelled
 from logcov.embedding.embedding import Embedded, evenly
 from logcov.learning.examples import Example, Label, class_problems, group_codes
 from logcov.learning.judge import Judge
 from logcov.learning.model import Model
+from logcov.learning.stillness import still_classes
 from logcov.learning.training import Training
 from logcov.segments.segments import Segments
 from logcov.video.frames import SAME_TIME
@@ -59,16 +61,17 @@ class Learner:
         self._taught = lru_cache(KEPT_MARKS)(self._teach)
         self._given = []
         if model is not None and index.space is not None:
-            if not model.descriptor.comparable(index.descriptor):
+            if not replace(model.descriptor, network=None).comparable(index.descriptor):
                 raise LogcovError("the index was not made with this model's settings")
-            self._given = [self._example(e, index.labelled(e.segments)) for e in model.examples]
+            examples = [replace(e, segments=without_network(e.segments)) for e in model.examples]
+            self._given = [self._example(e, index.labelled(e.segments)) for e in examples]
         sizes = np.cumsum([len(each.outline) for each in index.recordings])
         for each in index.recordings[: int((sizes <= READY_SEGMENTS).sum())][:KEPT_RECORDINGS]:
             if each.chunks:
                 self.embedded(each)
 
     def learn(self, marks: Iterable[Mark]) -> "Lesson":
-        taught, unused, marked = list(self._given), {}, []
+        usable, unused, marked = [], {}, []
         for mark in marks:
             try:
                 recording = self.index.recording(
@@ -81,9 +84,19 @@ class Learner:
                 unused[mark] = str(error)
                 continue
             example = replace(example, label=mark.label, group=mark.group)
-            taught.append(_Taught(example, embedded, marked[-1]))
+            usable.append((mark, _Taught(example, embedded, marked[-1])))
+        taught, still = list(self._given), _still_labels(self._given + [t for _, t in usable])
+        for mark, each in usable:
+            # The example has only some of the mark's segments, and the sketches are of all.
+            moves = (
+                each.example.segments.counts.any() or part_of(each.labelled.sketches, False).any()
+            )
+            if moves or mark.label in still:
+                taught.append(each)
+            else:
+                unused[mark] = "nothing moves"
         labels = [each.example.label for each in taught]
-        judge = None if class_problems(labels) else self._judge(taught, sorted(set(labels)))
+        judge = None if class_problems(labels) else self._judge(taught)
         return Lesson(self, judge, labels, [t.labelled for t in self._given] + marked, unused)
 
     @cached_property
@@ -107,15 +120,27 @@ class Learner:
         embed, n_jobs = self.index.space.embed, self.index.n_jobs
         return Embedded.join([embed.each(part, n_jobs, dtype=np.float32) for part in parts])
 
-    def _judge(self, taught: Sequence[_Taught], classes: Sequence[Label]) -> Judge:
-        examples, parts = [each.example for each in taught], [each.embedded for each in taught]
-        codes = np.array([classes.index(example.label) for example in examples])
-        training = Training.of(
-            [e.segments for e in examples], codes, group_codes(examples), classes
-        )
-        training = replace(training, embedded=Embedded.join(parts))
+    def _judge(self, taught: Sequence[_Taught]) -> Judge:
+        embedded = Embedded.join([each.embedded for each in taught])
+        training = replace(_training(taught), embedded=embedded)
         settings = replace(self.index.settings, classifier="kernel")
         return Judge(training.subset(training.sample(MOST_SEGMENTS)), settings, n_jobs=1)
+
+
+def _training(taught: Sequence[_Taught]) -> Training:
+    examples = [each.example for each in taught]
+    classes = sorted(
+        {example.label for example in examples}, key=lambda it: (isinstance(it, str), it)
+    )
+    codes = np.array([classes.index(example.label) for example in examples])
+    return Training.of([e.segments for e in examples], codes, group_codes(examples), classes)
+
+
+def _still_labels(taught: Sequence[_Taught]) -> set[object]:
+    if not taught:
+        return set()
+    training = _training(taught)
+    return set(compress(training.labels, still_classes(training)))
 
 
 @dataclass(frozen=True)

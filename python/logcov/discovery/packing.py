@@ -16,7 +16,7 @@ from logcov.geometry.checks import Floats
 
 STEPS = 16
 """Steps to a unit of correlation, or of a logarithm. On Weizmann's video, a model then gives 99%
-of segments the same class, as it does with 24, and an hour takes under 5 MB."""
+of segments the same class, as it does with 24, and an hour's motion takes under 5 MB."""
 _CHANGE_STEPS = 255
 _TINY = 1e-6
 """Far below any feature's spread. It keeps a zero's logarithm finite."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from logcov.base.times import TICKS_PER_SECOND
-from logcov.discovery.recordings import AXES, LENGTH, Recording
+from logcov.discovery.recordings import LENGTH, Recording
 from logcov.embedding.embedding import evenly
 from logcov.geometry.checks import Floats
 from logcov.learning.training import Codes
@@ -18,14 +18,14 @@ PATIENCE, TROUGHS, PENALTY = 0.25, 3.5, 0.13
 `time_scale`), and a cut's cost as a share of the scale. Chosen on joined Weizmann clips, also
 slowed and looped, on KTH's recordings and on the flies."""
 PAUSE = 1.0
-"""No piece holds a longer stillness than this, in seconds. A judgement."""
+"""No piece has a longer gap in its sketches than this, in seconds. A judgement."""
 BLOCK, BLOCKS = 2000, 50
 """The scale is measured on this many blocks of this many segments: a judgement, of four hours."""
 
 
 @dataclass(frozen=True)
 class Pieces:
-    """Piece i is `counts[i]` moving segments of recording `owners[i]`, from its `firsts[i]`."""
+    """Piece i is `counts[i]` sketched segments of recording `owners[i]`, from its `firsts[i]`."""
 
     owners: Codes
     firsts: Codes
@@ -38,7 +38,7 @@ class Pieces:
 
 def cut(recordings: Sequence[Recording], least: int = 0) -> Pieces:
     """Cut the recordings, more finely if that is needed to get `least` pieces."""
-    scale, most = time_scale(recordings), sum(len(each.moving) for each in recordings)
+    scale, most = time_scale(recordings), sum(len(each.sketched) for each in recordings)
     while True:
         firsts, counts, sums = zip(*(_cut(r, PENALTY * scale) for r in recordings), strict=True)
         owners = np.repeat(np.arange(len(recordings)), [len(each) for each in counts])
@@ -57,11 +57,11 @@ def time_scale(recordings: Sequence[Recording]) -> float:
     between the two, the trough sets the scale, so that the short ones among them are not lost.
     """
     rate = TICKS_PER_SECOND / recordings[0].outline.descriptor.step
-    lengths = [len(each.moving) for each in recordings if len(each.moving)]
+    lengths = [len(each.sketched) for each in recordings if len(each.sketched)]
     longest = min(LONGEST_SCALE * rate, np.median(lengths or 0) / 2 - 1)
     if longest <= (shortest := max(SHORTEST_SCALE * rate, 1)):
         return shortest
-    rows = np.vstack([each.sketches[each.moving] for each in recordings])
+    rows = np.vstack([each.sketches[each.sketched] for each in recordings])
     blocks = np.split(rows, range(BLOCK, len(rows), BLOCK))
     sums = np.vstack([blocks[i] for i in evenly(np.ones(len(blocks)), BLOCKS)]).cumsum(0, "f4")
 
@@ -78,8 +78,8 @@ def _cut(recording: Recording, penalty: float) -> tuple[Codes, Codes, Floats]:
 
     Each round joins every pair that is cheaper than the pairs beside it, so rounds are few.
     """
-    rows = recording.moving
-    sums = np.vstack([np.zeros(AXES), recording.sketches[rows].cumsum(0, float) / LENGTH])
+    rows = recording.sketched
+    sums = np.pad(recording.sketches[rows].cumsum(0, float) / LENGTH, ((1, 0), (0, 0)))
     paused = recording.outline.start[rows[1:]] - recording.outline.end[rows[:-1]] > PAUSE
     # A trace of noise settles ties, which would otherwise take a round each.
     extra = np.where(paused, np.inf, np.random.default_rng(0).uniform(0, 1e-9, len(paused)))

@@ -17,8 +17,10 @@ from logcov.base.errors import LogcovError
 from logcov.base.times import Span
 from logcov.discovery.packing import unpack
 from logcov.learning.fingerprints import KnownSegments
+from logcov.learning.stillness import is_still
 from logcov.learning.training import Codes
 from logcov.segments.cast import TrackFiles
+from logcov.segments.packing import AnySegments
 from logcov.segments.segments import Segments, join
 from logcov.video.frames import SAME_TIME
 
@@ -26,6 +28,9 @@ Sketches: TypeAlias = NDArray[np.int8]
 
 AXES, LENGTH = 32, 127
 """A sketch's numbers, chosen as `space.RIDGE` was, and its length, which fills their bytes."""
+POSE_AXES = 8
+"""The further numbers, which only a still actor has. A judgement: postures vary in few ways."""
+WIDTH = AXES + POSE_AXES
 WHOLLY = 255
 CHUNK = 256
 """Segments that are packed together. A judgement: fewer pack worse, and more are slow to reach."""
@@ -34,6 +39,22 @@ CHUNK = 256
 def kept_tracks(tracks: Any) -> Any:
     """Return tracks as a Recording keeps them: a file by its real path."""
     return Clip(tracks).file if isinstance(tracks, str | PathLike) else tracks
+
+
+def without_network(segments: AnySegments) -> AnySegments:
+    """An index runs no network, which would take many times as long as all the rest."""
+    blocks = {name: segments.blocks[name] for name, _ in segments.descriptor.blocks}
+    return replace(segments, blocks=blocks, descriptor=replace(segments.descriptor, network=None))
+
+
+def part_of(sketches: Sketches, still: bool) -> Sketches:
+    return sketches[:, AXES:] if still else sketches[:, :AXES]
+
+
+def is_held(sketches: Sketches) -> bool:
+    """Whether a stretch is still, by the rule for a training clip."""
+    moving, held = (part_of(sketches, still).any(axis=1).sum() for still in (False, True))
+    return bool(held and is_still(moving, moving + held))
 
 
 @dataclass(frozen=True)
@@ -66,8 +87,8 @@ class Recording:
     """Where the actor was followed, or the real path of the file that says so."""
     array: NDArray[np.generic] | None = None
     """The source, if that was an array. No file keeps it."""
-    sketches: Sketches = field(default_factory=lambda: np.zeros((0, AXES), np.int8))
-    """Each segment's place in the index's `Space`. That of a still one is all zeros."""
+    sketches: Sketches = field(default_factory=lambda: np.zeros((0, WIDTH), np.int8))
+    """Each segment's place in the index's `Space`. All zeros if nobody is seen."""
 
     @property
     def source(self) -> str:
@@ -86,9 +107,17 @@ class Recording:
         return self.outline.span
 
     @cached_property
-    def moving(self) -> Codes:
-        """The rows of the segments that are not still."""
+    def sketched(self) -> Codes:
+        """The rows whose sketch is not all zeros."""
         return np.flatnonzero(self.sketches.any(axis=1))
+
+    def part(self, still: bool) -> "Recording":
+        """Return the recording with the sketches of only its still segments, or only the others."""
+        return self._parts[still]
+
+    @cached_property
+    def _parts(self) -> list["Recording"]:
+        return [replace(self, sketches=part_of(self.sketches, still)) for still in (False, True)]
 
     def shows(self, actor: str | None, trail: Trail) -> bool:
         """Whether this is that actor. Names differ between files of tracks, so its place counts."""
@@ -133,9 +162,10 @@ class Recording:
         return map(self.chunk, range(len(self.chunks)))
 
     def segments(self, rows: Codes) -> Segments:
-        """Return one or more of its segments, whose rows must be in order."""
+        """Return one or more of its segments."""
         numbers, places = np.divmod(rows, CHUNK)
-        return join([self.chunk(k)[places[numbers == k]] for k in np.unique(numbers)])
+        found = join([self.chunk(k)[places[numbers == k]] for k in np.unique(numbers)])
+        return found[np.argsort(np.argsort(numbers, kind="stable"))]
 
     def clip(self, start: float | None = None, end: float | None = None) -> Clip | None:
         of, source = self.outline, self.file or self.array

@@ -30,7 +30,7 @@ def search(
     count: int,
     left_out: Mapping[Recording, Span],
 ) -> list[Stretch]:
-    """Return the best hits for the sketches of a query's moving segments, which span `seconds`."""
+    """Return the best hits for the sketches of a query's segments, which span `seconds`."""
     direction = unit(query.mean(axis=0))
     window = min(seconds, max(SHORTEST_WINDOW, WINDOW_SHARE * seconds))
     least = max(1, int(len(query) * window / seconds))
@@ -44,7 +44,7 @@ def _hits(
 ) -> Iterator[tuple[float, Stretch]]:
     """Yield hits that do not overlap, in the order of a score that one pass can give them all.
 
-    Window i begins with segment i. If it has fewer than `least` moving segments it scores less.
+    Window i begins with segment i. If it has fewer than `least` sketches it scores less.
     """
     starts, ends, sketches = recording.outline.start, recording.outline.end, recording.sketches
     stops = np.searchsorted(ends, starts + seconds + SAME_TIME)
@@ -52,7 +52,7 @@ def _hits(
     scores = (sums[stops] - sums[:-1]) / np.maximum(stops - np.arange(len(stops)), least) / LENGTH
     window_ends = ends[stops - 1]
     is_after_gap = starts > np.r_[np.inf, window_ends[:-1]]
-    is_sliver = stops - np.arange(len(stops)) < least / 2  # Cut short by stillness, or by the end.
+    is_sliver = stops - np.arange(len(stops)) < least / 2  # Cut short by a gap, or by the end.
     scores[is_sliver | ~sketches.any(axis=1)] = -np.inf
 
     def rule_out(start: float, end: float) -> None:

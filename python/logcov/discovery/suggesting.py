@@ -1,6 +1,6 @@
 """The stretches that are most worth labelling next."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,10 +12,19 @@ from logcov.base.errors import LogcovError
 from logcov.base.times import Span
 from logcov.bouts.evidence import DOUBT
 from logcov.discovery.kinds import Kinds
-from logcov.discovery.recordings import AXES, Recording, Sketches, Stretch
+from logcov.discovery.recordings import (
+    AXES,
+    POSE_AXES,
+    WIDTH,
+    Recording,
+    Sketches,
+    Stretch,
+    is_held,
+)
 from logcov.discovery.space import unit
 from logcov.embedding.embedding import evenly
 from logcov.features.blocks import Block
+from logcov.features.network.network import NETWORK
 from logcov.geometry.checks import Floats
 from logcov.learning.judge import Assessment, Judge
 from logcov.learning.model import Model
@@ -43,25 +52,35 @@ class Labelled:
 class Candidates:
     """The middles of the pieces, with a rare kind as well stood for as a common one."""
 
-    def __init__(self, recordings: Sequence[Recording], kinds: Kinds) -> None:
-        pieces, kind = kinds.pieces, kinds.of_pieces
-        chosen = np.arange(len(kind))
+    def __init__(self, recordings: Sequence[Recording], moving: Kinds, still: Kinds) -> None:
+        self._recordings, self._postures = list(recordings), len(still.centres)
+        pieces, of_pieces = (moving.pieces, still.pieces), (moving.of_pieces, still.of_pieces)
+        owners, firsts, counts = (
+            np.concatenate([getattr(each, name) for each in pieces])
+            for name in ("owners", "firsts", "counts")
+        )
+        kind = np.r_[of_pieces[0], len(moving.centres) + of_pieces[1]]
+        self._kind_sizes, chosen = np.bincount(kind, counts), np.arange(len(kind))
         if len(chosen) > CANDIDATES:
-            chosen = evenly(pieces.counts / np.bincount(kind, pieces.counts)[kind], CANDIDATES)
-        self._owners, self._kinds = pieces.owners[chosen], kind[chosen]
-        self._recordings, self._rows = list(recordings), []
-        for i in chosen:
-            spare = max(pieces.counts[i] - LONGEST, pieces.counts[i] // 3) // 2
-            rows = recordings[pieces.owners[i]].moving[pieces.firsts[i] :]
-            self._rows.append(rows[spare : pieces.counts[i] - spare])
+            chosen = evenly(counts / self._kind_sizes[kind], CANDIDATES)
+        # The pieces of one recording lie together, as its glimpses do.
+        chosen = chosen[np.argsort(owners[chosen], kind="stable")]
+        self._owners, self._kinds, self._rows = owners[chosen], kind[chosen], []
+        self._still = chosen >= len(of_pieces[0])
+        for i, is_still in zip(chosen, self._still.tolist(), strict=True):
+            spare = max(counts[i] - LONGEST, counts[i] // 3) // 2
+            rows = recordings[owners[i]].part(is_still).sketched[firsts[i] :]
+            self._rows.append(rows[spare : counts[i] - spare])
         own = [(recordings[k].outline, r) for k, r in zip(self._owners, self._rows, strict=True)]
         self._starts = np.array([of.start[rows[0]] for of, rows in own])
         self._ends = np.array([of.end[rows[-1]] for of, rows in own])
-        self._places = unit(pieces.means[chosen])
+        means = np.pad(moving.pieces.means, ((0, len(of_pieces[1])), (0, POSE_AXES)))
+        means[len(of_pieces[0]) :, AXES:] = still.pieces.means
+        self._places = unit(means[chosen])
         # A piece far shorter than an action is as a rule the change from one to the next.
-        self._solid = np.minimum(2 * pieces.counts[chosen] / pieces.scale, 1) ** 2
-        self._typical = (kinds.places[chosen] * kinds.centres[self._kinds]).sum(axis=1)
-        self._kind_sizes = np.bincount(kind, pieces.counts)
+        self._solid = np.minimum(2 * counts[chosen] / moving.pieces.scale, 1) ** 2
+        likeness = [(k.places * k.centres[k.of_pieces]).sum(axis=1) for k in (moving, still)]
+        self._typical = np.concatenate(likeness)[chosen]
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -89,6 +108,8 @@ class Candidates:
         found = model.describe_each(filter(None, clips), n_jobs)
         # What cannot be described is a row of zeros, which is like no example.
         blocks = {each.name: Block.zeros(1, each.size) for each in model.descriptor.sets}
+        if network := model.descriptor.network:
+            blocks[NETWORK] = Block.zeros(1, network.size, vector=True)
         blank = Segments(blocks, np.zeros(1), np.ones(1), model.descriptor, "", (0, 1))
         parts = [each if isinstance(each, Segments) and len(each) else blank for each in found]
         return join([each[_spread(len(each))] for each in parts])
@@ -103,13 +124,15 @@ class Candidates:
         return np.asarray(doubt * (sure @ (1 / np.bincount(judge.training.clip_classes))))
 
     def best(
-        self, count: int, labelled: Iterable[Labelled] = (), doubts: Floats | None = None
+        self, count: int, labelled: Sequence[Labelled] = (), doubts: Floats | None = None
     ) -> list[Stretch]:
         """Choose one at a time, each far from what is labelled and from those chosen before it.
 
         With no `doubts` from a model, a typical stretch of each kind that has no label comes first.
+        Stillness is offered only if it has several postures, or if some of it has a label.
         """
-        free, known = np.ones(len(self._rows), bool), [np.zeros(AXES)]
+        wanted = self._postures > 1 or any(is_held(each.sketches) for each in labelled)
+        free, known = ~self._still | wanted, [np.zeros(WIDTH)]
         for each in labelled:
             there = np.isin(self._owners, [self._recordings.index(r) for r in each.recordings])
             free &= ~(there & self._during(*each.span))

@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -25,6 +26,7 @@ from logcov.learning.corrections import SAME_REGION, SHARED_FRAME
 from logcov.learning.fingerprints import fingerprint
 from logcov.learning.model import Model
 from logcov.learning.overlaps import shared_view
+from logcov.learning.stillness import still_classes
 from logcov.report import palette
 from logcov.report.copies import Shown, frames_of, write_piece
 from logcov.report.following import aim, enclosing, sampled
@@ -175,7 +177,17 @@ def _data(films: list[Any], recordings: list[dict[str, Any]], model: Model) -> d
         "recordings": [each | {"key": index} for index, each in enumerate(recordings)],
         "slack": SHARED_FRAME,
         **editor_data(films, model.classes),
+        **_stillness(model),
     }
+
+
+def _stillness(model: Model) -> dict[str, Any]:
+    """Return the guesses that no label makes an example, and the labels that need motion."""
+    how, moving = model.descriptor, ~still_classes(model.judge.training)
+    if not (how.lead.of_masks or "posture" in dict(how.blocks)):
+        return {"blank": [NO_MOTION, NO_SIGNAL], "moving": []}
+    labels = [] if how.lead.of_masks else compress(model.classes, moving)
+    return {"blank": [NO_SIGNAL], "moving": list(map(str, labels))}
 
 
 def editor_data(films: list[dict[str, Any]], classes: Sequence[object]) -> dict[str, Any]:
@@ -185,7 +197,7 @@ def editor_data(films: list[dict[str, Any]], classes: Sequence[object]) -> dict[
         "classes": [str(label) for label in classes],
         "palette": palette.PALETTE,
         "reserved": list(palette.RESERVED_PAINTS.items()),
-        "blank": [NO_MOTION, NO_SIGNAL],
+        "still": NO_MOTION,
         "unknown": UNKNOWN,
     }
 

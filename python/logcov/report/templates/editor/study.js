@@ -6,8 +6,8 @@
 const NO_PAINT = { colour: "#aab1bd", lettering: "#10141b" };
 
 class Study {
-  constructor({ films, recordings, classes, reserved, palette, blank }) {
-    Object.assign(this, { recordings, palette, blank, marks: [], renamed: new Map() });
+  constructor({ films, recordings, classes, reserved, palette }) {
+    Object.assign(this, { recordings, palette, marks: [], renamed: new Map() });
     this.taught = classes;
     this.classes = [...classes];
     this.reserved = new Map(reserved);

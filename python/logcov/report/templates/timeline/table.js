@@ -6,7 +6,8 @@ const COLUMNS = ["video", "label", "start", "end", "crop", "fps", "actor", "trac
 function obstacle(study, bout) {
   if (bout.recording.path === null) return "its recording is not a file";
   if (study.reserved.has(bout.label)) return "its label is not a class";
-  if (study.blank.includes(bout.predicted)) return "it has no motion to learn from";
+  const stray = bout.predicted === data.still && data.moving.some((label) => study.nameOf(label) === bout.label);
+  if (stray || data.blank.includes(bout.predicted)) return "it has no motion to learn from";
   if (bout.end - bout.start < bout.recording.shortest) return "it is too short to describe";
   const disputed = ([start, end, label]) => label !== bout.label && shared(bout, { start, end }) > data.slack;
   if (!bout.mark && bout.recording.taught.some(disputed)) {

@@ -93,6 +93,42 @@ def test_a_real_stop_stays_a_stop(features, count, stop):
     assert not ((starts > begins) & (starts < begins + stop - 12)).any()
 
 
+def cut_together(features, count, noise=0):
+    """Six still pictures. With `noise`, footage has grain, and a mask has stray pixels."""
+    stills = SOURCES[features][:42:7].repeat(count, axis=0)
+    grain = np.random.default_rng(0).standard_normal(stills.shape, "f4")
+    if features == "silhouette":
+        return stills ^ (noise * grain > 3.5 * noise)
+    return np.rint(stills + noise * grain).clip(0, 255).astype("u1")
+
+
+def moves_between_cuts(segments, first, count):
+    ticks = np.rint(25 * moving(segments)) - first
+    return ((ticks >= 0) & (ticks % count >= 1) & (ticks % count < count - 14)).any()
+
+
+@pytest.mark.parametrize("features", SOURCES)
+@pytest.mark.parametrize("count", [25, 60])
+def test_still_scenes_with_live_noise_are_no_slow_camera(features, count):
+    kind = "masks" if features == "silhouette" else "footage"
+    segments = logcov.describe(cut_together(features, count, noise=1), features, kind=kind)
+    assert not moves_between_cuts(segments, 0, count)
+
+
+@pytest.mark.parametrize("features", SOURCES)
+@pytest.mark.parametrize("count", [25, 60])
+def test_still_scenes_after_motion_at_the_full_rate_are_no_slow_camera(features, count):
+    frames = np.concatenate([SOURCES[features][:20], cut_together(features, count)])
+    assert not moves_between_cuts(logcov.describe(frames, features), 20, count)
+
+
+@pytest.mark.parametrize("features", SOURCES)
+def test_a_camera_that_slows_down_is_followed_after_a_few_pictures(features):
+    frames = SOURCES[features][:48].repeat([1] * 20 + [0, 20] * 14, axis=0)
+    starts = 25 * moving(logcov.describe(frames, features))
+    np.testing.assert_allclose(starts[(starts > 179) & (starts < 251)], np.arange(180, 252, 4))
+
+
 @pytest.mark.parametrize("count", [1, 7, 25])
 def test_a_slow_camera_s_still_scene_with_a_clock_stays_still(tmp_path, count):
     grain = np.random.default_rng(0).normal(0, 3, (125 // count, 120, 160))

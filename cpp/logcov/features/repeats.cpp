@@ -27,6 +27,14 @@ constexpr double kMemory = 0.7;
 /// For how many pictures that are not held a camera is still taken to be slow.
 constexpr int kTrustPerHold = 2;
 constexpr int kFooledOften = 3;
+/// In microseconds. Taking a stop this long for repeats would show it as motion.
+constexpr std::int64_t kLongHold = 500'000;
+/// So many pictures in a row show a camera at the full rate. It then takes so many slow ones to
+/// show that it has slowed down, and from the start so many to show a very slow one.
+constexpr int kBrisk = 6, kSlowAfterBrisk = 8, kSlowAtStart = 2;
+/// Noise is alive if this share of the pixels changes in three frames of four. Measured with x264,
+/// MPEG-4 and MJPEG: repeats reach 1.6%, and noise of 3 grey levels gives 14% at x264's default.
+constexpr double kAlive = 0.03;
 
 /// Changes are measured on every so many rows, and scaled up to the whole frame.
 constexpr int kFootageRows = 2, kMaskRows = 4;
@@ -117,9 +125,8 @@ void RepeatRemover::take(const Shot& shot, bool resized, std::vector<Shot>& out)
     // A window that has moved shows a new picture, but is no sign of a slow camera.
     end_hold(trust_ > 0, out);
     out.push_back(shot);
-    since_ = shot.time;
+    note_picture(shot.time);
     stir_ = jump_;
-    is_held_ = false;
   } else {
     const double change = change_between(*previous_, shot);
     const bool quiet = is_quiet(shot, change);
@@ -161,12 +168,33 @@ void RepeatRemover::begin_picture(const Shot& shot, double change, std::vector<S
   may_repeat_ = jumps || trust_ > 0;
   const bool paced = may_repeat_ && held_for <= kLongestHold && (fits || pace_ > 0 || jump_ > 0);
   pace_ = paced ? std::max<double>(held_for, kMemory * pace_) : 0;
-  since_ = shot.time;
+  note_picture(shot.time);
   jump_ = stir_ = change;
+}
+
+void RepeatRemover::note_picture(std::int64_t time) {
+  const std::int64_t held_for = time - std::exchange(since_, time);
   is_held_ = false;
+  brisk_ = held_for < kSlowInterval ? std::min(brisk_ + 1, kBrisk) : 0;
+  was_brisk_ = was_brisk_ || brisk_ == kBrisk;
+  if (brisk_ == kBrisk) slow_pictures_ = 0;
+  if (held_for >= kSlowInterval) slow_pictures_ = std::min(slow_pictures_ + 1, kSlowAfterBrisk);
+}
+
+bool RepeatRemover::hold_is_alive() const {
+  if (hold_.empty() || hold_.back().time - hold_.front().time < kLongHold) return false;
+  std::size_t alive = 0;
+  for (std::size_t i = 1; i < hold_.size(); ++i) {
+    const Shot &a = hold_[i - 1], &b = hold_[i];
+    alive += content_ == Content::kMasks
+                 ? share_changed(*a.silhouette, *b.silhouette) > 0
+                 : pixels_changed(a, b, 0) > kAlive * a.image.width * a.image.height;
+  }
+  return 4 * alive >= 3 * (hold_.size() - 1);
 }
 
 void RepeatRemover::end_hold(bool repeats, std::vector<Shot>& out) {
+  repeats = repeats && !hold_is_alive();
   if (!repeats) out.insert(out.end(), hold_.begin(), hold_.end());
   hold_.clear();
   if (!successor_) return;
@@ -201,9 +229,11 @@ bool RepeatRemover::is_quiet(const Shot& shot, double change) const {
 
 /// The longest hold that is still taken for repeats, and not for a stop.
 std::int64_t RepeatRemover::patience() const {
-  if (pace_ == 0) return kLongestGap;
   const double uneven = 3 * pace_ + 2 * kMicrosecondsPerTick;
-  return static_cast<std::int64_t>(std::min(uneven, std::max<double>(kLongestGap, 1.5 * pace_)));
+  const double paced = std::min(uneven, std::max<double>(kLongestGap, 1.5 * pace_));
+  const std::int64_t longest = pace_ == 0 ? kLongestGap : static_cast<std::int64_t>(paced);
+  if (was_brisk_ && slow_pictures_ < kSlowAfterBrisk) return std::min(longest, kLongHold);
+  return slow_pictures_ < kSlowAtStart ? std::min(longest, kLongestGap) : longest;
 }
 
 double RepeatRemover::change_between(const Shot& a, const Shot& b) const {

@@ -4,6 +4,9 @@
 // A held picture is a repeat if a lone jump leads into it and another out of it, at about the pace
 // of the pictures before. Motion into or out of a real stop lasts several frames. Only the end of
 // a hold tells the two apart, so its frames wait here until then.
+//
+// Still scenes that are cut together have lone jumps too. They are known by noise that goes on
+// changing, or by motion at the full rate earlier in the video.
 #pragma once
 
 #include <cstdint>
@@ -46,6 +49,8 @@ class RepeatRemover {
   Shot admit(const Frame& frame);
   void take(const Shot& shot, bool resized, std::vector<Shot>& out);
   void begin_picture(const Shot& shot, double change, std::vector<Shot>& out);
+  void note_picture(std::int64_t time);
+  bool hold_is_alive() const;
   void end_hold(bool repeats, std::vector<Shot>& out);
   bool fools_picker(const Shot& next);
   bool is_quiet(const Shot& shot, double change) const;
@@ -70,7 +75,10 @@ class RepeatRemover {
 
   double pace_ = 0;  ///< How long pictures were held of late, in microseconds. 0 if they were not.
   int trust_ = 0;    ///< For how many more pictures the camera is taken to be slow.
-  int fooled_ = 0;   ///< Short holds that the FramePicker would miss, less those that it would not.
+  int brisk_ = 0;    ///< Pictures in a row that came at the full rate.
+  bool was_brisk_ = false;
+  int slow_pictures_ = 0;  ///< Since the start, or since the last motion at the full rate.
+  int fooled_ = 0;  ///< Short holds that the FramePicker would miss, less those that it would not.
 };
 
 }  // namespace logcov

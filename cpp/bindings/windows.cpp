@@ -1,8 +1,8 @@
 #include "common.hpp"
 #include "describer.hpp"
 #include "logcov/shrink/shrink.hpp"
-#include "logcov/windows/change_finder.hpp"
 #include "logcov/windows/framer.hpp"
+#include "logcov/windows/zoom.hpp"
 #include "planes.hpp"
 
 namespace logcov::bindings {
@@ -22,15 +22,6 @@ Array<std::uint8_t> isolate(const py::array_t<std::uint8_t>& masks, const Array<
     }
   }
   return own;
-}
-
-py::object find_change(Guarded<ChangeFinder>& self, const py::array_t<std::uint8_t>& pixels,
-                       const Array<double>& times) {
-  const std::vector<Frame> frames = to_frames(pixels, times);
-  require(frames.size() == 1, "expected one frame");
-  const auto box = self.with_lock([&](ChangeFinder& it) { return it.push(frames[0]); });
-  if (!box) return py::none();
-  return py::make_tuple(box->x, box->y, box->width, box->height);
 }
 
 /// Returns the pictures as one block, shrunk and of the full range.
@@ -53,8 +44,11 @@ py::tuple to_tuple(const Cut& cut) {
   return py::make_tuple(cut.corner[0], cut.corner[1], cut.sides[0], cut.sides[1], cut.factor);
 }
 
-py::tuple aimed(const std::array<int, 5>& cut, const Extents& box, const std::array<int, 2>& size) {
-  return to_tuple(Cut{{cut[0], cut[1]}, {cut[2], cut[3]}, cut[4]}.aimed(box, size));
+py::object closer_window(Zoom& self, const Array<std::uint8_t>& pixels, double time) {
+  require(pixels.ndim() == 2 && pixels.size() > 0, "expected one grey frame");
+  const int height = pixels.shape(0), width = pixels.shape(1);
+  const std::optional<Cut>& cut = self.push({{pixels.data(), width, height, width}, time});
+  return cut ? py::object(to_tuple(*cut)) : py::none();
 }
 
 /// Returns each stay's stop, state, window and places. NaN fills the places of absent rivals.
@@ -84,7 +78,6 @@ py::list find_stays(Framer& self, const Array<double>& times, const Array<float>
 
 void bind_windows(py::module_ module) {
   module.def("gather", &gather, "planes"_a, "limited"_a, "factor"_a);
-  module.def("aimed", &aimed, "window"_a, "box"_a, "size"_a);
   py::class_<Length>(module, "Length")
       .def(py::init())
       .def("update", &Length::update, "box"_a, "seconds"_a)
@@ -95,9 +88,9 @@ void bind_windows(py::module_ module) {
       .def("push", &find_stays, "times"_a, "boxes"_a, "headings"_a, "states"_a)
       .def("hidden", &Framer::hidden, "start"_a, "end"_a);
   module.def("isolate", &isolate, "masks"_a, "windows"_a);
-  py::class_<Guarded<ChangeFinder>>(module, "ChangeFinder")
-      .def(py::init([] { return std::make_unique<Guarded<ChangeFinder>>(ChangeFinder()); }))
-      .def("push", &find_change, "pixels"_a, "times"_a);
+  py::class_<Zoom>(module, "Zoom")
+      .def(py::init<const std::array<int, 2>&>(), "size"_a)
+      .def("push", &closer_window, "pixels"_a, "time"_a);
 }
 
 }  // namespace logcov::bindings

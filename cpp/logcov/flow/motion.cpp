@@ -122,11 +122,6 @@ Extent extent_of(const std::vector<Pixel>& pixels) {
   return {centroid, float(std::sqrt(squares / count - centroid.squaredNorm() + 1))};
 }
 
-std::vector<Place> changed_cells(const Plane& from, const Plane& to, float least) {
-  const Peaks peaks(from, to);
-  return peaks.cells_above(std::max(peaks.adaptive_threshold(), least));
-}
-
 Pyramid prepare(const ImageView& image, Method method) {
   return make_pyramid(method == Method::kExtended ? Plane::blurred(image) : Plane(image));
 }

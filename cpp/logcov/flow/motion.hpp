@@ -43,9 +43,6 @@ struct Extent {
 /// There must be some pixels.
 Extent extent_of(const std::vector<Pixel>& pixels);
 
-/// The cells that changed by more than the noise, and by more than `least` grey levels.
-std::vector<Place> changed_cells(const Plane& from, const Plane& to, float least);
-
 Pyramid prepare(const ImageView& image, Method method);
 
 /// `window` is that of `from`, with which `to` must be aligned. Only its actor's pixels count.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <cstring>
 
 #include "logcov/simd/flow_kernels.hpp"
 
@@ -45,6 +47,40 @@ Peaks::Peaks(const Plane& from, const Plane& to, float least, const Plane* raw) 
       end += peaks[i] >= least;
     }
     kept_.insert(kept_.end(), found.begin(), end);
+  }
+}
+
+Peaks::Peaks(const ImageView& from, const ImageView& to) {
+  const int width = from.width, columns = (width + kCell - 1) / kCell;
+  const int rows = (from.height + kCell - 1) / kCell;
+  cells_ = columns * rows;
+  std::vector<std::uint8_t> changes(kCell * columns);
+  for (int j = 0; j < rows; ++j) {
+    std::array<const std::uint8_t*, kCell> a, b;
+    for (int k = 0; k < kCell; ++k) {
+      const int y = std::min(kCell * j + k, from.height - 1);
+      a[k] = from.row(y), b[k] = to.row(y);
+    }
+    std::uint8_t* __restrict most = changes.data();
+    std::uint8_t highest = 0;
+    for (int x = 0; x < width; ++x) {
+      std::uint8_t peak = 0;
+      for (int k = 0; k < kCell; ++k) {
+        const std::uint8_t p = a[k][x], q = b[k][x];
+        const std::uint8_t high = p > q ? p : q, low = p > q ? q : p, change = high - low;
+        peak = change > peak ? change : peak;
+      }
+      most[x] = peak;
+      highest = peak > highest ? peak : highest;
+    }
+    if (highest < kCalm) continue;
+    for (int i = 0; i < columns; ++i, most += kCell) {
+      static_assert(kCell == 4 && 1 < kCalm && kCalm <= 2);
+      std::uint32_t four;
+      std::memcpy(&four, most, kCell);
+      if (four & 0xfefefefe)
+        kept_.push_back({{i, j}, float(*std::max_element(most, most + kCell))});
+    }
   }
 }
 

@@ -16,6 +16,8 @@ class Peaks {
 
   /// If the camera's motion was taken out of `to`, `raw` is what it was before.
   Peaks(const Plane& from, const Plane& to, float least = kCalm, const Plane* raw = nullptr);
+  /// The same of whole grey levels, which is several times as quick.
+  Peaks(const ImageView& from, const ImageView& to);
 
   /// Above the noise, which the median cell shows, and a fixed share of the strong changes.
   float adaptive_threshold() const;

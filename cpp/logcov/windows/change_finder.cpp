@@ -1,5 +1,6 @@
 #include "logcov/windows/change_finder.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "logcov/error.hpp"
 #include "logcov/flow/frame_picker.hpp"
 #include "logcov/flow/motion.hpp"
+#include "logcov/flow/peaks.hpp"
 
 namespace logcov {
 namespace {
@@ -38,12 +40,17 @@ std::pair<float, float> range_of(const std::vector<int>& counts) {
 }  // namespace
 
 std::optional<Box> ChangeFinder::push(const Frame& frame) {
-  const std::optional<flow::Plane> before = std::exchange(previous_, flow::Plane(frame.image));
   const int width = frame.image.width, height = frame.image.height;
-  if (!before) return std::nullopt;
-  require(before->width() == width && before->height() == height, "the frames differ in size");
-  const std::vector<flow::Place> cells =
-      flow::changed_cells(*before, *previous_, flow::FramePicker::kTouchUp);
+  std::vector<flow::Place> cells;
+  if (!previous_.empty()) {
+    require(width_ == width && height_ == height, "the frames differ in size");
+    const flow::Peaks peaks({previous_.data(), width, height, width}, frame.image);
+    const float least = flow::FramePicker::kTouchUp;
+    cells = peaks.cells_above(std::max(peaks.adaptive_threshold(), least));
+  }
+  width_ = width, height_ = height;
+  previous_.resize(std::size_t(width) * height);
+  for (int y = 0; y < height; ++y) std::copy_n(frame.image.row(y), width, &previous_[y * width]);
   if (cells.empty()) return std::nullopt;
 
   const bool recent = changed_.rows() > 0 && frame.time - changed_at_ <= kGoesOn;

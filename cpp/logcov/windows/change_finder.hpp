@@ -2,10 +2,11 @@
 // no knowledge of the scene.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "logcov/flow/grid.hpp"
-#include "logcov/flow/plane.hpp"
 #include "logcov/image.hpp"
 
 namespace logcov {
@@ -17,7 +18,8 @@ class ChangeFinder {
   std::optional<Box> push(const Frame& frame);
 
  private:
-  std::optional<flow::Plane> previous_;
+  std::vector<std::uint8_t> previous_;
+  int width_ = 0, height_ = 0;
   flow::Grid<char> changed_{0, 0};  ///< The cells of the latest frame in which any changed.
   double changed_at_ = 0;
 };

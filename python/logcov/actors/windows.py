@@ -57,13 +57,6 @@ class Window(NamedTuple):
         x, y, width, height = (each * self.factor for each in self[:4])
         return x, y, width, height
 
-    def aimed(self, box: Box, size: tuple[int, int]) -> "Window":
-        """Stay while all within the actor's reach is seen, or else centre on it.
-
-        `size` is the region's width and height.
-        """
-        return Window(*_core.windows.aimed(self, box, size))
-
 
 class ActorWindow:
     """Turns full-size frames of `region` into those of one actor.

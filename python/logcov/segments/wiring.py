@@ -27,7 +27,7 @@ from logcov.video.kinds import mask_area
 from logcov.video.sharing import read_shared
 from logcov.video.sources import naming, opened
 
-DRAIN_SECONDS = 2.5
+DRAIN_SECONDS = 10.0
 """Segments are handed on this far apart, which spreads Python's cost. It changes no result."""
 
 

@@ -1,7 +1,9 @@
 #include <optional>
 
 #include "common.hpp"
+#include "logcov/features/blanks.hpp"
 #include "logcov/shrink/shrink.hpp"
+#include "planes.hpp"
 
 namespace logcov::bindings {
 namespace {
@@ -43,11 +45,22 @@ struct Picture {
   ImageView view{};
 };
 
+std::vector<bool> find_blanks(BlankFinder& self, Planes planes, const std::vector<bool>& limited) {
+  std::vector<bool> found;
+  for (const ImageView& frame : to_views(planes, limited)) {
+    found.push_back(self.suspects(frame, limited[found.size()]));
+  }
+  return found;
+}
+
 }  // namespace
 
 void bind_image(py::module_ module) {
   module.attr("MAX_SIDE") = kMaxFrameSide;
   module.attr("MAX_FACTOR") = kMaxShrinkFactor;
+  py::class_<BlankFinder>(module, "BlankFinder")
+      .def(py::init())
+      .def("suspects", &find_blanks, "planes"_a, "limited"_a);
   module.def(
       "shrink",
       [](const Bytes& pixels, int factor, bool limited) {

@@ -1,8 +1,15 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 MAX_SIDE: int
 MAX_FACTOR: int
+
+class BlankFinder:
+    def suspects(
+        self, planes: Sequence[NDArray[np.uint8]], limited: Sequence[bool]
+    ) -> list[bool]: ...
 
 def shrink(pixels: NDArray[np.uint8], factor: int, limited: bool) -> NDArray[np.uint8]: ...
 def resize(pixels: NDArray[np.uint8], width: int, height: int) -> NDArray[np.uint8]: ...

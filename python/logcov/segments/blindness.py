@@ -8,13 +8,11 @@ import numpy as np
 from logcov import _core
 from logcov.video.blocks import Gap
 from logcov.video.frames import SAME_TIME, Frames, Pixels
+from logcov.video.planes import planes_of
 
 # Judgements.
-_SIDE = 12  # of the grid of pixels that is looked at
-_CHANGED, _NOISY = 16, 48  # grey levels: a change of scene, and the most that mere noise spans
 _BOX, _VISIBLE, _FEW_BOXES = 4, 4, 3  # averaged in boxes, a blank picture is flat to so many levels
 _CAPTION = 8  # a camera writes its clock in the top or the bottom eighth, even in the dark
-_SCENERY = 1 / 3  # a larger share of the view than an actor takes away by leaving a plain field
 _FLASH = 0.2  # seconds. A shorter blank is described, since ending the take would lose more
 _FLOODED = 0.9  # a larger share of a mask's border than any actor covers
 
@@ -27,19 +25,21 @@ class Blindness:
 
     def __init__(self, masks: bool) -> None:
         self._masks = masks
-        self._scene, self._contrast = np.zeros(0, np.int16), -1
-        """A sample of the frame with the most contrast so far."""
+        self._finder = _core.image.BlankFinder()
         self._since: float | None = None
 
     def split(self, block: Frames) -> Iterator[Frames | Gap]:
-        if self._masks and not _may_flood(block.pixels):
+        if self._masks:
+            blind = _flooded(block.pixels) if _may_flood(block.pixels) else []
+        else:
+            blind = self._blanked(block.pixels)
+        if not any(blind):
+            self._since = None
             yield block
             return
-        edges, first = [*block.times.tolist(), block.end], 0
-        if self._masks:
-            blind, cause = _flooded(block.pixels), _NO_BACKGROUND
-        else:
-            blind, cause = list(map(self._lasts, self._blanked(block.pixels), edges)), _NO_PICTURE
+        edges, first, cause = [*block.times.tolist(), block.end], 0, _NO_BACKGROUND
+        if not self._masks:
+            blind, cause = list(map(self._lasts, blind, edges)), _NO_PICTURE
         for lost, run in groupby(blind):
             stop = first + len(list(run))
             if lost:
@@ -52,20 +52,11 @@ class Blindness:
         self._since = None if not blank else time if self._since is None else self._since
         return self._since is not None and time - self._since > _FLASH - SAME_TIME
 
-    def _blanked(self, pixels: Pixels) -> Iterator[bool]:
+    def _blanked(self, pixels: Pixels) -> list[bool]:
         margin = pixels.shape[1] // _CAPTION
         grey = (pixels if pixels.ndim == 3 else pixels[..., 1])[:, margin : -margin or None]
-        rows, columns = (np.arange(1, 2 * _SIDE, 2) * n // (2 * _SIDE) for n in grey.shape[1:])
-        samples = grey[:, rows[:, None], columns].reshape(len(grey), -1).astype(np.int16)
-        contrasts = np.ptp(samples, axis=1).tolist()
-        for index, (sample, contrast) in enumerate(zip(samples, contrasts, strict=True)):
-            if contrast > self._contrast:
-                self._scene, self._contrast = sample, contrast
-            yield bool(
-                contrast <= _NOISY
-                and np.mean(np.abs(sample - self._scene) > _CHANGED) > _SCENERY
-                and _is_flat(grey[index])
-            )
+        suspects = self._finder.suspects(*planes_of(grey))
+        return [suspect and _is_flat(grey[index]) for index, suspect in enumerate(suspects)]
 
 
 def _is_flat(frame: Pixels) -> bool:

@@ -27,8 +27,9 @@ from logcov.video.kinds import mask_area
 from logcov.video.sharing import read_shared
 from logcov.video.sources import naming, opened
 
-DRAIN_SECONDS = 10.0
-"""Segments are handed on this far apart, which spreads Python's cost. It changes no result."""
+DRAIN_SECONDS = 2.5, 10.0
+"""Segments are handed on this far apart, at first and later. That spreads Python's cost, and
+changes no result. Judgements."""
 
 
 def feed(
@@ -128,7 +129,8 @@ def actor_pieces(
                 under_way[index] = describer
                 with naming(describer.clip):
                     describer.push(block) if block else under_way.pop(index).lose_signal()
-                if not block or describer.now - drained.get(index, 0.0) >= DRAIN_SECONDS:
+                wait = DRAIN_SECONDS[describer.shown > DRAIN_SECONDS[1]]
+                if not block or describer.now - drained.get(index, 0.0) >= wait:
                     drained[index] = describer.now
                     yield index, describer, describer.drain(), not block
     except video.DamagedVideoError:

@@ -35,7 +35,7 @@ Thing = TypeVar("Thing")
 
 _TIMED = VideoFrame, Skipped
 _INDEXED_FORMATS = ("mov", "matroska", "avi")
-_RUN_PIXELS = 4_000_000  # a judgement: so many decoded pixels still lie in the outer cache
+_RUN_PIXELS = 10_000_000  # on the lab recordings, quicker than 4 million and as quick as 20
 _LONGEST_RUN = 32  # a judgement
 _SHORTEST_SEEK = 2.0  # a judgement: a usual distance between key frames, in seconds
 
@@ -167,7 +167,7 @@ class VideoReader:
         self._foresight = foresight = self._clock.foresight()
         self._owed, wanted = False, None  # whether the latest packet's frame has yet to come
         context, skipped = self._stream.codec_context, list[Skipped]()
-        most = 4 * _RUN_PIXELS // max(context.width * context.height, 1)
+        most = 2 * _RUN_PIXELS // max(context.width * context.height, 1)
         for packet in chain(_in_runs(self._packets(faults), most), [None]):
             if packet is not None:
                 self._packet, self._highest = packet, max(self._highest, packet.pts or 0)

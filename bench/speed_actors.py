@@ -1,9 +1,6 @@
 """Tracking and a timeline for each actor on one core: against bare decoding, and as they grow."""
 
-import multiprocessing
-import re
 import tempfile
-import time
 import warnings
 from functools import cache, partial
 from pathlib import Path
@@ -17,9 +14,8 @@ import numpy as np
 from logcov import Clip, Settings
 from logcov.bouts.recording import actor_timelines
 from logcov.datasets import read_dataset
-from logcov.learning import model_file
 from logcov.learning.model import Model
-from speed_timelines import repeat
+from speed_timelines import growth
 
 LAB = DATA / "lab"
 TUBES = Clip(LAB / "tubes.mp4", crop=(40, 140, 1160, 650))
@@ -84,46 +80,14 @@ def more_actors() -> list[Figure]:
     return figures
 
 
-def cost(model: Path, recording: Path) -> tuple[float, float]:
-    """Return the CPU seconds for two actors, and this process's peak memory in MB."""
-    import logcov.actors.tracking  # noqa: F401  Its import is not to be timed.
-
-    loaded, began = model_file.load(model, 1), time.process_time()
-    timelines(loaded, recording, actors=2)
-    seconds = time.process_time() - began
-    peak = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
-    return seconds, int(peak[1]) / 1024
-
-
 def more_minutes() -> list[Figure]:
-    costs = []
     with tempfile.TemporaryDirectory() as folder:
-        model, lap, recording = (Path(folder, name) for name in ("model", "lap.mp4", "long.mp4"))
-        model_file.save(trained(), model)
-        with av.open(lap, "w") as file:
+        with av.open(lap := Path(folder, "lap.mp4"), "w") as file:
             stream = file.add_stream("libx264", 25, {"g": "13"}, width=2 * CELL, height=CELL)
             for frame in crowd(1, 2):
                 file.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "gray")))
             file.mux(stream.encode())
-        for minutes in (2, 20):
-            repeat(lap, 60 * minutes, recording)
-            with multiprocessing.get_context("spawn").Pool(1) as fresh:
-                costs.append(fresh.apply(cost, (model, recording)))
-    (short_time, short_peak), (long_time, long_peak) = costs
-    return [
-        Figure(
-            "Time for two actors, 20 minutes against two",
-            f"{long_time / short_time:.1f} times",
-            "at most 12",
-            long_time <= 12 * short_time,
-        ),
-        Figure(
-            "Peak memory, the same two",
-            f"{long_peak:.0f} MB against {short_peak:.0f} MB",
-            "within 10%",
-            long_peak <= 1.1 * short_peak,
-        ),
-    ]
+        return growth(trained(), lap, "two drawn animals", 1, actors=2)
 
 
 def figures() -> list[Figure]:

@@ -14,6 +14,7 @@ from harness import DATA, WEBCAM, Figure, Race, decode, race, report  # isort: s
 import av
 
 from logcov import Settings, timelines, video
+from logcov.bouts.recording import actor_timelines
 from logcov.datasets import read_dataset
 from logcov.learning import model_file
 from logcov.learning.model import Model
@@ -76,35 +77,36 @@ def repeat(source: Path, seconds: float, path: Path) -> None:
                     copy.mux(packet)
 
 
-def cost(model: Path, recording: Path) -> tuple[float, float]:
+def cost(model: Path, recording: Path, actors: int | None) -> tuple[float, float]:
     """Return the CPU seconds for each hour of video, and this process's peak memory in MB."""
     loaded, began = model_file.load(model, 1), time.process_time()
-    hours = timelines.timeline(loaded, recording, n_jobs=1).bouts[-1].end / 3600
+    hours = actor_timelines(loaded, recording, actors=actors, n_jobs=1)[0].bouts[-1].end / 3600
     seconds = time.process_time() - began
     # getrusage would include the parent's memory at the time of the fork.
     peak = re.search(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())
     return seconds / hours, int(peak[1]) / 1024
 
 
-def growth() -> list[Figure]:
+def growth(taught: Model, source: Path, what: str, short: int, actors: int | None) -> list[Figure]:
+    """Compare `short` minutes of the source, repeated, with ten times as many."""
     costs = []
     with tempfile.TemporaryDirectory() as folder:
         model, recording = Path(folder, "model.logcov"), Path(folder, "recording.mp4")
-        model_file.save(trained(), model)
-        for minutes in (5, 50):
-            repeat(WALKS, 60 * minutes, recording)
+        model_file.save(taught, model)
+        for minutes in (short, 10 * short):
+            repeat(source, 60 * minutes, recording)
             with multiprocessing.get_context("spawn").Pool(1) as fresh:
-                costs.append(fresh.apply(cost, (model, recording)))
+                costs.append(fresh.apply(cost, (model, recording, actors)))
     (short_time, short_peak), (long_time, long_peak) = costs
     return [
         Figure(
-            "Peak memory, fifty minutes against five",
+            f"Peak memory, {10 * short} minutes against {short}",
             f"{long_peak:.0f} MB against {short_peak:.0f} MB ({long_peak / short_peak - 1:+.1%})",
             "within 10%",
             long_peak <= 1.1 * short_peak,
         ),
         Figure(
-            "Time for each hour of 160×120 video, the same two",
+            f"Time for each hour of {what}, the same two",
             f"{long_time:.1f} s against {short_time:.1f} s",
             "in proportion, within 10%",
             long_time <= 1.1 * short_time,
@@ -113,8 +115,8 @@ def growth() -> list[Figure]:
 
 
 def figures() -> list[Figure]:
-    trained()
-    return [*one_core(), *map(two_cores, LAB[:2]), *growth()]
+    longer = growth(trained(), WALKS, "160×120 video", 5, None)
+    return [*one_core(), *map(two_cores, LAB[:2]), *longer]
 
 
 if __name__ == "__main__":

@@ -14,14 +14,18 @@ TOLL = 0.125
 """What it costs to enter a state, and again to leave it."""
 UNKNOWN_TOLL = 0.5
 """Higher, because a cut or an entrance is strange for a moment."""
-SEQUENCE_TOLL = 0.6
-"""For a class that is made of other actions, or one change between them would pass for it."""
+SEQUENCE_TOLL, SEQUENCE_SLACK = 0.5, 1.2
+"""For a class that is made of other actions. Without the first, one change between them would pass
+for it. The second divides its strangeness, as its segments are no one class's."""
 PLAINLY_WRONG = 3.0
 """A class this far behind the best, in log-probability, is no more wrong for being further."""
 STRANGE_SLOPE = 3.0
 """The evidence for `(unknown)` for each unit of strangeness above 1."""
-STRANGE_LIMIT = 0.4
+STRANGE_LIMIT = 0.5
 """The most evidence for `(unknown)` that one second can give."""
+FAINT = 0.5
+"""Below this share of its best class's usual pixels, a segment is less evidence for `(unknown)`: a
+shadow, or an actor at the edge, looks like nothing that was taught."""
 DOUBT = 4
 """Above 1, a segment's say among the classes falls with this power of its strangeness."""
 HIDDEN_LOSS = 0.75
@@ -39,17 +43,21 @@ class Evidence:
         self._unknown, self._no_motion = classes, classes + 1
         self._support = slice(classes + 2, _WEIGHT)
         self.tolls = np.array([*[TOLL] * classes, UNKNOWN_TOLL, TOLL])
-        self.tolls[np.isin(np.arange(classes + 2), judge.scorer.weighing.sequences)] = SEQUENCE_TOLL
+        self._sequences = np.isin(np.arange(classes), judge.scorer.weighing.sequences)
+        self.tolls[:classes][self._sequences] = SEQUENCE_TOLL
         self.still_row = np.zeros(2 * classes + 6)
         self.still_row[: self._no_motion], self.still_row[_IS_STILL] = -1, 1
 
     def of_segments(self, seen: Assessment, hidden: Floats | float = 0.0) -> Floats:
         """An actor that is `hidden` behind another looks strange, and says little of any class."""
-        logs, strangeness = seen.log_probabilities, seen.strangeness
+        logs, best = seen.log_probabilities, seen.scores.argmax(axis=1)
+        strangeness = seen.strangeness / np.where(self._sequences[best], SEQUENCE_SLACK, 1)
         rows = np.zeros((len(logs), len(self.still_row)))
         behind = np.maximum((logs - logs.max(axis=1, keepdims=True)) / PLAINLY_WRONG, -1)
         rows[:, : self._classes] = behind * np.maximum(strangeness, 1)[:, None] ** -DOUBT
-        rows[:, self._unknown] = np.clip(STRANGE_SLOPE * (strangeness - 1), -1, STRANGE_LIMIT)
+        unknown = np.clip(STRANGE_SLOPE * (strangeness - 1), -1, STRANGE_LIMIT)
+        clear = seen.counts / (FAINT * self._judge.usual_counts[best])
+        rows[:, self._unknown] = np.minimum(unknown, np.maximum(unknown, 0) * clear)
         rows[:, self._unknown] -= hidden * (rows[:, self._unknown] + 1)
         rows[:, : self._classes] *= 1 - HIDDEN_LOSS * np.reshape(hidden, (-1, 1))
         rows[:, self._no_motion] = -1

@@ -16,7 +16,7 @@ from logcov.embedding.embedding import Embedded, pieces
 from logcov.geometry.checks import Floats
 from logcov.learning import stillness
 from logcov.learning.folds import FOLDS
-from logcov.learning.kernel import Kernel, Lessons
+from logcov.learning.kernel import Kernel, Lessons, Options
 from logcov.learning.panel import Material, Panel
 from logcov.learning.training import Codes, Training
 from logcov.learning.weighing import STEPS, WINDOWS, Weighing
@@ -59,7 +59,7 @@ class Context:
         weights = sample.subset(kept).weights
         lessons = Lessons(sample.classes[kept], weights, folds[kept], series.images)
         vectors = context_vectors(series.cues, sample.segments.counts, first, last)
-        self._kernel = Kernel(vectors, lessons, LANDMARKS, test)
+        self._kernel = Kernel(vectors, lessons, Options(LANDMARKS), test)
         if test:
             self._tested = _best(self._kernel.held_out.scores, first, last, len(folds))
 

@@ -268,7 +268,7 @@ def _still_labels(
     ]
     codes: dict[Label, int] = {}
     classes = np.array([codes.setdefault(label, len(codes)) for _, label in clips], np.intp)
-    moves, rows = np.reshape([(stillness.moving(s).sum(), len(s)) for s, _ in clips], (-1, 2)).T
+    moves, rows = np.reshape([(stillness.acting(s).sum(), len(s)) for s, _ in clips], (-1, 2)).T
     return set(compress(codes, stillness.mostly(stillness.is_still(moves, rows), classes)))
 
 

@@ -86,6 +86,13 @@ class Judge:
         weighing = asdict(self.scorer.weighing) if isinstance(self.scorer, KernelScorer) else {}
         return asdict(self.calibration) | weighing
 
+    @cached_property
+    def usual_counts(self) -> Floats:
+        """The median of the pixels that the first block selects, in each class. At least 1."""
+        counts, classes = self.training.segments.counts, self.training.classes
+        medians = [np.median(counts[classes == c]) for c in range(self.training.class_count)]
+        return np.asarray(np.maximum(medians, 1))
+
     def assess(self, segments: Segments | Embedded, n_jobs: int | None = None) -> Assessment:
         """Assess the segments of one clip, or of clips that follow one another."""
         return self.assessment(self.scorer.in_context(self.score(segments, n_jobs)))

@@ -15,6 +15,8 @@ import numpy as np
 from logcov.embedding.embedding import Vectors, evenly, pieces
 from logcov.geometry.checks import Floats
 from logcov.geometry.products import rowwise_product
+from logcov.learning.folds import NEVER_HELD_OUT
+from logcov.learning.novelty import Remoteness, reach
 from logcov.learning.training import Codes
 
 LANDMARKS_A_CLASS, MOST_LANDMARKS = 8, 2000
@@ -23,9 +25,6 @@ WIDTH, PENALTY = 4.0, 1e-4
 """The squared distance at which the kernel falls to 1/e, over the training set's variance, and the
 ridge for weights that sum to 1. Chosen on the sets of docs/accuracy.md, where a narrower kernel or
 a smaller ridge confused KTH's scarce classes."""
-LEAST_DISTANCE, SHARED_REACH = 1.0, 0.2
-"""A held-out segment counts as at least this far from the examples, and a class's usual distance is
-drawn this far towards that of all classes. Tuned on Weizmann, with one class left out."""
 _KEPT_PIECES = 24
 """Of the kernel's table, between its two uses in a test. A judgement: about 60 MB."""
 
@@ -40,71 +39,73 @@ class Lessons(NamedTuple):
     """For each class, the class of its mirror image."""
 
 
+class Options(NamedTuple):
+    landmarks: int
+    penalty: float = PENALTY
+    neighbours: int = 0
+    """See `Remoteness`."""
+
+
 class Opinion(NamedTuple):
     scores: Floats
     """(n, classes). Higher is better."""
     distances: Floats
-    """(n,) from the nearest landmark."""
+    """(n,) from the nearest landmark, over what is usual for the best class."""
 
 
 class Kernel:
     """With `test`, `held_out` is each row's opinion as if its fold had been left out."""
 
-    def __init__(
-        self,
-        vectors: Vectors,
-        lessons: Lessons,
-        landmarks: int,
-        test: bool,
-        penalty: float = PENALTY,
-    ) -> None:
+    def __init__(self, vectors: Vectors, lessons: Lessons, options: Options, test: bool) -> None:
         classes, weights, folds, images = lessons
         taught, weights = np.flatnonzero(weights), weights / weights.sum()
         by_class = taught[np.argsort(classes[taught], kind="stable")]
-        count = np.clip(LANDMARKS_A_CLASS * len(images), landmarks, MOST_LANDMARKS)
+        count = np.clip(LANDMARKS_A_CLASS * len(images), options.landmarks, MOST_LANDMARKS)
         marks = by_class[evenly(weights[by_class], count)]
         self._landmarks, self._landmark_squares = vectors[marks], vectors[marks].squares()
         self._parts = 2 if vectors.odd.size and (images != np.arange(len(images))).any() else 1
         centre = weights @ vectors.even
         self._width = WIDTH * max(float(weights @ vectors.squares() - centre @ centre), 1e-6)
 
-        work = [
-            (f, rows)
-            for f in np.unique(folds[taught])
-            for rows in pieces(taught[folds[taught] == f])
-        ]
-        nearest = np.zeros(len(classes))
+        among = self._squared_distances(self._landmarks)
+        self._remoteness = Remoteness(np.minimum(*among), folds[marks], options.neighbours)
+        by_fold = {fold: taught[folds[taught] == fold] for fold in np.unique(folds[taught])}
+        work = [(fold, rows) for fold, own in by_fold.items() for rows in pieces(own)]
+        scores, distances = np.zeros((len(classes) * test, len(images))), np.zeros(len(classes))
 
         @lru_cache(_KEPT_PIECES * test)
         def table(piece: int) -> Floats:
             fold, rows = work[piece]
             squares = self._squared_distances(vectors[rows])
-            least = np.minimum(*squares).min(axis=1, where=folds[marks] != fold, initial=1e12)
-            nearest[rows] = np.maximum(np.sqrt(least), LEAST_DISTANCE)
+            distances[rows] = self._remoteness(np.minimum(*squares), fold)
             return self._kernels(squares).astype(float, copy=False)
 
-        solve = self._solver(lessons._replace(weights=weights), work, table, penalty)
+        # The diagonal is for repeated clips, whose landmarks coincide. It must outweigh rounding.
+        least = max(1e-6, 1000 * float(np.finfo(vectors.even.dtype).eps))
+        ridge = options.penalty * (self._kernels(among) + least * np.eye(len(marks)))
+        solve = self._solver(lessons._replace(weights=weights), work, table, ridge)
         self._coefficients = np.concatenate(solve(None)).T.astype(vectors.even.dtype, order="C")
-        self.reach = _reach(nearest[taught], classes[taught], len(images))
-        """How far a new example of each class usually lies from the known ones."""
-        self.held_out = Opinion(np.zeros((len(classes) * test, len(images))), nearest)
-        without = {fold: solve(fold) for fold in dict(work) if test and fold >= 0}
-        for piece, (fold, rows) in enumerate(work):
-            if fold in without:
-                self.held_out.scores[rows] = (table(piece) @ without[fold]).sum(axis=0)
+        self._reach = reach(distances[taught], classes[taught], len(images))
+        if test:
+            without = {fold: solve(fold) for fold in by_fold if fold != NEVER_HELD_OUT}
+            for piece, (fold, rows) in enumerate(work):
+                if fold in without:
+                    scores[rows] = (table(piece) @ without[fold]).sum(axis=0)
+            self.held_out = Opinion(scores, distances / self._reach[scores.argmax(axis=1)])
 
     def __call__(self, vectors: Vectors) -> Opinion:
         """A row's opinion does not depend on the other rows, even in its rounding."""
         squares = self._squared_distances(vectors)
         scores = rowwise_product(np.concatenate(self._kernels(squares), axis=1), self._coefficients)
-        return Opinion(scores, np.sqrt(np.minimum(*squares).min(axis=1)))
+        distances = self._remoteness(np.minimum(*squares))
+        return Opinion(scores, distances / self._reach[scores.argmax(axis=1)])
 
     def _solver(
         self,
         lessons: Lessons,
         work: list[tuple[int, Codes]],
         table: Callable[[int], Floats],
-        penalty: float,
+        ridge: Floats,
     ) -> Callable[[int | None], Floats]:
         """Sum each fold's normal equations. Return what solves them with any fold left out."""
         classes, weights, _, images = lessons
@@ -117,10 +118,7 @@ class Kernel:
             wanted = targets[: self._parts, classes[rows]] * roots
             lefts[fold] = lefts.get(fold, 0) + np.array([part.T @ part for part in weighted])
             rights[fold] = rights.get(fold, 0) + weighted.transpose(0, 2, 1) @ wanted
-        among = self._kernels(self._squared_distances(self._landmarks)).astype(float)
-        # The diagonal is for repeated clips, whose landmarks coincide. It must outweigh rounding.
-        least = max(1e-6, 1000 * float(np.finfo(self._landmarks.even.dtype).eps))
-        left = sum(lefts.values(), penalty * (among + least * np.eye(among.shape[1])))
+        left = sum(lefts.values(), ridge)
         right = sum(rights.values())
         return lambda fold: np.linalg.solve(
             left - lefts.get(fold, 0),
@@ -140,11 +138,3 @@ class Kernel:
         plain, mirrored = (np.exp(each / -self._width) / 2 for each in squares)
         even = plain + mirrored
         return np.array([even, plain - mirrored]) if self._parts == 2 else even[None]
-
-
-def _reach(nearest: Floats, classes: Codes, class_count: int) -> Floats:
-    present = np.unique(classes)
-    medians = np.array([np.median(nearest[classes == code]) for code in present])
-    reach = np.full(class_count, medians.mean())
-    reach[present] += (1 - SHARED_REACH) * (medians - medians.mean())
-    return reach

@@ -8,7 +8,7 @@ import numpy as np
 from logcov.embedding.embedding import Embedded
 from logcov.features.network.network import NETWORK
 from logcov.geometry.checks import Floats
-from logcov.learning.kernel import PENALTY, Kernel, Lessons, Opinion
+from logcov.learning.kernel import PENALTY, Kernel, Lessons, Opinion, Options
 from logcov.learning.training import Codes, Training
 from logcov.learning.twins import Twins, mirror_classes
 from logcov.learning.weighing import Trial, Weights, choose_weights, fused
@@ -32,6 +32,12 @@ class Material(NamedTuple):
     """Whether to score each row as if its fold had been left out, as `held_out`."""
 
 
+class Finding(NamedTuple):
+    scores: Floats
+    lead: Opinion
+    """The first block's own, which tells best what is new."""
+
+
 class Panel:
     """Learns from the training `rows`, which are `embedded`, by the blocks `names`.
 
@@ -39,7 +45,13 @@ class Panel:
     """
 
     def __init__(
-        self, given: Material, rows: Codes, embedded: Embedded, names: list[str], weights: Weights
+        self,
+        given: Material,
+        rows: Codes,
+        embedded: Embedded,
+        names: list[str],
+        weights: Weights,
+        neighbours: int = 0,
     ) -> None:
         self.rows, self.lead, self._class_count = rows, names[0], given.training.class_count
         sample, self.classes = given.training.subset(rows).renumbered()
@@ -52,14 +64,13 @@ class Panel:
         for name in filter(lambda name: seen[name].any(), seen):
             lessons = self.lessons._replace(weights=self.lessons.weights * seen[name])
             landmarks = (QUICK_LANDMARKS if sample.embedded else LANDMARKS)[name != self.lead]
-            self._kernels[name] = Kernel(
-                embedded.vectors[name],
-                lessons,
+            options = Options(
                 landmarks,
-                test,
                 NETWORK_PENALTY if name == NETWORK else PENALTY,
+                neighbours * (name == self.lead),
             )
-        opinions = {name: vars(kernel).pop("held_out") for name, kernel in self._kernels.items()}
+            self._kernels[name] = Kernel(embedded.vectors[name], lessons, options, test)
+        opinions = {name: kernel.held_out for name, kernel in self._kernels.items() if test}
         if not weights:
             self.trial = trial = Trial(sample, np.sqrt(embedded.counts[self.lead]) * (folds >= 0))
             weights = choose_weights({n: o.scores for n, o in opinions.items()}, seen, trial)
@@ -68,8 +79,7 @@ class Panel:
         if test:
             self.held_out = self._together(opinions, seen)
 
-    def __call__(self, embedded: Embedded) -> Opinion:
-        """The distances are in units of what is usual for the best class."""
+    def __call__(self, embedded: Embedded) -> Finding:
         return self._together(self.each(embedded), _seen(embedded, self.weights))
 
     def each(self, embedded: Embedded) -> dict[str, Opinion]:
@@ -83,13 +93,9 @@ class Panel:
         full[:, self.classes] = scores
         return full
 
-    def _together(self, opinions: dict[str, Opinion], seen: dict[str, Floats]) -> Opinion:
+    def _together(self, opinions: dict[str, Opinion], seen: dict[str, Floats]) -> Finding:
         scores = fused({name: each.scores for name, each in opinions.items()}, seen, self.weights)
-        best = scores.argmax(axis=1)
-        far = {
-            n: (opinions[n].distances / k.reach[best])[:, None] for n, k in self._kernels.items()
-        }
-        return Opinion(scores, fused(far, seen, self.weights)[:, 0])
+        return Finding(scores, opinions[self.lead])
 
 
 def _seen(embedded: Embedded, names: Weights | list[str]) -> dict[str, Floats]:

@@ -12,9 +12,9 @@ from logcov.embedding.embedding import Embedded, Embedding
 from logcov.geometry.checks import Floats
 from logcov.learning import stillness
 from logcov.learning.context import learn_context
-from logcov.learning.kernel import Opinion
 from logcov.learning.neighbours import Neighbours
-from logcov.learning.panel import Material, Panel
+from logcov.learning.novelty import NEIGHBOURS, novelty
+from logcov.learning.panel import Finding, Material, Panel
 from logcov.learning.scored import Scored
 from logcov.learning.training import Codes, Training
 from logcov.learning.twins import Twins
@@ -24,11 +24,6 @@ from logcov.segments.segments import Segments
 MOST_MOVING, MOST_STILL = 8000, 2000
 """The segments that are learnt from. Judgements, which bound the time and the memory."""
 
-# Novelty. These were tuned on the Weizmann clips with one class left out (docs/accuracy.md).
-LEAST_MISFIT = 0.15
-"""Far from every example, scores can still be a pure class's by chance."""
-LEAST_HELD_OUT_MISFIT = 0.35
-"""Otherwise an easy set would learn an unknown threshold that the slightest difference crosses."""
 FURTHEST_POSTURE = 3.0
 """In usual distances. Beyond it, a still figure is in no class."""
 _UNLIKE_ANY = 1e6
@@ -48,14 +43,15 @@ class KernelScorer:
         n_jobs: int | None,
     ) -> None:
         self._training, names = training, list(training.segments.blocks)
+        self._version = training.segments.descriptor.version
         self.still_classes = stillness.still_classes(training)
         moves, rests = self._taught = stillness.taught(training, self.still_classes)
         # Version 1 had no bound on the clips, and must go on predicting as it did.
-        moving = training.sample(MOST_MOVING, moves, training.segments.descriptor.version == 1)
+        moving = training.sample(MOST_MOVING, moves, self._version == 1)
         still = training.sample(MOST_STILL, rests, every_clip=False)
-        self.rows = np.concatenate([moving, still])
+        self.rows = np.concatenate([moving, still[~moves[still]]])
         if training.embedded is None:
-            typical = training.subset(np.sort(self.rows))
+            typical = training.subset(np.union1d(moving, still))
             self._embed = Embedding(typical.segments, typical.weights, n_jobs=n_jobs)
 
         def embedded(rows: Codes, blocks: list[str]) -> Embedded:
@@ -69,7 +65,9 @@ class KernelScorer:
             if len(moving):
                 in_context = training.embedded is None and (not weighing or weighing.context > 0)
                 vectors = embedded(moving, names if in_context else list(stored.moving or names))
-                self._moving = Panel(given, moving, vectors, names, stored.moving)
+                self._moving = Panel(
+                    given, moving, vectors, names, stored.moving, NEIGHBOURS * (self._version > 1)
+                )
                 if in_context:
                     self._context = learn_context(given, self._moving, vectors, weighing)
             if len(still):
@@ -104,13 +102,22 @@ class KernelScorer:
             embedded = self._embed.each(embedded, n_jobs, self.blocks)
         counts, *_ = embedded.counts.values()
         scored = self._blank(counts, embedded.changes, embedded.start)
-        if self._still:
-            counts = embedded.counts[self._still.lead]
-            rows = (counts > 0) & (~scored.moving | (self._moving is None))
-            self._fill_still(scored, rows, self._still(embedded[rows]), counts[rows])
         if self._moving:
             moving = slice(None) if scored.moving.all() else scored.moving
-            self._fill_moving(scored, moving, self._moving(embedded[moving]), LEAST_MISFIT)
+            self._fill_moving(scored, moving, self._moving(embedded[moving]), False)
+        if self._still:
+            figure = embedded.counts[self._still.lead]
+            # An actor that only stirs is at rest, unless the examples have shown such a stir.
+            rests = stillness.stirs(counts, embedded.changes, figure) & (
+                ~scored.moving | (scored.novelty > 1)
+            )
+            rows = np.flatnonzero(rests | ((figure > 0) & (self._moving is None)))
+            opinion = self._still(embedded[rows])
+            known = rests[rows] & (opinion.lead.distances <= FURTHEST_POSTURE)
+            taken = known | (self._moving is None)
+            self._fill_still(scored, rows[taken], opinion.scores[taken], figure)
+            scored.resting[rows[known]], scored.moving[rows[known]] = True, False
+            scored.novelty[rows[known]] = 0
         return replace(scored, cues=self._context.cues(embedded)) if self._context else scored
 
     def in_context(self, scored: Scored) -> Scored:
@@ -175,12 +182,14 @@ class KernelScorer:
         of = self._training.segments
         scored = self._blank(of.counts[self.rows], of.changes[self.rows], of.start[self.rows])
         if self._moving:
-            self._fill_moving(scored, scored.moving, self._moving.held_out, LEAST_HELD_OUT_MISFIT)
+            self._fill_moving(scored, scored.moving, self._moving.held_out, True)
         if self._moving and self._context:
             scored.scores[scored.moving] = self._moving.of_all_classes(self._context.held_out)
         if self._still:
-            counts = of.blocks[self._still.lead].counts[self._still.rows]
-            self._fill_still(scored, ~scored.moving, self._still.held_out, counts)
+            scores = self._still.held_out.scores[of.counts[self._still.rows] == 0]
+            self._fill_still(
+                scored, ~scored.moving, scores, of.blocks[self._still.lead].counts[self.rows]
+            )
         return scored
 
     def _blank(self, counts: Floats, changes: Floats, start: Floats) -> Scored:
@@ -189,17 +198,10 @@ class KernelScorer:
             scores, np.where(counts > 0, _UNLIKE_ANY, 0), counts.copy(), changes, start
         )
 
-    def _fill_moving(
-        self, scored: Scored, rows: Any, opinion: Opinion, least_misfit: float
-    ) -> None:
-        """Motion is new if it is far from every example, and its scores are no one class's."""
-        scores, classes = opinion.scores, opinion.scores.shape[1]
-        pure = (np.arange(classes) == scores.argmax(axis=1)[:, None]) - 1 / classes
-        misfit = np.maximum(np.linalg.norm(scores - pure, axis=1), least_misfit)
-        scored.scores[rows] = self._panels[0].of_all_classes(scores)
-        scored.novelty[rows] = opinion.distances * np.sqrt(misfit)
+    def _fill_moving(self, scored: Scored, rows: Any, found: Finding, held_out: bool) -> None:
+        scored.scores[rows] = self._panels[0].of_all_classes(found.scores)
+        scored.novelty[rows] = novelty(*found.lead, held_out, self._version)
 
-    def _fill_still(self, scored: Scored, rows: Any, opinion: Opinion, counts: Floats) -> None:
-        scored.scores[rows] = self._panels[-1].of_all_classes(opinion.scores)
-        scored.counts[rows] = counts
-        scored.resting[rows] = (opinion.distances <= FURTHEST_POSTURE) & ~scored.moving[rows]
+    def _fill_still(self, scored: Scored, rows: Any, scores: Floats, figure: Floats) -> None:
+        scored.scores[rows] = self._panels[-1].of_all_classes(scores)
+        scored.counts[rows] = figure[rows]

@@ -66,10 +66,15 @@ class Guarded {
     return work(describer_);
   }
 
-  /// Runs `work`, which returns segments, and converts them.
+  /// The same for brief work. Getting the GIL back from another thread would take far longer.
   template <class Work>
-  py::tuple segments(Work work) {
-    return to_arrays(with_lock(work), describer_.dimension());
+  auto briefly(Work work) {
+    const std::unique_lock guard(lock_, std::try_to_lock);
+    return guard ? work(describer_) : with_lock(work);
+  }
+
+  py::tuple arrays(const std::vector<Segment>& segments) const {
+    return to_arrays(segments, describer_.dimension());
   }
 
  private:
@@ -81,6 +86,7 @@ class Guarded {
 ///   std::vector<Segment> push(const std::vector<Frame>&, const Execution&);  // those completed
 ///   std::vector<Segment> close(double end);  // the rest, for a video that ends at `end` seconds
 ///   std::int64_t settled() const;  // every segment that starts before this tick has been returned
+///   bool holds_frames() const;  // whether `close` has frames still to describe
 ///   int dimension() const;
 template <class Describer>
 auto bind_describer(py::module_& module, const char* name) {
@@ -91,18 +97,20 @@ auto bind_describer(py::module_& module, const char* name) {
           [](Self& self, const py::array_t<std::uint8_t>& pixels, const Array<double>& times,
              int threads, const std::optional<Array<float>>& windows) {
             const std::vector<Frame> frames = in_windows(to_frames(pixels, times), windows);
-            return self.segments(
-                [&](Describer& it) { return it.push(frames, interruptible(threads)); });
+            return self.arrays(self.with_lock(
+                [&](Describer& it) { return it.push(frames, interruptible(threads)); }));
           },
           "pixels"_a, "times"_a, "threads"_a, "windows"_a = py::none())
       .def(
           "close",
           [](Self& self, double end) {
-            return self.segments([&](Describer& it) { return it.close(end); });
+            const auto close = [&](Describer& it) { return it.close(end); };
+            const bool busy = self.briefly([](Describer& it) { return it.holds_frames(); });
+            return self.arrays(busy ? self.with_lock(close) : self.briefly(close));
           },
           "end"_a)
       .def("settled",
-           [](Self& self) { return self.with_lock([](Describer& it) { return it.settled(); }); });
+           [](Self& self) { return self.briefly([](Describer& it) { return it.settled(); }); });
 }
 
 }  // namespace logcov::bindings

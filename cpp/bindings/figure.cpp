@@ -53,7 +53,7 @@ void bind_figure(py::module_ module) {
       .def(
           "close", [](Describer&, double /*end*/) { return both_to_arrays({}); }, "end"_a)
       .def("settled", [](Describer& self) {
-        return self.with_lock([](FigureDescriber& it) { return it.settled(); });
+        return self.briefly([](FigureDescriber& it) { return it.settled(); });
       });
   py::class_<Guarded<figure::Finder>>(module, "Finder")
       .def(py::init([] { return new Guarded(figure::Finder()); }))

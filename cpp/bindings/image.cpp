@@ -1,7 +1,7 @@
 #include <optional>
 
 #include "common.hpp"
-#include "logcov/features/blanks.hpp"
+#include "logcov/features/blindness.hpp"
 #include "logcov/shrink/shrink.hpp"
 #include "planes.hpp"
 
@@ -45,22 +45,33 @@ struct Picture {
   ImageView view{};
 };
 
-std::vector<bool> find_blanks(BlankFinder& self, Planes planes, const std::vector<bool>& limited) {
-  std::vector<bool> found;
-  for (const ImageView& frame : to_views(planes, limited)) {
-    found.push_back(self.suspects(frame, limited[found.size()]));
+// A look at a frame is too brief to give up the GIL for, which also guards `self`.
+std::vector<bool> blind_frames(Blindness& self, const Bytes& pixels, const Array<double>& times) {
+  std::vector<bool> blind;
+  for (const Frame& frame : to_frames(pixels, times)) {
+    blind.push_back(self.is_blind(frame.image, false, frame.time));
   }
-  return found;
+  return blind;
+}
+
+std::vector<bool> blind_planes(Blindness& self, Planes planes, const std::vector<bool>& limited,
+                               const Array<double>& times) {
+  std::vector<bool> blind;
+  for (const ImageView& view : to_views(planes, limited)) {
+    blind.push_back(self.is_blind(view, limited[blind.size()], times.at(blind.size())));
+  }
+  return blind;
 }
 
 }  // namespace
 
 void bind_image(py::module_ module) {
+  py::class_<Blindness>(module, "Blindness")
+      .def(py::init<bool>(), "masks"_a)
+      .def("push", &blind_frames, "pixels"_a, "times"_a)
+      .def("push_planes", &blind_planes, "planes"_a, "limited"_a, "times"_a);
   module.attr("MAX_SIDE") = kMaxFrameSide;
   module.attr("MAX_FACTOR") = kMaxShrinkFactor;
-  py::class_<BlankFinder>(module, "BlankFinder")
-      .def(py::init())
-      .def("suspects", &find_blanks, "planes"_a, "limited"_a);
   module.def(
       "shrink",
       [](const Bytes& pixels, int factor, bool limited) {

@@ -34,6 +34,8 @@ class FlowDescriber {
   std::vector<Segment> close(double end);
   /// Every segment that starts before this tick has been returned.
   std::int64_t settled() const { return next_start_; }
+  /// Whether frames wait as possible repeats.
+  bool holds_frames() const { return repeats_.holds_frames(); }
   int dimension() const;
 
  private:

@@ -44,6 +44,7 @@ class RepeatRemover {
                          std::vector<std::shared_ptr<const Silhouette>> silhouettes = {});
   /// Returns those of the waiting shots that are no repeats.
   std::vector<Shot> close();
+  bool holds_frames() const { return !hold_.empty(); }
 
  private:
   Shot admit(const Frame& frame);

@@ -29,6 +29,8 @@ class SilhouetteDescriber {
   std::vector<Segment> close(double end);
   /// Every segment that starts before this tick has been returned.
   std::int64_t settled() const { return lulls_.decided(next_start_); }
+  /// Whether frames wait as possible repeats.
+  bool holds_frames() const { return repeats_.holds_frames(); }
   int dimension() const { return kTunnelFeatures; }
 
  private:

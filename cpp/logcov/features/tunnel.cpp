@@ -32,6 +32,27 @@ void shift_spatial(Moments& sums, const Eigen::Array2d& offset) {
   shift_columns(sums, offset, Row::kX, Row::kNW);
 }
 
+/// Along each run of pixels, the counts backwards are those forwards in reverse. So six products of
+/// each backward row follow from the sums of 0, 1, 2 ... and of their squares.
+void derive_backward(Moments& sums) {
+  constexpr int kAxes[][4] = {{Row::kE, 1, 0, 0},
+                              {Row::kN, 0, -1, 0},
+                              {Row::kNE, 1, -1, 0},
+                              {Row::kSE, 1, 1, 0},
+                              {Row::kLater, 0, 0, 1}};
+  for (const auto& [forward, dx, dy, dt] : kAxes) {
+    const int backward = forward + 1;
+    const double sum = sums(forward, Row::kOne), squares = sums(forward, forward);
+    const double spread = (squares + sum) / 2;
+    sums(backward, Row::kOne) = sum;
+    sums(backward, backward) = squares;
+    sums(backward, forward) = (squares - sum) / 2;
+    sums(backward, Row::kX) = sums(forward, Row::kX) + dx * spread;
+    sums(backward, Row::kY) = sums(forward, Row::kY) + dy * spread;
+    sums(kT, backward) = sums(kT, forward) + dt * spread;
+  }
+}
+
 /// Equation 3.1, with the spatial features divided by the root of the pixel count.
 Segment to_segment(const Moments& sums, std::int64_t start, int length) {
   constexpr int kOrder[] = {Row::kX,  Row::kY,     kT,           Row::kE,  Row::kW,
@@ -161,12 +182,13 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
       const int before = tick - k * grid.step, after = grid.length - 1 - before;
       kernels.temporal_products(rows, area, largest, later, after, earlier, before, sums.data(),
                                 kT + 1);
-      shift_columns(sums, offset, Row::kLater, Row::kEarlier);
+      shift_columns(sums, offset, Row::kLater, Row::kLater);
       Moments& total = open[k % most_open];
       total.topRows<kT>() += sums.topRows<kT>();
       total.row(kT).head<kT>() += before * sums.col(Row::kOne).head<kT>().transpose();
       total(kT, kT) += before * before * sums(Row::kOne, Row::kOne);
       if (after == 0) {
+        derive_backward(total);
         segments.push_back(to_segment(total, k * grid.step, grid.length));
         total.setZero();
       }

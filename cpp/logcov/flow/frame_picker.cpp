@@ -20,7 +20,8 @@ bool FramePicker::picks(const ImageView& image, std::int64_t time, const Window&
   // Packed, the frame is one long row, with no ends of rows for the vector loop to finish.
   const std::ptrdiff_t width = image.width, pixels = width * image.height;
   offered_.resize(pixels);
-  for (int y = 0; y < image.height; ++y) std::copy_n(image.row(y), width, &offered_[y * width]);
+  const int rows = image.stride == width ? 1 : image.height;
+  for (int y = 0; y < rows; ++y) std::copy_n(image.row(y), pixels / rows, &offered_[y * width]);
   if (offered_.size() == picked_.size() && window.lies_with(picked_window_)) {
     const std::int64_t changed = simd::flow_kernels().count_changed(
         picked_.data(), offered_.data(), static_cast<int>(pixels), kTouchUp);

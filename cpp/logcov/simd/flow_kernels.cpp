@@ -26,11 +26,21 @@ int count_changed(const std::uint8_t* a, const std::uint8_t* b, int count, int t
 
 int change_energy(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold) {
   const auto limit = static_cast<std::uint8_t>(threshold);
-  int energy = 0;  // A row of kMaxFrameSide pixels fits.
-  for (int i = 0; i < count; ++i) {
-    const auto difference = static_cast<std::uint8_t>(max(a[i], b[i]) - min(a[i], b[i]));
-    const std::int16_t excess = static_cast<std::uint8_t>(max(difference, limit) - limit);
-    energy += excess * excess;
+  const auto excess = [](auto p, auto q, auto least) -> decltype(p) {
+    return max(decltype(p)(max(p, q) - min(p, q)), least) - least;
+  };
+  int energy = 0, i = 0;  // A row of kMaxFrameSide pixels fits.
+#if LOGCOV_BYTES
+  WordProducts sums{};
+  for (; i + LOGCOV_BYTES <= count; i += LOGCOV_BYTES) {
+    const Words pairs = Words(excess(load(a + i), load(b + i), splat(limit)));
+    sums += multiply_words(pairs & 255, pairs & 255) + multiply_words(pairs >> 8, pairs >> 8);
+  }
+  energy = static_cast<int>(sum_products(sums));
+#endif
+  for (; i < count; ++i) {
+    const std::int16_t over = excess(a[i], b[i], limit);
+    energy += over * over;
   }
   return energy;
 }

@@ -158,25 +158,13 @@ ptrdiff_t block_pixels(int largest) {
   return min<uint64_t>(safe, 1280) / kSpanPixels * kSpanPixels;
 }
 
-/// A direction, and the one opposite to it.
-struct Axis {
-  Row forward, backward;
-  int dx, dy;
-};
-constexpr Axis kAxes[] = {{Row::kE, Row::kW, 1, 0},
-                          {Row::kN, Row::kS, 0, -1},
-                          {Row::kNE, Row::kSW, 1, -1},
-                          {Row::kSE, Row::kNW, 1, 1}};
-
 constexpr bool is_backward(int row) {
-  for (const Axis& axis : kAxes) {
-    if (axis.backward == row) return true;
-  }
-  return false;
+  return row == Row::kW || row == Row::kS || row == Row::kSW || row == Row::kNW ||
+         row == Row::kEarlier;
 }
 
 /// Adds the products of each row from `row` to `last` with itself and the rows before it, but for
-/// those that `spatial_products` derives.
+/// those of a backward row that follow from others.
 template <int row, int last>
 inline void add_products(const uint16_t* values, ptrdiff_t pitch, ptrdiff_t pixels, double* sums,
                          int sums_pitch) {
@@ -203,23 +191,6 @@ void set_products(TunnelRows rows, ptrdiff_t pixels, int largest, double* sums, 
   }
 }
 
-/// Along each run of pixels, the backward counts are the forward ones in reverse. So five products
-/// of each backward row follow from the sums of 0, 1, 2 ... and of their squares.
-void spatial_products(TunnelRows rows, ptrdiff_t pixels, int largest, double* sums,
-                      int sums_pitch) {
-  set_products<Row::kX, Row::kNW>(rows, pixels, largest, sums, sums_pitch);
-  for (const auto& [f, b, dx, dy] : kAxes) {
-    const double* forward = sums + f * sums_pitch;
-    double* backward = sums + b * sums_pitch;
-    const double sum = forward[Row::kOne], squares = forward[f];
-    backward[Row::kOne] = sum;
-    backward[b] = squares;
-    backward[f] = (squares - sum) / 2;
-    backward[Row::kX] = forward[Row::kX] + dx * (squares + sum) / 2;
-    backward[Row::kY] = forward[Row::kY] + dy * (squares + sum) / 2;
-  }
-}
-
 void cut_runs(const uint16_t* runs, ptrdiff_t pixels, int longest, uint16_t* cut) {
   for (ptrdiff_t i = 0; i < pixels; i += kWords)
     store(cut + i, min(load(runs + i), words(longest)));
@@ -237,6 +208,6 @@ void temporal_products(TunnelRows rows, ptrdiff_t pixels, int largest, const uin
 }  // namespace
 
 const SilhouetteKernels silhouette_kernels = {
-    pack, find_spans, carry, erase, measure, spatial_products, temporal_products};
+    pack, find_spans, carry, erase, measure, set_products<Row::kX, Row::kNW>, temporal_products};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -73,7 +73,8 @@ struct SilhouetteKernels {
   void (*measure)(Spans spans, Canvas canvas, int left, int top, std::uint16_t* scratch,
                   TunnelRows rows);
   /// Sets `sums[i * sums_pitch + j]` to the product of the rows i and j, for i from kX to kNW and j
-  /// <= i. No value exceeds `largest`.
+  /// <= i. No value exceeds `largest`. Of each pair of opposite directions, the second has no
+  /// products with the first, with itself, or with kOne, kX and kY: they follow from the first's.
   void (*spatial_products)(TunnelRows rows, std::ptrdiff_t pixels, int largest, double* sums,
                            int sums_pitch);
   /// Fills the rows kLater and kEarlier from runs through time, cut at a segment's ends, and sets

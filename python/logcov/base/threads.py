@@ -2,7 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import (
+    FIRST_EXCEPTION,
+    CancelledError,
+    ThreadPoolExecutor,
+    as_completed,
+    wait,
+)
 from contextlib import contextmanager
 from numbers import Integral
 from threading import Event
@@ -38,11 +44,13 @@ def on_threads(
     """Return each task's result, in order. A failure or Ctrl-C stops the tasks under way."""
     threads, stop = thread_count(n_jobs), Event()
     workers = max(1, min(threads, len(tasks)))
-    if len(tasks) == 1 and progress is None:  # Ctrl-C then reaches the core itself.
-        return [work(tasks[0], threads, stop)]
+    if workers == 1 and progress is None:  # Ctrl-C then reaches the core itself.
+        return [work(task, threads, stop) for task in tasks]
     with ThreadPoolExecutor(workers) as pool:
         try:
             futures = [pool.submit(work, task, threads // workers, stop) for task in tasks]
+            if progress is None:  # Waking for each task would take the GIL from the workers.
+                wait(futures, return_when=FIRST_EXCEPTION)
             for done, future in enumerate(as_completed(futures), 1):
                 future.result()
                 if progress is not None:

@@ -17,7 +17,7 @@ from logcov.video.levels import checked_frame
 
 # Judgements: blocks long enough to spread Python's cost, and short enough for Ctrl-C to be prompt.
 _BLOCK_BYTES = 16 << 20
-_MASK_BLOCK_BYTES = 256 << 20  # the core gets through these in 40 ms
+_MASK_BLOCK_BYTES = 64 << 20  # the core gets through these in 15 ms
 _BLOCK_FRAMES = 32
 
 # NumPy parses the header with `ast`, which in Python 3.11 fails if two threads are in it at once.

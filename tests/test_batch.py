@@ -14,9 +14,9 @@ def reads(monkeypatch):
     passes = []
     read_stretches = video.read_stretches
 
-    def counted(reader, clips, *arguments):
+    def counted(reader, clips, *arguments, **options):
         passes.append(len(clips))
-        return read_stretches(reader, clips, *arguments)
+        return read_stretches(reader, clips, *arguments, **options)
 
     monkeypatch.setattr(video, "read_stretches", counted)
     return passes

@@ -20,12 +20,14 @@ from logcov.segments.segments import join
 SEGMENTS_AN_HOUR, SEGMENTS_A_CLIP, SEGMENTS_A_SHORT_CLIP = 22_500, 50, 5
 VIDEOS = sorted((DATA / "weizmann/videos").rglob("*.*"))[::6]
 PREDICT = "import logcov; logcov.load(sys.argv[1], n_jobs=1).predict([sys.argv[2]])"
+PLAIN = "from logcov.learning.model_file import load; load(sys.argv[1], 1).predict(sys.argv[2], 1)"
 TRAIN = "import speed_learning; speed_learning.train_short(sys.argv[1], int(sys.argv[2]))"
 
 
 @cache
 def real() -> logcov.Segments:
-    return join(logcov.Recognizer(view="side").describe(VIDEOS))
+    segments = join(logcov.Recognizer(view="side").describe(VIDEOS))
+    return segments[segments.counts > 0]
 
 
 def clips(like: logcov.Segments, count: int, length: int) -> Iterator[logcov.Segments]:
@@ -92,10 +94,12 @@ def memory() -> list[Figure]:
         trained(list(hour)).save(model)
         like.write_bytes(pickle.dumps(real()))
         size, (predicting,) = model.stat().st_size / 1e6, in_child(PREDICT, model, VIDEOS[0])
+        (plainly,) = in_child(PLAIN, model, VIDEOS[0])
         held, training = in_child(TRAIN, like, 20_000)
     rows = [
         ("A model of one labelled hour: its file", size, 40),
         ("The peak memory to load it and predict", predicting, 250),
+        ("The same without scikit-learn, as the command line runs", plainly, 250),
         ("Training on 20,000 clips: peak memory, beside the given Segments", training - held, 600),
     ]
     return [

@@ -29,6 +29,10 @@ def short_runs(monkeypatch):
     monkeypatch.setattr(sharing, "RUN_FRAMES", 33)
 
 
+def in_turn(work, runs):
+    yield from map(work, runs)
+
+
 def written(path, stamps=TIMES["steady"], **options):
     muxer = FASTSTART if path.suffix == ".mp4" else None
     how = {"stamps": stamps, "tick": Fraction(1, 1000), "options": options, "muxer": muxer}
@@ -51,7 +55,7 @@ def assert_same(clip):
     with opened(clip) as reader:
         alone = contents(video.read_stretches(reader, [clip], "grey", [LENS]))
     with opened(clip) as reader:
-        assert contents(sharing.read_shared(reader, clip, "grey", LENS, map)) == alone
+        assert contents(sharing.read_shared(reader, clip, "grey", LENS, in_turn)) == alone
     return alone
 
 
@@ -95,4 +99,4 @@ def test_what_a_seek_would_time_wrongly_or_reach_slowly_is_not_shared(tmp_path):
     one_key = written(tmp_path / "one.mp4", TIMES["fast"], g="1000")
     for path in (written(tmp_path / "bursts.mp4", bursts), written(tmp_path / "a.ts"), one_key):
         with opened(clip := Clip(path)) as reader:
-            assert sharing.read_shared(reader, clip, "grey", LENS, map) is None
+            assert sharing.read_shared(reader, clip, "grey", LENS, in_turn) is None

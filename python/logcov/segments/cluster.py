@@ -1,7 +1,7 @@
 """Work on other processes or machines: the joblib backend that the user chose, or Dask."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from importlib import import_module
@@ -12,8 +12,8 @@ from logcov.base.threads import Progress, Result, Task, Work
 PATIENCE = 10
 """Seconds for the scheduler to answer, and again for a worker to appear. A judgement."""
 _WAVE = 6
-"""The tasks of one video that run at once. More would wait: decoding and shrinking the lab
-recordings takes about five times as long as describing them."""
+"""The tasks of one video that run at once. A judgement: decoding and shrinking a lab recording
+takes from two to ten times as long as describing it, and each task's frames take memory."""
 
 
 def backend_is_chosen() -> bool:
@@ -44,24 +44,23 @@ def on_backend(
     return results
 
 
-def in_waves(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+def in_waves(work: Callable[[Task], Result], tasks: Sequence[Task]) -> Generator[Result]:
     """Yield each task's result, in order, with only one wave of them made ahead.
 
     joblib's own generator would run on however slowly its results are used, and fill the memory.
+    Closing this one waits for the wave under way, so close it before the cluster.
     """
     import joblib
 
-    parallel, pool = joblib.Parallel(_WAVE, batch_size=1), ThreadPoolExecutor(1)
+    parallel = joblib.Parallel(_WAVE, batch_size=1)
     calls = [joblib.delayed(work)(task) for task in tasks]
-    try:
+    with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(parallel, calls[:_WAVE])
         for first in range(_WAVE, len(calls) + _WAVE, _WAVE):
             results = coming.result()
             if wave := calls[first : first + _WAVE]:
                 coming = pool.submit(parallel, wave)
             yield from results
-    finally:
-        pool.shutdown(wait=False)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ sees what it would have seen of its own reading. So the results are the same.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -48,7 +48,7 @@ class _Shrunk(NamedTuple):
     """The video's end, if the run has reached it, or what cut it short."""
 
 
-Spread: TypeAlias = Callable[[Callable[[_Run], _Shrunk], Sequence[_Run]], Iterator[_Shrunk]]
+Spread: TypeAlias = Callable[[Callable[[_Run], _Shrunk], Sequence[_Run]], Generator[_Shrunk]]
 """As `map`, on the workers."""
 
 
@@ -75,8 +75,13 @@ def read_shared(
     ]
     how = mode, clip.crop, lens.max_pixels
     work = partial(_shrink, reader.path.absolute(), clip.fps, reader.decoding.rough, how)
-    shared = _Shared(reader, spread(work, runs), *how)
-    return hand_out(shared, [Gatherer(0, clip, lens, shared)], Event())
+
+    def blocks() -> Blocks:
+        with closing(spread(work, runs)) as results:
+            shared = _Shared(reader, results, *how)
+            yield from hand_out(shared, [Gatherer(0, clip, lens, shared)], Event())
+
+    return blocks()
 
 
 def _shrink(

@@ -9,7 +9,6 @@ import pytest
 from logcov import Clip, Index
 from logcov.datasets.drawing_above import draw_dish
 from logcov.demo import draw_clip
-from logcov.features.table import EXTRAS
 from logcov.learning import model_file
 from logcov.video import write_video
 
@@ -69,7 +68,6 @@ def test_the_table_trains_as_it_is_and_gives_the_saved_model(serve, run, day, tm
     assert saved.path.read_bytes() == before
 
 
-@pytest.mark.skipif(not EXTRAS, reason="no default block sees stillness")
 def test_a_still_mark_teaches_a_still_class_and_a_stray_one_is_left_out(serve, day, tmp_path):
     app, rest = serve(day, indexed=True), (4.3, 5, "rest")
     app.change(add=MARKS[:3]).raise_for_status()

@@ -6,7 +6,6 @@ import pytest
 from logcov import NO_MOTION, Clip, Index, LogcovError, Settings, timelines
 from logcov.demo import draw_recording, draw_scene
 from logcov.discovery.learner import Learner, Mark
-from logcov.features.table import EXTRAS
 from logcov.learning.model import Model
 
 SIZE = 96, 72
@@ -25,8 +24,6 @@ def filmed(person, masks):
 
 @pytest.fixture(scope="module", params=[True, False], ids=["masks", "footage"])
 def index(request):
-    if not (request.param or EXTRAS):
-        pytest.skip("no default block sees stillness")
     return Index([filmed(person, request.param) for person in range(3)], view="side", n_jobs=1)
 
 

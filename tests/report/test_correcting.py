@@ -14,7 +14,6 @@ from logcov.base.text import protect
 from logcov.datasets import read_dataset, read_table
 from logcov.datasets.drawing_above import draw_dish
 from logcov.demo import draw_recording, draw_scene
-from logcov.features.table import EXTRAS
 from logcov.learning import model_file
 from logcov.learning.model import Model
 from logcov.segments.packing import packed
@@ -76,7 +75,6 @@ def test_a_corrected_table_teaches_a_new_class(run, model, recording, visit, tmp
     assert corrected.predict(Clip(recording, 3.4, 5)).label == "wave-right"
 
 
-@pytest.mark.skipif(not EXTRAS, reason="no default block sees stillness")
 def test_naming_stillness_teaches_a_still_class(run, model, recording, visit, tmp_path):
     saved = model_file.save(model, tmp_path / "model.logcov")
     write_video(empty := tmp_path / "empty.mp4", [draw_scene()] * 30, 25)

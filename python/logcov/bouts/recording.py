@@ -91,7 +91,7 @@ def _of_cast(
 ) -> list[Timeline]:
     lanes: dict[int, _Lane] = {}
     try:
-        with closing(actor_pieces(cast, model.settings, model.descriptor, n_jobs)) as steps:
+        with closing(actor_pieces(cast, model.settings, model.watching, n_jobs)) as steps:
             for index, describer, pieces, ended in steps:
                 if index not in lanes:
                     tracks = cast.clips[index].tracks

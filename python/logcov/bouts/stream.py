@@ -180,7 +180,7 @@ class Stream:
         return next(iter(self.under_way), None)
 
     def _begin(self, first: Picture) -> list[_Lane]:
-        settings, how = self._model.settings, self._model.descriptor
+        settings, how = self._model.settings, self._model.watching
         with naming(_NAME):
             view = displayed_size(first)
         cast = cast_of(self._clip, settings, how.kind == "masks", *self._actors, live_view=view)

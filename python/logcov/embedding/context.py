@@ -28,6 +28,7 @@ class Cues:
         self._axes: dict[str, tuple[Floats, Floats]] = {}
         for name in names:
             if len(even := typical.vectors[name].even[typical.counts[name] > 0]):
+                even = even[:: 1 + len(even) // 2000].astype(float)  # So many show the directions.
                 count = CUES_OF_ANOTHER if self._axes else CUES_OF_THE_FIRST
                 mean = even.mean(axis=0)
                 variances, axes = np.linalg.eigh((even - mean).T @ (even - mean) / len(even))

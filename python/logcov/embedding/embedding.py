@@ -17,7 +17,7 @@ Form: TypeAlias = Literal["gaussian", "whitened", "plain"]
 
 TYPICAL_SEGMENTS = 256
 """A weighted set is stood for by this many. A judgement: only means are taken from them."""
-PIECE = 512
+PIECE = 256
 """Rows that are worked on at once. A judgement: their tables then take a few megabytes."""
 
 
@@ -30,6 +30,9 @@ class Vectors:
 
     def __getitem__(self, rows: Any) -> "Vectors":
         return Vectors(self.even[rows], self.odd[rows])
+
+    def astype(self, dtype: type[np.floating]) -> "Vectors":
+        return Vectors(self.even.astype(dtype, copy=False), self.odd.astype(dtype, copy=False))
 
     def squares(self) -> Floats:
         return np.asarray(np.vecdot(self.even, self.even) + np.vecdot(self.odd, self.odd))

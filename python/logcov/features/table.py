@@ -21,7 +21,7 @@ FEATURE_SETS = {
 # The first block decides how frames are read, and the others see the same frames.
 THESIS = {"silhouette": (SILHOUETTE,), "flow": (FLOW,), "motion": (MOTION,)}
 DEFAULT = {"silhouette": (SILHOUETTE,), "flow": (MOTION,), "motion": (MOTION,)}
-EXTRAS: dict[str, tuple[FeatureSet, ...]] = {}
+EXTRAS = {"motion": (POSTURE, TRAVEL)}
 """The blocks that join a first one under the default classifier."""
 
 

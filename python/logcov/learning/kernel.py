@@ -25,8 +25,8 @@ WIDTH, PENALTY = 4.0, 1e-4
 """The squared distance at which the kernel falls to 1/e, over the training set's variance, and the
 ridge for weights that sum to 1. Chosen on the sets of docs/accuracy.md, where a narrower kernel or
 a smaller ridge confused KTH's scarce classes."""
-_KEPT_PIECES = 24
-"""Of the kernel's table, between its two uses in a test. A judgement: about 60 MB."""
+_KEPT_PIECES = 40
+"""Of the kernel's table, between its two uses in a test. A judgement: about 50 MB."""
 
 
 class Lessons(NamedTuple):
@@ -44,6 +44,7 @@ class Options(NamedTuple):
     penalty: float = PENALTY
     neighbours: int = 0
     """See `Remoteness`."""
+    dtype: type[np.floating] = np.float64
 
 
 class Opinion(NamedTuple):
@@ -62,9 +63,10 @@ class Kernel:
         by_class = taught[np.argsort(classes[taught], kind="stable")]
         count = np.clip(LANDMARKS_A_CLASS * len(images), options.landmarks, MOST_LANDMARKS)
         marks = by_class[evenly(weights[by_class], count)]
-        self._landmarks, self._landmark_squares = vectors[marks], vectors[marks].squares()
+        self._landmarks = vectors[marks].astype(options.dtype)
+        self._landmark_squares = self._landmarks.squares()
         self._parts = 2 if vectors.odd.size and (images != np.arange(len(images))).any() else 1
-        centre = weights @ vectors.even
+        centre = weights.astype(vectors.even.dtype) @ vectors.even
         self._width = WIDTH * max(float(weights @ vectors.squares() - centre @ centre), 1e-6)
 
         among = self._squared_distances(self._landmarks)
@@ -76,15 +78,15 @@ class Kernel:
         @lru_cache(_KEPT_PIECES * test)
         def table(piece: int) -> Floats:
             fold, rows = work[piece]
-            squares = self._squared_distances(vectors[rows])
+            squares = self._squared_distances(vectors[rows].astype(options.dtype))
             distances[rows] = self._remoteness(np.minimum(*squares), fold)
             return self._kernels(squares).astype(float, copy=False)
 
         # The diagonal is for repeated clips, whose landmarks coincide. It must outweigh rounding.
-        least = max(1e-6, 1000 * float(np.finfo(vectors.even.dtype).eps))
+        least = max(1e-6, 1000 * float(np.finfo(options.dtype).eps))
         ridge = options.penalty * (self._kernels(among) + least * np.eye(len(marks)))
-        solve = self._solver(lessons._replace(weights=weights), work, table, ridge)
-        self._coefficients = np.concatenate(solve(None)).T.astype(vectors.even.dtype, order="C")
+        solve = self._solver(lessons._replace(weights=weights), work, table, ridge, test)
+        self._coefficients = np.concatenate(solve(None)).T.astype(options.dtype, order="C")
         self._reach = reach(distances[taught], classes[taught], len(images))
         if test:
             without = {fold: solve(fold) for fold in by_fold if fold != NEVER_HELD_OUT}
@@ -106,24 +108,30 @@ class Kernel:
         work: list[tuple[int, Codes]],
         table: Callable[[int], Floats],
         ridge: Floats,
+        test: bool,
     ) -> Callable[[int | None], Floats]:
-        """Sum each fold's normal equations. Return what solves them with any fold left out."""
+        """Sum the normal equations. Return what solves them: in a `test`, without any one fold."""
         classes, weights, _, images = lessons
         own = np.eye(len(images))
         targets = np.array([(own + own[images]) / 2 - 1 / len(own), (own - own[images]) / 2])
-        lefts, rights = dict[int | None, Floats](), dict[int | None, Floats]()
+        left, right = ridge, np.zeros((*ridge.shape[:2], len(own)))
+        of_folds: dict[int | None, tuple[Floats, Floats]] = {}
         for piece, (fold, rows) in enumerate(work):
             roots = np.sqrt(weights[rows])[:, None]
             weighted = table(piece) * roots
-            wanted = targets[: self._parts, classes[rows]] * roots
-            lefts[fold] = lefts.get(fold, 0) + np.array([part.T @ part for part in weighted])
-            rights[fold] = rights.get(fold, 0) + weighted.transpose(0, 2, 1) @ wanted
-        left = sum(lefts.values(), ridge)
-        right = sum(rights.values())
-        return lambda fold: np.linalg.solve(
-            left - lefts.get(fold, 0),
-            right - rights.get(fold, 0),
-        )
+            squares = np.array([part.T @ part for part in weighted])
+            products = weighted.transpose(0, 2, 1) @ (targets[: self._parts, classes[rows]] * roots)
+            left += squares
+            right += products
+            if test:
+                so_far = of_folds.get(fold, (0, 0))
+                of_folds[fold] = so_far[0] + squares, so_far[1] + products
+
+        def solve(without: int | None) -> Floats:
+            less = of_folds.get(without, (0, 0))
+            return np.asarray(np.linalg.solve(left - less[0], right - less[1]), float)
+
+        return solve
 
     def _squared_distances(self, vectors: Vectors) -> tuple[Floats, Floats]:
         """Return (vectors, landmarks) twice: to each landmark, and to its mirror image."""

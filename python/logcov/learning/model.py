@@ -11,6 +11,7 @@ import numpy as np
 from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.labels import NO_MOTION
 from logcov.base.threads import Progress
+from logcov.features.network.network import NETWORK
 from logcov.learning import corrections
 from logcov.learning.checkup import check_data
 from logcov.learning.examples import (
@@ -96,6 +97,13 @@ class Model:
         training = Training.of(clips, codes, group_codes(examples), classes)
         judge = Judge(training, settings, tuning, n_jobs)
         return cls(settings, clips[0].descriptor, tuple(examples), classes, judge)
+
+    @property
+    def watching(self) -> Descriptor:
+        """The descriptor less the blocks that count for nothing, which timelines leave out."""
+        how, needed = self.descriptor, self.judge.scorer.blocks
+        blocks = tuple(block for block in how.blocks if block[0] in needed)
+        return replace(how, blocks=blocks, network=how.network if NETWORK in needed else None)
 
     def added(
         self,

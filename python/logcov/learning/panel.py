@@ -63,12 +63,7 @@ class Panel:
         seen, self._kernels = _seen(embedded, weights or names), dict[str, Kernel]()
         for name in filter(lambda name: seen[name].any(), seen):
             lessons = self.lessons._replace(weights=self.lessons.weights * seen[name])
-            landmarks = (QUICK_LANDMARKS if sample.embedded else LANDMARKS)[name != self.lead]
-            options = Options(
-                landmarks,
-                NETWORK_PENALTY if name == NETWORK else PENALTY,
-                neighbours * (name == self.lead),
-            )
+            options = _options(name, name == self.lead, neighbours, sample.embedded is not None)
             self._kernels[name] = Kernel(embedded.vectors[name], lessons, options, test)
         opinions = {name: kernel.held_out for name, kernel in self._kernels.items() if test}
         if not weights:
@@ -96,6 +91,12 @@ class Panel:
     def _together(self, opinions: dict[str, Opinion], seen: dict[str, Floats]) -> Finding:
         scores = fused({name: each.scores for name, each in opinions.items()}, seen, self.weights)
         return Finding(scores, opinions[self.lead])
+
+
+def _options(name: str, leads: bool, neighbours: int, quick: bool) -> Options:
+    landmarks = (QUICK_LANDMARKS if quick else LANDMARKS)[not leads]
+    penalty = NETWORK_PENALTY if name == NETWORK else PENALTY
+    return Options(landmarks, penalty, neighbours * leads, np.float32 if quick else np.float64)
 
 
 def _seen(embedded: Embedded, names: Weights | list[str]) -> dict[str, Floats]:

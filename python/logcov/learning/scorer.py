@@ -57,7 +57,8 @@ class KernelScorer:
         def embedded(rows: Codes, blocks: list[str]) -> Embedded:
             if training.embedded is not None:
                 return training.embedded[rows]
-            return self._embed.each(training.segments[rows], n_jobs, blocks)
+            dtype = np.float64 if self._version == 1 else np.float32  # They are rounded already.
+            return self._embed.each(training.segments[rows], n_jobs, blocks, dtype)
 
         given, stored = Material(training, folds, twins, embedded, test), weighing or Weighing({})
         self._moving = self._still = self._context = None

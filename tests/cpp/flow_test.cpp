@@ -83,6 +83,35 @@ TEST(camera_motion_is_found_and_a_still_camera_has_none) {
   CHECK(!flow::estimate_camera(from, from).has_value());
 }
 
+TEST(a_slight_pan_changes_the_view_widely_and_an_actor_does_not) {
+  const Picture actor(96, 80, [](int x, int y) { return x < 20 && y < 40 ? 0 : texture(x, y); });
+  const flow::Plane from = flow::Plane::blurred(shifted(0, 0).view());
+  CHECK(flow::changes_widely(from, flow::Plane::blurred(shifted(0.05, 0).view())));
+  CHECK(!flow::changes_widely(from, flow::Plane::blurred(actor.view())));
+}
+
+TEST(blurring_and_halving_follow_their_definitions_at_any_width) {
+  std::mt19937 random(3);
+  for (const int width : {1, 2, 7, 8, 9, 31, 32, 33, 65}) {
+    const Picture noise(width, 5, [&](int, int) { return double(random() % 256); });
+    const flow::Plane blurred = flow::Plane::blurred(noise.view());
+    const flow::Plane half = flow::Plane(noise.view()).halved();
+    const auto filter = [&](int left, int top, const std::vector<float>& taps) {
+      float sum = 0;
+      for (int k = 0, n = int(taps.size()); k < n * n; ++k) {
+        const int x = std::clamp(left + k % n, 0, width - 1), y = std::clamp(top + k / n, 0, 4);
+        sum += taps[k % n] * taps[k / n] * noise.view().row(y)[x];
+      }
+      return sum;
+    };
+    for (int k = 0; k < 5 * width; ++k) {
+      const int x = k % width, y = k / width;
+      CHECK(*blurred.at(x, y) == filter(x - 1, y - 1, {1, 2, 1}) / 16);
+      CHECK(*half.at(x / 2, y / 2) == filter(x / 2 * 2 - 1, y / 2 * 2 - 1, {1, 3, 3, 1}) / 64);
+    }
+  }
+}
+
 TEST(flow_describer_is_the_same_on_threads_and_a_day_later) {
   for (const Method method : {Method::kThesis, Method::kExtended}) {
     const auto first = describe_square(method, 0, 1), later = describe_square(method, 86400, 3);

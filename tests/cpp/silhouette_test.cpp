@@ -95,6 +95,26 @@ TEST(silhouette_features_follow_their_definition_at_any_width) {
   }
 }
 
+TEST(silhouettes_traced_together_keep_their_own_pixels) {
+  std::vector<Masks> masks;
+  std::vector<Frame> frames;
+  for (const int width : {64, 3, 200, 127, 65, 128})
+    masks.push_back(speckled(1, width % 7 + 2, width, 4));
+  for (const Masks& mask : masks) frames.push_back(mask.play()[0]);
+  std::vector<Silhouette::Shared> traced(frames.size());
+  Silhouette::trace(frames.data(), frames.size(), traced.data());
+  for (std::size_t k = 0; k < masks.size(); ++k) {
+    int wrong = 0;
+    for (int y = -1; y <= masks[k].height; ++y) {
+      for (int x = -70; x < masks[k].width + 70; ++x) {
+        const Silhouette::Word bits = traced[k]->bits(x, y);
+        wrong += (bits & 1) != masks[k].at(0, y, x) || (bits >> 63) != masks[k].at(0, y, x + 63);
+      }
+    }
+    CHECK(wrong == 0);
+  }
+}
+
 TEST(silhouette_segments_may_overlap_abut_or_lie_apart) {
   for (const SegmentGrid grid : {SegmentGrid{2, 1}, {7, 3}, {5, 5}, {3, 7}, {250, 20}}) {
     check_against_walk(speckled(grid.length + 25, 4, 11, 95), grid);

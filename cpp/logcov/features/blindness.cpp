@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "logcov/shrink/shrink.hpp"
-#include "logcov/simd/image_kernels.hpp"
 
 namespace logcov {
 namespace {
@@ -75,12 +74,13 @@ bool Blindness::is_blind(const ImageView& image, bool limited, double time) {
 
 bool Blindness::is_blank(const ImageView& image, bool limited) {
   const auto place = [](int index, int size) { return (2 * index + 1) * size / (2 * kSide); };
-  Sample sample;
+  Sample stored;
   for (int j = 0; j < kSide; ++j) {
     const std::uint8_t* row = image.row(place(j, image.height));
-    for (int i = 0; i < kSide; ++i) sample[j * kSide + i] = row[place(i, image.width)];
+    for (int i = 0; i < kSide; ++i) stored[j * kSide + i] = row[place(i, image.width)];
   }
-  if (limited) simd::image_kernels().expand_range(sample.data(), kSide * kSide);
+  Sample sample;
+  shrink({stored.data(), kSide * kSide, 1, 0}, 1, 1, limited, sample.data());
   const auto [darkest, brightest] = std::minmax_element(sample.begin(), sample.end());
   const int contrast = *brightest - *darkest;
   if (contrast > contrast_) {

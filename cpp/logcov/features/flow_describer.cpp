@@ -96,14 +96,14 @@ flow::Motion FlowDescriber::motion_between(const Pending& from, const Pending& t
   const auto ticks = static_cast<float>(to_ticks(to.time - from.time));
   const auto find = [&](const flow::Pyramid& later) {
     return leaps ? flow::find_leap(from.pyramid, later, ticks, from.window)
-                 : flow::find_motion(from.pyramid, later, ticks, method_, from.window);
+                 : flow::find_motion(from.pyramid, later, ticks, method_, from.window, version_);
   };
   // Nothing moves across a break, nor between pixels of two sizes.
   const bool broken = version_ == Version::k1 ? ticks > kLongestTicksOfVersion1 : to.after_break;
   if (broken || from.window.scale != to.window.scale) return find(from.pyramid);
   if (from.lies_with(to)) return find(to.pyramid);
   const int x = to.window.x - from.window.x, y = to.window.y - from.window.y;
-  flow::Motion motion = find(flow::make_pyramid(from.pyramid[0].overlaid(to.pyramid[0], x, y)));
+  flow::Motion motion = find(flow::Pyramid(from.pyramid[0].overlaid(to.pyramid[0], x, y)));
   motion.pan -= flow::Shift(x, y);
   return motion;
 }
@@ -171,11 +171,13 @@ std::optional<Segment> FlowDescriber::merge_segment(std::int64_t start) const {
     const Eigen::Vector2d centre = frame.pose.centre.cast<double>();
     if (view_ == View::kTop && run.merged.count() == 0) run.origin = centre;
     const Eigen::Vector2d offset = frame.pose.axes.cast<double>() * (centre - run.origin);
-    Covariance sums = frame.sums;
-    sums.shift(kFeatureX, offset.x());
-    sums.shift(kFeatureY, offset.y());
-    sums.shift(kFeatureT, to_ticks(frame.time - start * kMicrosecondsPerTick));
-    run.merged.merge(sums);
+    if (frame.sums.count() > 0) {
+      Covariance sums = frame.sums;
+      sums.shift(kFeatureX, offset.x());
+      sums.shift(kFeatureY, offset.y());
+      sums.shift(kFeatureT, to_ticks(frame.time - start * kMicrosecondsPerTick));
+      run.merged.merge(sums);
+    }
     run.lasting += frame.lasting;
     run.origin += frame.pan.cast<double>();
   }

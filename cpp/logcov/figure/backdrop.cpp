@@ -92,8 +92,8 @@ float Backdrop::unrest(const Bounds& actor, float least) {
 }
 
 Point Backdrop::follow_camera() {
-  const flow::Pyramid now = flow::make_pyramid(flow::Plane(view_of(picture_)));
-  const auto camera = flow::estimate_camera(now, flow::make_pyramid(flow::Plane(view_of(scene_))));
+  const flow::Pyramid now = flow::Pyramid(flow::Plane(view_of(picture_)));
+  const auto camera = flow::estimate_camera(now, flow::Pyramid(flow::Plane(view_of(scene_))));
   if (!camera) return Point::Zero();
   for (Picture* each : {&previous_, &scene_, &covered_}) {
     const flow::Plane steady = flow::stabilise(now[0], flow::Plane(view_of(*each)), *camera);

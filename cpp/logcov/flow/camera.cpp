@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "logcov/flow/grid.hpp"
+
 namespace logcov::flow {
 namespace {
 
@@ -19,6 +21,8 @@ constexpr float kLeastWidth = 0.7f;
 constexpr float kLeastArea = 0.3f;
 /// Less than this many pixels, anywhere in the view, is a still camera.
 constexpr float kStill = 0.04f;
+/// A judgement: 0.1 grey levels, as if one pixel in 14 had changed by one level before the blur.
+constexpr float kUnchanged = 0.01f * kPatch * kPatch;
 
 constexpr int kProbes = kProbesAcross * kProbesAcross;
 using Column = Eigen::Array<float, kProbes, 1>;
@@ -37,18 +41,23 @@ struct Probes {
 
 Shift centre_of(const Plane& plane) { return Shift(plane.width(), plane.height()) / 2; }
 
+/// The pixel after the middle of the k-th probe.
+Place place_of(int k, const Plane& plane) {
+  const auto position = [](int index, int size) {
+    return kCell + (2 * index + 1) * (size - kPatch) / (2 * kProbesAcross);
+  };
+  return {position(k % kProbesAcross, plane.width()), position(k / kProbesAcross, plane.height())};
+}
+
 /// Tracks a lattice of patches, each from where `guess` puts it. Returns none if too few have
 /// texture.
 std::optional<Probes> track_probes(const Plane& from, const Plane& to, const CameraMotion& guess) {
   const simd::FlowKernels& kernels = simd::flow_kernels();
-  const auto position = [](int index, int size) {
-    return kCell + (2 * index + 1) * (size - kPatch) / (2 * kProbesAcross);
-  };
   std::vector<Patch> patches;
   patches.reserve(kProbes);
   for (int k = 0; k < kProbes; ++k) {
-    patches.emplace_back(kernels, from, to, position(k % kProbesAcross, from.width()),
-                         position(k / kProbesAcross, from.height()));
+    const auto [x, y] = place_of(k, from);
+    patches.emplace_back(kernels, from, to, x, y);
   }
   const auto is_plain = [](const Patch& patch) { return patch.texture() < kLeastTexture; };
   patches.erase(std::remove_if(patches.begin(), patches.end(), is_plain), patches.end());
@@ -132,12 +141,23 @@ bool is_the_scene(const Probes& probes, const CameraMotion& camera, const Shift&
 
 }  // namespace
 
+bool changes_widely(const Plane& from, const Plane& to) {
+  const auto mismatch = simd::flow_kernels().mismatch;
+  int changed = 0;
+  for (int k = 0; k < kProbes && changed < kQuorum; ++k) {
+    const auto [x, y] = place_of(k, from);
+    const float *a = from.at(x - kCell, y - kCell), *b = to.at(x - kCell, y - kCell);
+    changed += mismatch(a, b, from.stride(), 0, 0).squares > kUnchanged;
+  }
+  return changed == kQuorum;
+}
+
 std::optional<CameraMotion> estimate_camera(const Pyramid& from, const Pyramid& to) {
   if (from.size() < 2) return std::nullopt;
   CameraMotion camera;
   bool supported = false;
   // The coarsest level is left out: there every patch overlaps the actor.
-  for (int level = static_cast<int>(from.size()) - 2; level >= 0; --level) {
+  for (int level = from.size() - 2; level >= 0; --level) {
     camera.pan *= 2;
     const std::optional<Probes> probes = track_probes(from[level], to[level], camera);
     if (!probes) continue;

@@ -19,6 +19,9 @@ struct CameraMotion {
   }
 };
 
+/// Whether enough of the view changes at all for the camera to have moved. It is quick to tell.
+bool changes_widely(const Plane& from, const Plane& to);
+
 /// The motion that most of the view shares. There is none if the camera is still, or if too
 /// little of the view has texture to tell the scene from the actor.
 std::optional<CameraMotion> estimate_camera(const Pyramid& from, const Pyramid& to);

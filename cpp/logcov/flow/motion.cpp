@@ -87,8 +87,7 @@ Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& st
   std::vector<Place> cells = peaks.cells_above(threshold);
   drop_others(window, level, cells);
   // A large actor is followed at half size: quicker, and more like the same actor further away.
-  const bool can_halve =
-      a.width() * a.height() >= 4 * kSmallestView && level + 1 < int(from.size());
+  const bool can_halve = a.width() * a.height() >= 4 * kSmallestView && level + 1 < from.size();
   if (can_halve && cells.size() > kMostCells)
     return extended_motion(from, to, steady, ticks, window, leaps, level + 1);
 
@@ -98,11 +97,12 @@ Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& st
 }
 
 Motion steadied_motion(const Pyramid& from, const Pyramid& to, float ticks, const Window& window,
-                       bool leaps) {
-  const std::optional<CameraMotion> camera = estimate_camera(from, to);
+                       bool leaps, Version version = Version::k2) {
+  const bool may_move = version == Version::k1 || changes_widely(from[0], to[0]);
+  const auto camera = may_move ? estimate_camera(from, to) : std::nullopt;
   if (!camera) return extended_motion(from, to, to, ticks, window, leaps);
-  Motion motion = extended_motion(from, to, make_pyramid(stabilise(from[0], to[0], *camera)), ticks,
-                                  window, leaps);
+  Motion motion =
+      extended_motion(from, to, Pyramid(stabilise(from[0], to[0], *camera)), ticks, window, leaps);
   motion.pan = camera->pan;
   return motion;
 }
@@ -123,13 +123,13 @@ Extent extent_of(const std::vector<Pixel>& pixels) {
 }
 
 Pyramid prepare(const ImageView& image, Method method) {
-  return make_pyramid(method == Method::kExtended ? Plane::blurred(image) : Plane(image));
+  return Pyramid(method == Method::kExtended ? Plane::blurred(image) : Plane(image));
 }
 
 Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method,
-                   const Window& window) {
+                   const Window& window, Version version) {
   if (method == Method::kThesis) return thesis_motion(from, to, ticks, window);
-  return steadied_motion(from, to, ticks, window, false);
+  return steadied_motion(from, to, ticks, window, false, version);
 }
 
 Motion find_leap(const Pyramid& from, const Pyramid& to, float ticks, const Window& window) {

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "logcov/covariance/segment.hpp"
 #include "logcov/flow/plane.hpp"
 #include "logcov/flow/pyramidal_flow.hpp"
 #include "logcov/window.hpp"
@@ -47,7 +48,7 @@ Pyramid prepare(const ImageView& image, Method method);
 
 /// `window` is that of `from`, with which `to` must be aligned. Only its actor's pixels count.
 Motion find_motion(const Pyramid& from, const Pyramid& to, float ticks, Method method,
-                   const Window& window = {});
+                   const Window& window = {}, Version version = Version::k2);
 
 /// The extended method for frames so far apart that the flow loses the actor: every strong change
 /// counts, explained or not. Has no pixels unless a good many changed.

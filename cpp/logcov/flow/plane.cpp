@@ -72,14 +72,22 @@ Plane Plane::overlaid(const Plane& other, int x, int y) const {
   return result;
 }
 
-Pyramid make_pyramid(Plane base) {
-  Pyramid levels;
-  levels.reserve(5);  // Those of a frame at the working size.
-  levels.push_back(std::move(base));
-  while (std::min(levels.back().width(), levels.back().height()) >= 3 * simd::kPatch) {
-    levels.push_back(levels.back().halved());
-  }
-  return levels;
+Pyramid::Pyramid(Plane base) : levels_(new Levels{std::move(base)}) {
+  int side = std::min(levels_->base.width(), levels_->base.height());
+  for (; side >= 3 * simd::kPatch; side = (side + 1) / 2) ++levels_->count;
+}
+
+const Plane& Pyramid::operator[](int level) const {
+  Levels& it = *levels_;
+  if (level == 0) return it.base;
+  std::call_once(it.made, [&] {
+    std::vector<Plane> halves;
+    halves.reserve(it.count - 1);
+    for (int k = 1; k < it.count; ++k)
+      halves.push_back((k == 1 ? it.base : halves.back()).halved());
+    it.halves = std::move(halves);
+  });
+  return it.halves[level - 1];
 }
 
 }  // namespace logcov::flow

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "logcov/image.hpp"
@@ -40,9 +41,24 @@ class Plane {
   float* origin_;
 };
 
-/// An image, then its halves down to a few patches across.
-using Pyramid = std::vector<Plane>;
+/// An image, then its halves down to a few patches across. The halves are made when they are first
+/// asked for, by any thread: where nothing moves, they never are.
+class Pyramid {
+ public:
+  Pyramid() = default;
+  explicit Pyramid(Plane base);
 
-Pyramid make_pyramid(Plane base);
+  int size() const { return levels_->count; }
+  const Plane& operator[](int level) const;
+
+ private:
+  struct Levels {
+    Plane base;
+    int count = 1;
+    std::vector<Plane> halves = {};
+    std::once_flag made = {};
+  };
+  std::unique_ptr<Levels> levels_;
+};
 
 }  // namespace logcov::flow

@@ -82,7 +82,7 @@ void refine(std::vector<Unknown>& unknowns, FlowField& field) {
 FlowField estimate_flow(const Pyramid& from, const Pyramid& to, int finest,
                         const std::vector<Place>& cells) {
   const simd::FlowKernels& kernels = simd::flow_kernels();
-  const int coarsest = cells.empty() ? finest : static_cast<int>(from.size()) - 1;
+  const int coarsest = cells.empty() ? finest : from.size() - 1;
   FlowField coarse(0, 0);
   std::vector<Unknown> unknowns;
   unknowns.reserve(2 * cells.size());

@@ -48,18 +48,21 @@ void shrink(const ImageView& image, int channels, int factor, bool limited, std:
   const simd::ImageKernels& kernels = simd::image_kernels();
   const int width = image.width / factor, height = image.height / factor, count = width * channels;
   std::vector<std::uint16_t> sums(factor > 1 ? count * factor : 0);
-  std::uint8_t* row = out;
-  for (int y = 0; y < height; ++y, row += count) {
+  std::vector<std::uint8_t> means(factor > 1 && limited ? count : 0);
+  for (int y = 0; y < height; ++y, out += count) {
+    const std::uint8_t* const top = image.row(y * factor);
+    std::uint8_t* const row = means.empty() ? out : means.data();
     if (factor == 1) {
-      std::copy_n(image.row(y), count, row);
+      if (!limited) std::copy_n(top, count, out);
     } else if (channels == 1 && (factor == 2 || factor == 4)) {
-      kernels.average_even_boxes(image.row(y * factor), image.stride, factor, width, row);
+      kernels.average_even_boxes(top, image.stride, factor, width, row);
     } else {
-      kernels.sum_columns(image.row(y * factor), image.stride, factor, count * factor, sums.data());
+      kernels.sum_columns(top, image.stride, factor, count * factor, sums.data());
       kernels.average_boxes(sums.data(), factor, channels, width, row);
     }
+    if (limited)
+      kernels.expand_range(factor == 1 ? top : row, factor == 1 ? image.stride : 0, count, out);
   }
-  if (limited) kernels.expand_range(out, count * height);
 }
 
 void resize(const ImageView& image, int channels, int width, int height, std::uint8_t* out) {

@@ -129,11 +129,20 @@ void average_even_boxes(const uint8_t* top, std::ptrdiff_t stride, int factor, i
   (factor == 2 ? average_even_row<2> : average_even_row<4>)(top, stride, width, means);
 }
 
-void expand_range(uint8_t* levels, int count) {
+inline void expand_block(const uint8_t* __restrict from, int count, uint8_t* __restrict to) {
   for (int x = 0; x < count; ++x) {
-    const uint8_t floored = levels[x] < 16 ? 16 : levels[x];
+    const uint8_t floored = from[x] < 16 ? 16 : from[x];
     const uint8_t level = (floored > 235 ? 235 : floored) - 16;
-    levels[x] = static_cast<uint8_t>(static_cast<uint16_t>(level * 298 + 128) >> 8);  // 255 / 219
+    to[x] = static_cast<uint8_t>(static_cast<uint16_t>(level * 298 + 128) >> 8);  // 255 / 219
+  }
+}
+
+void expand_range(const uint8_t* from, std::ptrdiff_t stride, int count, uint8_t* to) {
+  if (count < kCacheLine) return expand_block(from, count, to);
+  for (int x = 0; x < count; x += kCacheLine) {
+    fetch(from, 4 * stride + x);
+    const int first = x + kCacheLine > count ? count - kCacheLine : x;  // The last block overlaps.
+    expand_block(from + first, kCacheLine, to + first);
   }
 }
 

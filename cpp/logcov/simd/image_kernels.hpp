@@ -19,8 +19,9 @@ struct ImageKernels {
   /// Both steps at once, for one channel and a factor of 2 or 4.
   void (*average_even_boxes)(const std::uint8_t* top, std::ptrdiff_t stride, int factor, int width,
                              std::uint8_t* means);
-  /// Maps 16..235 to 0..255.
-  void (*expand_range)(std::uint8_t* levels, int count);
+  /// Maps 16..235 to 0..255. It fetches ahead the rows that follow, `stride` bytes apart.
+  void (*expand_range)(const std::uint8_t* from, std::ptrdiff_t stride, int count,
+                       std::uint8_t* to);
   void (*luma)(const std::uint8_t* rgb, int count, std::uint8_t* grey);
 };
 

@@ -7,13 +7,16 @@ from harness import Figure, Race, race, report  # isort: skip
 
 import baseline
 import numpy as np
+from pyriemann.geometry.base import invsqrtm
 from pyriemann.geometry.distance import pairwise_distance
 from threadpoolctl import threadpool_limits
 
 from logcov import NearestClassifier, SparseClassifier, sparse, spd
+from logcov.geometry.regulariser import Regulariser
+from logcov.geometry.spd import TangentSpace
 
 EPSILON = 0.04
-REQUIRED = (50, 8, 2, 2)  # In the order of `races`.
+REQUIRED = (50, 18, 6, 3.5)  # In the order of `races`.
 
 
 @cache
@@ -99,6 +102,32 @@ def races() -> list[Race]:
         ]
 
 
+def other_sizes() -> list[Figure]:
+    """The default classifier's step for each segment, and the same past 32 features."""
+    rows = []
+    for size, count in [(9, 16), (13, 16), (25, 16), (25, 1000), (64, 64)]:
+        points = np.random.default_rng(0).normal(size=(count, size, 2 * size))
+        matrices = points @ points.swapaxes(1, 2)
+        with threadpool_limits(1):
+            times = whitened_logarithms(matrices)
+        measured = f"{times.speedup:.1f}× ({times.ours / count * 1e6:.1f} µs each)"
+        rows.append(Figure(f"{times.work}, against {times.peer}", measured))
+    return rows
+
+
+def whitened_logarithms(matrices: np.ndarray) -> Race:
+    count, size, _ = matrices.shape
+    regularise, space = Regulariser(matrices, 1), TangentSpace(matrices.mean(axis=0))
+    root, (i, j) = invsqrtm(matrices.mean(axis=0)), np.triu_indices(size)
+    return race(
+        f"Regularised and whitened logarithms of {count:,} matrices of {size}×{size}",
+        "batched `numpy.linalg.eigh`",
+        lambda: space(regularise(matrices, 1), 1),
+        lambda: numpy_logm(root @ matrices @ root)[:, i, j] * np.where(i == j, 1, 2**0.5),
+        within(1e-10),
+    )
+
+
 def two_threads() -> list[Figure]:
     train, labels, held = folds(weizmann()[0])[0]
     many = enlarged(held, 20_000)
@@ -167,7 +196,7 @@ def figures() -> list[Figure]:
         )
         for it, required in zip(races(), REQUIRED, strict=True)
     ]
-    return [*headlines, *two_threads(), *growth()]
+    return [*headlines, *other_sizes(), *two_threads(), *growth()]
 
 
 if __name__ == "__main__":

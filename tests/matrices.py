@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 METRICS = ("riemann", "logeuclid", "euclid")
 seeds = st.integers(0, 2**32 - 1)
-# Around the lane counts, the two sizes with code of their own, and the end of the tuned path.
+# Around the lane counts, the two sizes with code of their own, and where the batches shorten.
 SIZES = (1, 2, 3, 5, 12, 13, 26, 32, 33)
 sizes = st.sampled_from(SIZES)
 

@@ -80,6 +80,22 @@ def test_twins_that_differ_by_little_more_than_rounding(gap):
     assert_optimal(atoms, coherent(3, 40, 10), 0.04)
 
 
+@pytest.mark.parametrize("gap", np.geomspace(1e-13, 1e-9, 9))
+def test_a_few_twins_come_as_close_as_their_originals_to_a_query_out_of_reach(gap):
+    originals, queries = coherent(1, 4, 15), coherent(3, 100, 15)
+    atoms = np.tile(originals, (3, 1)) + gap * normal(2, 12, 15)
+    left = queries - sparse.solve(atoms, queries, 1e-4).coefficients @ atoms
+    squares = np.linalg.lstsq(originals.T, queries.T)[1]
+    assert (np.square(left).sum(axis=1) <= squares + 1e-8).all()
+
+
+def test_of_duplicate_atoms_the_first_takes_the_whole_coefficient(vector_path):
+    atoms, queries = coherent(1, 150, 12), coherent(2, 40, 12)
+    codes = sparse.solve(np.tile(atoms, (3, 1)), queries, 0.04).coefficients
+    assert_allclose(codes[:, :150], sparse.solve(atoms, queries, 0.04).coefficients, atol=1e-10)
+    assert not codes[:, 150:].any()
+
+
 @pytest.mark.parametrize("gap", [1e-10, 1e-9, 3e-9])
 def test_atoms_that_are_nearly_averages_of_others(gap):
     corners = np.tile(coherent(1, 42, 14), (5, 1))

@@ -8,6 +8,7 @@ from pyriemann.geometry.mean import gmean, mean_riemann
 from pyriemann.geometry.tangentspace import tangent_space
 
 from logcov import LogcovError, spd
+from logcov.geometry.spd import TangentSpace
 from matrices import METRICS, SIZES, covariances, seeds, sizes, units, with_eigenvalues
 
 NEED_POSITIVE = [
@@ -111,6 +112,13 @@ def test_clustered_eigenvalues(gap, vector_path):
     assert_allclose(spd.distances(np.eye(13), C), np.linalg.norm(np.log(values)), rtol=1e-12)
 
 
+@pytest.mark.parametrize("size", [1, 13, 40])
+def test_the_distance_between_close_matrices_keeps_its_digits(size, vector_path):
+    logs = np.geomspace(1e-12, 1, 25)[:, None] * np.cos(np.arange(size))
+    distances = spd.distances(np.eye(size), with_eigenvalues(0, np.exp(logs)))[0]
+    assert_allclose(distances, np.linalg.norm(logs, axis=1), rtol=1e-14, atol=2e-14)
+
+
 def test_matrices_with_exact_zeros_and_ties(vector_path):
     ring = 3 * np.eye(6) + np.roll(np.eye(6), 1, 0) + np.roll(np.eye(6), 1, 1)
     blocks = np.kron(np.eye(3), [[2, 1], [1, 2]])
@@ -124,17 +132,20 @@ def test_the_mean_of_widely_spread_matrices_is_where_their_tangents_cancel():
     assert_allclose(spd.tangent(C, spd.mean(C)).mean(axis=0), 0, atol=1e-8)
 
 
-@pytest.mark.parametrize("size", [3, 13, 26])
+@pytest.mark.parametrize("size", [3, 13, 26, 40])
 def test_a_result_depends_on_neither_its_batch_nor_the_threads(size, vector_path):
     C = covariances(0, 70, size)
     C[::3] *= units(0, size, 3)
+    C[1::4] *= units(1, size, 0.7)
+    C[2::5] = covariances(1, 1, size) + 0.01 * C[2::5]
     C[::7] = np.eye(size)
     order = np.random.default_rng(0).permutation(70)
 
     def distances(C, n_jobs):
         return spd.distances(covariances(1, 1, size), C, n_jobs=n_jobs)[0]
 
-    for function in (spd.logm, spd.tangent, distances):
+    whitened = TangentSpace(covariances(1, 1, size))
+    for function in (spd.logm, spd.tangent, whitened, distances):
         together = function(C, n_jobs=1)
         assert_array_equal(function(C[order], n_jobs=3), together[order])
         assert_array_equal([function(each[None], n_jobs=1)[0] for each in C[:9]], together[:9])

@@ -47,13 +47,13 @@ void spd_cholesky(benchmark::State& state) {
   });
 }
 
-void spd_jacobi_logarithms(benchmark::State& state) {
+void spd_logarithms(benchmark::State& state) {
   Workbench bench(state);
   measure(state, kCount,
           [&] { bench.solver.logarithms(bench.factors.data(), kCount, {}, bench.results.data()); });
 }
 
-void spd_tridiagonal_distances(benchmark::State& state) {
+void spd_distances(benchmark::State& state) {
   Workbench bench(state);
   const Whitener origin = invert_factor(bench.factors.data(), bench.size);
   std::vector<Index> all(kCount);
@@ -74,8 +74,8 @@ void spd_general_solver(benchmark::State& state) {
 // From here on, the argument is the number of rows.
 
 void products_screen(benchmark::State& state) {
-  const Screen screen(coherent_rows(1, state.range(0), kLength), 1);
-  const Eigen::MatrixXf queries = Eigen::MatrixXf::Ones(kLength, state.range(1));
+  const Screen screen(view(coherent_rows(1, state.range(0), kLength)), 1);
+  const Eigen::MatrixXd queries = Eigen::MatrixXd::Ones(kLength, state.range(1));
   Eigen::MatrixXf products(screen.stride(), queries.cols());
   measure(state, products.size(), [&] {
     screen.multiply(queries.data(), static_cast<int>(queries.cols()), products.data());
@@ -86,16 +86,16 @@ void products_rows(benchmark::State& state) {
   const Rows rows = coherent_rows(1, state.range(0), kLength);
   Eigen::VectorXd products(rows.rows());
   measure(state, rows.rows(), [&] {
-    simd::product_kernels().row_products(rows.data(), nullptr, rows.rows(), kLength, rows.data(),
-                                         products.data());
+    simd::product_kernels().one_row_products(rows.data(), 1, rows.data(), nullptr, rows.rows(),
+                                             kLength, products.data());
   });
 }
 
 void products_subtract(benchmark::State& state) {
-  const Rows rows = coherent_rows(1, state.range(0), kLength);
-  Eigen::VectorXd vector = Eigen::VectorXd::Zero(kLength);
+  const Rows rows = coherent_rows(1, state.range(0), kLength + 1);  // Whole registers.
+  Eigen::VectorXd vector = Eigen::VectorXd::Zero(kLength + 1);
   measure(state, rows.rows(), [&] {
-    simd::product_kernels().subtract_rows(rows.data(), rows.rows(), kLength, rows.data(),
+    simd::product_kernels().subtract_rows(rows.data(), rows.rows(), kLength + 1, rows.data(),
                                           vector.data());
   });
 }
@@ -112,21 +112,21 @@ void nearest_search(benchmark::State& state) {
   measure(state, kCount, [&] { benchmark::DoNotOptimize(search.nearest(queries.all(), 1)); });
 }
 
-void sparse_homotopy(benchmark::State& state) {
+void sparse_codes(benchmark::State& state) {
   const sparse::Dictionary dictionary(coherent_rows(1, state.range(0), kLength));
   const Rows queries = coherent_rows(2, 8, kLength);
   measure(state, 8, [&] { benchmark::DoNotOptimize(dictionary.solve(view(queries), 0.15)); });
 }
 
 BENCHMARK(spd_cholesky)->Arg(13)->Arg(26);
-BENCHMARK(spd_jacobi_logarithms)->Arg(13)->Arg(26);
-BENCHMARK(spd_tridiagonal_distances)->Arg(13)->Arg(26);
+BENCHMARK(spd_logarithms)->Arg(13)->Arg(26);
+BENCHMARK(spd_distances)->Arg(13)->Arg(26);
 BENCHMARK(spd_general_solver)->Arg(13)->Arg(26);
 BENCHMARK(products_screen)->Args({1024, 1})->Args({1024, 16});
 BENCHMARK(products_rows)->Arg(40);
 BENCHMARK(products_subtract)->Arg(16);
 BENCHMARK(covariance_update)->Arg(4096);
 BENCHMARK(nearest_search)->Arg(1000)->Arg(10000);
-BENCHMARK(sparse_homotopy)->Arg(1000)->Arg(10000);
+BENCHMARK(sparse_codes)->Arg(1000)->Arg(10000);
 
 }  // namespace

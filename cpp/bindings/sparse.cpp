@@ -14,7 +14,7 @@ py::tuple solve(const Dictionary& self, const Array<double>& queries, double eps
       released(threads, [&](auto&& run) { return self.solve(rows, epsilon, run); });
   // NumPy's zeros leaves untouched pages unmapped, and nearly all of these stay untouched.
   Array<double> coefficients(
-      py::module_::import("numpy").attr("zeros")(py::make_tuple(rows.rows(), self.atoms().rows())));
+      py::module_::import("numpy").attr("zeros")(py::make_tuple(rows.rows(), self.count())));
   Array<bool> reached(rows.rows());
   for (Index i = 0; i < rows.rows(); ++i) {
     reached.mutable_at(i) = codes[i].reached;

@@ -61,7 +61,7 @@ Array<T> rowwise_product(const Array<T>& rows, const Array<T>& table,
   released(1, [&](auto&& run) {
     // A judgement: 48 rows stay in the cache while the table passes by.
     parallel_for(count, 48, run, [&](Index begin, Index end) {
-      kernel(rows.data() + begin * length, end - begin, table.data(), width, length,
+      kernel(rows.data() + begin * length, end - begin, table.data(), nullptr, width, length,
              out + begin * width);
     });
   });
@@ -75,7 +75,8 @@ void bind_functions(py::module_& module) {
   module.def("tangent", bound_tangent);
   module.def("inverse_root", [](Stack array) {
     const Matrices reference = to_matrices(array, "reference matrix");
-    return to_array(released(1, [&](auto&& run) { return inverse_root(reference, run).matrix; }));
+    return to_array(
+        released(1, [&](auto&& run) { return Rows(inverse_root(reference, run).matrix); }));
   });
   module.def("float_products", [](const Array<float>& rows, const Array<float>& table) {
     return rowwise_product(rows, table, simd::product_kernels().float_table_products);

@@ -13,6 +13,11 @@ if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   target_compile_definitions(logcov PUBLIC EIGEN_MAX_ALIGN_BYTES=16 EIGEN_MALLOC_ALREADY_ALIGNED=1)
 endif()
 
+# GCC would turn their shortest loops into calls of memcpy and memset, which cost 5% of the time.
+set_source_files_properties(
+  simd/cholesky_kernels.cpp simd/product_kernels.cpp simd/tridiagonal_kernels.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+
 # Compiles every kernel once more, for one instruction set. See simd/lanes.hpp.
 function(add_kernels isa vector_bytes)
   add_library(logcov_${isa} OBJECT ${kernels})

@@ -1,7 +1,8 @@
-// A single-precision copy of many vectors, whose products with a query rule most of them out.
+// A 16-bit copy of many vectors, whose products with a query rule most of them out.
 // The error is bounded, so a search that allows for it stays exact.
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "logcov/rows.hpp"
@@ -12,23 +13,23 @@ class Screen {
  public:
   Screen() = default;
   /// Keeps the vectors divided by `radius`, which no vector's length may exceed.
-  Screen(const Rows& vectors, double radius);
+  Screen(RowsView vectors, double radius);
 
   /// The number of vectors, rounded up to whole panels.
-  Index stride() const { return stride_; }
+  Index stride() const { return scales_.size(); }
   /// The product of a and q is right to within tolerance() * |a| * |q|, apart from underflow.
-  float tolerance() const { return (length_ + 8) * 0x1p-23f; }
-  /// Writes stride() products for each of the consecutive queries.
-  void multiply(const float* queries, int count, float* products) const;
+  float tolerance() const;
+  /// Writes stride() products for each of the consecutive queries, as if it had length 1.
+  void multiply(const double* queries, int count, float* products) const;
 
  private:
   struct alignas(64) CacheLine {
-    float values[16];
+    std::int16_t values[32];
   };
 
   std::vector<CacheLine> panels_;
-  Index stride_ = 0;
-  int length_ = 0;
+  Eigen::ArrayXf scales_;
+  int length_ = 0, pairs_ = 0;
 };
 
 }  // namespace logcov

@@ -1,4 +1,4 @@
-"""Sparse linear approximation by the homotopy method."""
+"""Sparse linear approximation by an active-set method."""
 
 from logcov.geometry.sparse import Solution, solve
 

@@ -1,4 +1,4 @@
-// The homotopy, judged by the conditions that only an optimal code meets.
+// The sparse solver, judged by the conditions that only an optimal code meets.
 #include "check.hpp"
 #include "logcov/sparse/dictionary.hpp"
 #include "random_rows.hpp"
@@ -71,10 +71,9 @@ TEST(an_atom_is_explained_by_its_own_class_alone) {
 
 TEST(the_screen_keeps_within_its_tolerance) {
   const Rows vectors = coherent_rows(1, 45, 91), queries = coherent_rows(2, 3, 91);
-  const Screen screen(vectors, 1);
-  const Eigen::MatrixXf columns = queries.transpose().cast<float>();
+  const Screen screen(view(vectors), 1);
   Eigen::MatrixXf products(screen.stride(), 3);
-  screen.multiply(columns.data(), 3, products.data());
+  screen.multiply(queries.data(), 3, products.data());
   for (Index q = 0; q < 3; ++q) {
     for (Index i = 0; i < 45; ++i) {
       CHECK_NEAR(products(i, q), vectors.row(i).dot(queries.row(q)), screen.tolerance());

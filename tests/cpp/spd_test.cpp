@@ -1,4 +1,5 @@
-// The tuned eigensolvers against SelfAdjointEigenSolver, and the search against trying everything.
+// The kernels against each other and SelfAdjointEigenSolver, and the search against trying
+// everything.
 #include <algorithm>
 
 #include "check.hpp"
@@ -13,7 +14,7 @@ using namespace logcov::spd;
 
 namespace {
 
-constexpr int kSizes[] = {1, 2, 3, 7, 12, 13, 26, kMaxTunedSize, kMaxTunedSize + 1};
+constexpr int kSizes[] = {1, 2, 3, 7, 12, 13, 20, 21, 32, 33};
 
 Rows reference_log(const Rows& matrix) {
   const Spectrum spectrum(matrix);
@@ -59,8 +60,38 @@ TEST(distances_and_tangents_equal_the_general_solvers) {
   }
 }
 
+// Jacobi rotations are accurate in any units, and share no arithmetic with the rules.
+TEST(every_rule_agrees_with_jacobi_up_to_the_spread_at_which_it_takes_over) {
+  constexpr int kSize = 18, kLength = packed_length(kSize);
+  alignas(64) double workspace[simd::workspace_length(kSize)];
+  const simd::WhitenerView identity{nullptr, true};
+  for (double decades = 0; decades < 8; decades += 0.25) {
+    RandomCovariances c(10, 1, kSize);
+    c.rows = 0.1 * c.rows + Rows::Identity(kSize, kSize);
+    for (int i = 0; i < kSize; ++i) {
+      const double unit = std::pow(10.0, decades / 2 * (i * 7 % kSize) / (kSize - 1));
+      c.rows.row(i) *= unit;
+      c.rows.col(i) *= unit;
+    }
+    const Rows factor = factorise(c.all(), {});
+    Rows fast(1, kLength), careful(1, kLength);
+    const auto into = [&](Rows& result) {
+      return simd::MatrixBatch{{factor.data()}, {result.data()}, 1, kSize, workspace};
+    };
+    simd::jacobi_kernels().logarithms(into(careful), identity);
+    const bool declined = simd::tridiagonal_kernels().logarithms(into(fast), identity);
+    CHECK(declined ? decades > 6 : decades < 7);
+    if (declined) continue;
+    const double spread = std::pow(10.0, decades);
+    CHECK_NEAR((fast - careful).cwiseAbs().maxCoeff(), 0, 1e-14 + 5e-16 * std::sqrt(spread));
+    simd::jacobi_kernels().log_norms(into(careful), identity);
+    if (simd::tridiagonal_kernels().log_norms(into(fast), identity)) continue;
+    CHECK_NEAR(fast(0), careful(0), 5e-14 + 1e-16 * spread);
+  }
+}
+
 TEST(a_badly_scaled_matrix_keeps_its_determinant) {
-  for (const int size : {6, 13, kMaxTunedSize + 1}) {
+  for (const int size : {6, 13, 33}) {
     RandomCovariances c(3, 1, size);
     double log_determinant = reference_log(c.rows).trace();
     for (int i = 0; i < size; ++i) {

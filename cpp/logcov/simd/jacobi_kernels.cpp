@@ -1,7 +1,6 @@
 // Rotates pairs of columns of G until all are orthogonal. They are then the eigenvectors of G G',
 // and their squared lengths are its eigenvalues. Rotations act within rows, so scaling the rows
 // (the features' units) costs no accuracy (Demmel and Veselić, 1992).
-#include "logcov/parallel.hpp"
 #include "logcov/simd/matrix_lanes.hpp"
 
 namespace logcov::simd::LOGCOV_ISA {
@@ -10,10 +9,19 @@ namespace {
 using namespace matrix;
 
 constexpr int kMaxSweeps = 60;
-constexpr int kSlowSize = 64;  // Past it, Ctrl-C should not wait for the last sweep.
 // Both are squares. Past a sweep with no cosine or angle above them, what is left is their product.
 constexpr double kSmallCosine = 1e-15;
 constexpr double kSmallAngle = 1e-12;
+
+/// Calls `work(size)`. The thesis's two descriptors get code of their own.
+template <class Work>
+inline void with_size(int size, Work work) {
+  if constexpr (kWidth > 1) {
+    if (size == 12) return work(Fixed<12>{});
+    if (size == 13) return work(Fixed<13>{});
+  }
+  work(size);
+}
 
 template <class Size>
 inline Doubles dot(const Doubles* x, const Doubles* y, Size d) {
@@ -38,7 +46,8 @@ class Jacobi {
         weights(lengths + d),
         steps(weights + d) {
     gather(batch, first, packed);
-    whiten(whitener);
+    for (int i = 0; i < d * d; ++i) columns[i] = Doubles{};
+    whiten(packed, d, whitener, columns);
     normalise();
     Mask active = Doubles{} == 0;
     for (int i = 0; i < kMaxSweeps && any(active); ++i) {
@@ -76,22 +85,6 @@ class Jacobi {
     return packed;
   }
 
-  void whiten(WhitenerView whitener) {
-    for (int j = 0; j < d; ++j) {
-      const Doubles* factor = packed + column_start(j, d);
-      for (int i = 0; i < d; ++i) {
-        Doubles entry{};
-        if (whitener.rows) {
-          const int end = whitener.is_lower ? i + 1 : d;
-          for (int k = j; k < end; ++k) entry += whitener.rows[i * d + k] * factor[k];
-        } else if (i >= j) {
-          entry = factor[i];
-        }
-        columns[j * d + i] = entry;
-      }
-    }
-  }
-
   /// Keeps the fourth powers in `sweep` within range.
   void normalise() {
     for (int i = 0; i < d * d; ++i) scale = max(scale, abs(columns[i]));
@@ -118,7 +111,7 @@ class Jacobi {
   Mask sweep(Mask active) {
     Mask unfinished{};
     for (int round = 1; round <= d; ++round) {
-      if (d > kSlowSize) checkpoint();
+      pause_if_large(d);
       each_pair(round, [&](int p, int q) { steps[p] = dot(columns + p * d, columns + q * d, d); });
       each_pair(round, [&](int p, int q) { unfinished |= choose_rotation(p, q, active); });
       each_pair(round, [&](int p, int q) { rotate(p, q); });
@@ -171,16 +164,16 @@ class Jacobi {
   Doubles log_scale{};
 };
 
-void logarithms(const MatrixBatch& batch, WhitenerView whitener, double* packed) {
+void logarithms(const MatrixBatch& batch, WhitenerView whitener) {
   with_size(batch.size, [&](auto d) {
     for (int first = 0; first < batch.count; first += kWidth) {
       Jacobi jacobi(d, batch, first, whitener);
-      scatter(batch, first, jacobi.packed_logarithm(), packed_length(d), packed);
+      scatter(batch, first, jacobi.packed_logarithm(), packed_length(d));
     }
   });
 }
 
-void log_norms(const MatrixBatch& batch, WhitenerView whitener, double* norms) {
+void log_norms(const MatrixBatch& batch, WhitenerView whitener) {
   for (int first = 0; first < batch.count; first += kWidth) {
     const Jacobi jacobi(batch.size, batch, first, whitener);
     Doubles total{};
@@ -189,14 +182,14 @@ void log_norms(const MatrixBatch& batch, WhitenerView whitener, double* norms) {
       total += value * value;
     }
     total = root(total);
-    scatter(batch, first, &total, 1, norms);
+    scatter(batch, first, &total, 1);
   }
 }
 
-void inverse_roots(const MatrixBatch& batch, WhitenerView whitener, double* packed) {
+void inverse_roots(const MatrixBatch& batch, WhitenerView whitener) {
   for (int first = 0; first < batch.count; first += kWidth) {
     Jacobi jacobi(batch.size, batch, first, whitener);
-    scatter(batch, first, jacobi.packed_inverse_root(), packed_length(batch.size), packed);
+    scatter(batch, first, jacobi.packed_inverse_root(), packed_length(batch.size));
   }
 }
 

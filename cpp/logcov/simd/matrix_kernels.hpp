@@ -1,57 +1,63 @@
-// Kernels for small symmetric matrices. Each vector lane holds a different matrix, and no lane's
+// Kernels for symmetric matrices. Each vector lane holds a different matrix, and no lane's
 // arithmetic depends on another's, so a result is the same in any batch.
 //
 // A packed matrix is the lower triangle of a d x d one, column after column.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "logcov/simd/kernel_table.hpp"
 
 namespace logcov::simd {
 
-constexpr int kMatrixBatch = 32;
-/// An error relative to the largest eigenvalue leaves a logarithm right to 1e-9 down to this share.
-constexpr double kResolution = 1e-6;
+constexpr int kMatrixBatch = 16;
 
-/// From 1 to kMatrixBatch packed matrices.
+/// The most matrices of this size in one batch. A judgement: about what the first cache holds.
+constexpr int batch_limit(int d) { return d <= 20 ? kMatrixBatch : d <= 32 ? 8 : 4; }
+
+/// From 1 to `batch_limit(size)` packed matrices. A result may overwrite its own matrix.
 struct MatrixBatch {
   const double* matrices[kMatrixBatch];
+  double* results[kMatrixBatch];
   int count;
   int size;
   double* workspace;  ///< `workspace_length(size)` doubles, aligned to 64 bytes.
 };
 
-constexpr std::size_t workspace_length(std::size_t d) { return 8 * d * d + 4 * kMatrixBatch * d; }
+/// The first term is what each matrix keeps, and the others are scratch for one group of lanes.
+constexpr int workspace_length(int d) {
+  return batch_limit(d) * (d + 4) * (d + 4) + 4 * d * (d + 16);
+}
 
-/// W, row after row, which turns the Cholesky factor L of C into the factor G = W L of W C W'.
+/// W, which turns the Cholesky factor L of C into the factor G = W L of W C W'.
 struct WhitenerView {
-  const double* rows;  ///< Null for the identity.
-  bool is_lower;
+  const double* columns;  ///< Null for the identity.
+  bool is_lower;          ///< True of the identity too.
 };
 
 struct CholeskyKernels {
-  /// Writes each matrix's packed factor, and the trace of its inverse correlation matrix: a
+  /// Gives each matrix's packed factor, and writes the trace of its inverse correlation matrix: a
   /// condition number that ignores units. It is NaN or infinite where there is no factor.
-  void (*factorise)(const MatrixBatch& matrices, double* factors, double* conditions);
+  void (*factorise)(const MatrixBatch& matrices, double* conditions);
 };
 
 /// One-sided Jacobi on G. Small eigenvalues of G G' are as accurate as large ones.
 struct JacobiKernels {
-  /// Writes the packed log(G G') of each factor.
-  void (*logarithms)(const MatrixBatch& factors, WhitenerView whitener, double* packed);
-  /// Writes the norm of log(G G') of each factor.
-  void (*log_norms)(const MatrixBatch& factors, WhitenerView whitener, double* norms);
-  /// Writes the packed, symmetric inverse square root of G G' of each factor.
-  void (*inverse_roots)(const MatrixBatch& factors, WhitenerView whitener, double* packed);
+  /// Gives the packed log(G G') of each factor.
+  void (*logarithms)(const MatrixBatch& factors, WhitenerView whitener);
+  /// Gives the norm of log(G G') of each factor.
+  void (*log_norms)(const MatrixBatch& factors, WhitenerView whitener);
+  /// Gives the packed, symmetric inverse square root of G G' of each factor.
+  void (*inverse_roots)(const MatrixBatch& factors, WhitenerView whitener);
 };
 
-/// Householder reduction and QL, for eigenvalues alone. It is several times as fast as Jacobi,
-/// but its error is relative to the largest eigenvalue.
+/// The same results from a tridiagonal form of G G', many times as fast. The error grows with the
+/// spread of the eigenvalues, so a result that would be inaccurate is left unwritten. The return
+/// value has a bit set for each of those.
 struct TridiagonalKernels {
-  /// Writes the norm of log(G G') of each factor, or NaN where that would be inaccurate.
-  /// `lower` is a lower triangular whitener.
-  void (*log_norms)(const MatrixBatch& factors, const double* lower, double* norms);
+  std::uint32_t (*logarithms)(const MatrixBatch& factors, WhitenerView whitener);
+  std::uint32_t (*log_norms)(const MatrixBatch& factors, WhitenerView whitener);
 };
 
 LOGCOV_DECLARE_KERNELS(CholeskyKernels, cholesky_kernels)

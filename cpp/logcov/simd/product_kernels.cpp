@@ -1,6 +1,7 @@
 #include "logcov/simd/product_kernels.hpp"
 
-#include "logcov/simd/lanes.hpp"
+#include "logcov/simd/integer_lanes.hpp"
+#include "logcov/simd/matrix_lanes.hpp"
 
 namespace logcov::simd::LOGCOV_ISA {
 namespace {
@@ -20,130 +21,131 @@ inline T fold(Vector<T, N> lanes) {
   }
 }
 
-/// Tiles of 3 by 4 products fill the registers. A tile that overhangs repeats the last row, so
-/// every product comes from the same instructions.
-template <class T>
+/// A tile of Rows by Columns products stays in registers. One that overhangs repeats the last row,
+/// so every product comes from the same instructions.
+template <class T, int Rows, int Columns>
 void table_products(const T* rows, std::ptrdiff_t row_count, const T* table,
-                    std::ptrdiff_t table_count, std::ptrdiff_t length, T* products) {
+                    const std::ptrdiff_t* chosen, std::ptrdiff_t table_count, std::ptrdiff_t length,
+                    T* products) {
   const std::ptrdiff_t whole = length / kLanes<T> * kLanes<T>;
-  for (std::ptrdiff_t j = 0; j < table_count; j += 4) {
-    for (std::ptrdiff_t i = 0; i < row_count; i += 3) {
-      const T *x[3], *y[4];
-      for (int a = 0; a < 3; ++a) x[a] = rows + min(i + a, row_count - 1) * length;
-      for (int b = 0; b < 4; ++b) y[b] = table + min(j + b, table_count - 1) * length;
-      Vector<T> sums[3][4] = {};
+  for (std::ptrdiff_t j = 0; j < table_count; j += Columns) {
+    const T *x[Rows], *y[Columns];
+    for (int b = 0; b < Columns; ++b) {
+      const std::ptrdiff_t place = min(j + b, table_count - 1);
+      y[b] = table + (chosen ? chosen[place] : place) * length;
+    }
+    for (std::ptrdiff_t i = 0; i < row_count; i += Rows) {
+      for (int a = 0; a < Rows; ++a) x[a] = rows + min(i + a, row_count - 1) * length;
+      Vector<T> sums[Rows][Columns] = {};
       for (std::ptrdiff_t k = 0; k < whole; k += kLanes<T>) {
-        for (int b = 0; b < 4; ++b) {
-          for (int a = 0; a < 3; ++a) sums[a][b] += load(x[a] + k) * load(y[b] + k);
+        for (int b = 0; b < Columns; ++b) {
+          for (int a = 0; a < Rows; ++a) sums[a][b] += load(x[a] + k) * load(y[b] + k);
         }
       }
-      Vector<T, 4> totals[3];
-      for (int a = 0; a < 3; ++a) {
-        totals[a] = Vector<T, 4>{fold<T>(sums[a][0]), fold<T>(sums[a][1]), fold<T>(sums[a][2]),
-                                 fold<T>(sums[a][3])};
-      }
-      for (std::ptrdiff_t k = whole; k < length; ++k) {
-        const Vector<T, 4> entries{y[0][k], y[1][k], y[2][k], y[3][k]};
-        for (int a = 0; a < 3; ++a) totals[a] += x[a][k] * entries;
-      }
-      for (int a = 0; a < 3 && i + a < row_count; ++a) {
-        for (int b = 0; b < 4 && j + b < table_count; ++b) {
-          products[(i + a) * table_count + j + b] = totals[a][b];
+#pragma GCC unroll 2
+      for (int b = 0; b < Columns; b += 4) {
+        Vector<T, 4> totals[Rows];
+        for (int a = 0; a < Rows; ++a) {
+          totals[a] = Vector<T, 4>{fold<T>(sums[a][b]), fold<T>(sums[a][b + 1]),
+                                   fold<T>(sums[a][b + 2]), fold<T>(sums[a][b + 3])};
+        }
+        for (std::ptrdiff_t k = whole; k < length; ++k) {
+          const Vector<T, 4> entries{y[b][k], y[b + 1][k], y[b + 2][k], y[b + 3][k]};
+          for (int a = 0; a < Rows; ++a) totals[a] += x[a][k] * entries;
+        }
+        for (int a = 0; a < Rows && i + a < row_count; ++a) {
+          for (int c = 0; c < 4 && j + b + c < table_count; ++c) {
+            products[(i + a) * table_count + j + b + c] = totals[a][c];
+          }
         }
       }
     }
   }
 }
 
-/// Four vectors of sums for each query stay in registers. A query's products are the same bits
-/// however many queries there are.
+inline Ints load_pairs(const std::int16_t* from) {
+  Ints pairs;
+  __builtin_memcpy(&pairs, from, sizeof pairs);
+  return pairs;
+}
+
+/// Each lane holds two signed entries, and gets the sum of their two products.
+inline Ints multiply_pairs(Ints a, Ints b) {
+#if LOGCOV_BYTES == 0
+  return Ints{std::int16_t(a[0]) * std::int16_t(b[0]) + (a[0] >> 16) * (b[0] >> 16)};
+#elif defined(__x86_64__)
+  return Ints(multiply_words(Words(a), Words(b)));  // There it takes them as signed, in pairs.
+#else
+  const int16x8_t x = int16x8_t(a), y = int16x8_t(b);
+  return vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+#endif
+}
+
+/// Four vectors of sums for each query stay in registers.
 template <int Queries>
-void multiply_panel(const float* panel, int length, const float* queries, float* products,
-                    std::ptrdiff_t stride) {
+void multiply_panel(const std::int16_t* panel, const float* scales, std::ptrdiff_t stride,
+                    int pairs, const std::int16_t* queries, float* products) {
   for (int first = 0; first < kPanel; first += 4 * kFloats) {
-    Floats sums[Queries][4] = {};
-    for (int i = 0; i < length; ++i) {
-      for (int v = 0; v < 4; ++v) {
-        const Floats entries = load(panel + i * kPanel + first + v * kFloats);
-        for (int q = 0; q < Queries; ++q) sums[q][v] += entries * queries[q * length + i];
+    Ints sums[Queries][4] = {};
+    for (std::ptrdiff_t i = 0; i < pairs; ++i) {
+      for (int q = 0; q < Queries; ++q) {
+        std::int32_t pair;
+        __builtin_memcpy(&pair, queries + 2 * (q * pairs + i), sizeof pair);
+        for (int v = 0; v < 4; ++v) {
+          sums[q][v] += multiply_pairs(load_pairs(panel + 2 * (i * kPanel + first + v * kFloats)),
+                                       splat(pair));
+        }
       }
     }
     for (int q = 0; q < Queries; ++q) {
-      for (int v = 0; v < 4; ++v) store(products + q * stride + first + v * kFloats, sums[q][v]);
+      for (int v = 0; v < 4; ++v) {
+        const int at = first + v * kFloats;
+        store(products + q * stride + at,
+              __builtin_convertvector(sums[q][v], Floats) * load(scales + at));
+      }
     }
   }
 }
 
-void panel_products(const float* panels, std::ptrdiff_t panel_count, int length,
-                    const float* queries, int query_count, float* products, std::ptrdiff_t stride) {
-  for (std::ptrdiff_t p = 0; p < panel_count; ++p) {
-    const float* panel = panels + p * kPanel * length;
-    float* out = products + p * kPanel;
-    int q = 0;
-    for (; q + 2 <= query_count; q += 2) {
-      multiply_panel<2>(panel, length, queries + q * length, out + q * stride, stride);
+void panel_products(const std::int16_t* panels, const float* scales, std::ptrdiff_t stride,
+                    int pairs, const std::int16_t* queries, int query_count, float* products) {
+  for (std::ptrdiff_t first = 0; first < stride; first += kPanel) {
+    for (int q = 0; q < query_count; q += 2) {
+      const auto multiply = q + 1 < query_count ? multiply_panel<2> : multiply_panel<1>;
+      multiply(panels + 2 * first * pairs, scales + first, stride, pairs, queries + 2 * q * pairs,
+               products + q * stride + first);
     }
-    if (q < query_count) {
-      multiply_panel<1>(panel, length, queries + q * length, out + q * stride, stride);
-    }
-  }
-}
-
-void row_products(const double* rows, const std::ptrdiff_t* chosen, std::ptrdiff_t row_count,
-                  int length, const double* vector, double* products) {
-  if (length < kDoubles) {
-    return plain::product_kernels.row_products(rows, chosen, row_count, length, vector, products);
-  }
-  // The last vector of a row overlaps the one before, and has zeros where it does.
-  const int whole = length / kDoubles * kDoubles;
-  Doubles tail{};
-  for (int i = whole; i < length; ++i) tail[i - length + kDoubles] = vector[i];
-
-  constexpr int kRows = 8;
-  for (std::ptrdiff_t first = 0; first < row_count; first += kRows) {
-    const double* row[kRows];
-    for (int r = 0; r < kRows; ++r) {
-      const std::ptrdiff_t place = first + r < row_count ? first + r : first;
-      row[r] = rows + (chosen ? chosen[place] : place) * length;
-    }
-    Doubles sums[kRows] = {};
-    for (int i = 0; i < whole; i += kDoubles) {
-      for (int r = 0; r < kRows; ++r) sums[r] += load(row[r] + i) * load(vector + i);
-    }
-    for (int r = 0; r < kRows; ++r) {
-      if (whole < length) sums[r] += load(row[r] + length - kDoubles) * tail;
-      if (first + r < row_count) products[first + r] = sum(sums[r]);
-    }
-  }
-}
-
-template <int Rows>
-void subtract_some(const double* rows, int length, const double* weights, double* vector) {
-  double held[Rows];
-  for (int r = 0; r < Rows; ++r) held[r] = weights[r];
-  int i = 0;
-  for (; i + kDoubles <= length; i += kDoubles) {
-    Doubles rest = load(vector + i);
-    for (int r = 0; r < Rows; ++r) rest -= held[r] * load(rows + r * length + i);
-    store(vector + i, rest);
-  }
-  for (; i < length; ++i) {
-    for (int r = 0; r < Rows; ++r) vector[i] -= held[r] * rows[r * length + i];
   }
 }
 
 void subtract_rows(const double* rows, std::ptrdiff_t row_count, int length, const double* weights,
                    double* vector) {
-  std::ptrdiff_t r = 0;
-  for (; r + 4 <= row_count; r += 4) {
-    subtract_some<4>(rows + r * length, length, weights + r, vector);
+  matrix::in_blocks<12>(0, length / kDoubles, [&](int first, auto count) {
+    Doubles sums[decltype(count)::value] = {};
+    const double* row = rows + first * kDoubles;
+    for (std::ptrdiff_t r = 0; r < row_count; ++r, row += length) {
+      for (int v = 0; v < count; ++v) sums[v] += weights[r] * load(row + v * kDoubles);
+    }
+    double* part = vector + first * kDoubles;
+    for (int v = 0; v < count; ++v) store(part + v * kDoubles, load(part + v * kDoubles) - sums[v]);
+  });
+}
+
+void rotate_rows(double* first, double* second, int length, double cosine, double sine) {
+  for (int i = 0; i < length; i += kDoubles) {
+    const Doubles x = load(first + i), y = load(second + i);
+    store(first + i, cosine * x + sine * y);
+    store(second + i, cosine * y - sine * x);
   }
-  for (; r < row_count; ++r) subtract_some<1>(rows + r * length, length, weights + r, vector);
 }
 
 }  // namespace
 
-const ProductKernels product_kernels{table_products<float>, table_products<double>, panel_products,
-                                     row_products, subtract_rows};
+const ProductKernels product_kernels{table_products<float, 3, 4>,
+                                     table_products<double, 3, 4>,
+                                     table_products<double, 1, 8>,
+                                     panel_products,
+                                     subtract_rows,
+                                     rotate_rows};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -1,174 +1,194 @@
-#include "logcov/simd/matrix_lanes.hpp"
+// Reflections make G G' = Q T Q' with a tridiagonal T. Then log(G G') is Q log(T) Q'.
+//
+// A logarithm reflects G itself, so its error grows only as the root of the eigenvalues' spread. A
+// distance reflects G G', which takes a third fewer products, and its error grows as the spread.
+#include "logcov/simd/reflections.hpp"
+#include "logcov/simd/tridiagonal_log.hpp"
 
 namespace logcov::simd::LOGCOV_ISA {
 namespace {
 
 using namespace matrix;
 
-constexpr int kGroups = kMatrixBatch / kWidth;
-constexpr int kMaxIterations = 30;
-constexpr double kNaN = __builtin_nan("");
-// A squared coupling below this is dropped, which changes the squared distance by as little.
-constexpr double kDeflation = 1e-22;
-
-// The next two are kept out of line: inlined together, their loop counters spill to memory.
-
-/// Writes the packed G G', for the lower triangular G = W L.
-[[gnu::noinline]] void whitened_matrix(const Doubles* factor, const double* lower, int d,
-                                       Doubles* rows, Doubles* packed) {
-  for (int i = 0; i < d; ++i) {
-    Doubles* row = rows + packed_length(i);
-    for (int j = 0; j <= i; ++j) {
-      const Doubles* column = factor + column_start(j, d);
-      Doubles entry{};
-      for (int k = j; k <= i; ++k) entry += lower[i * d + k] * column[k];
-      row[j] = entry;
-    }
-  }
-  for (int j = 0; j < d; ++j) {
-    for (int i = j; i < d; ++i) {
-      const Doubles *x = rows + packed_length(i), *y = rows + packed_length(j);
-      Doubles entry{};
-      for (int k = 0; k <= j; ++k) entry += x[k] * y[k];
-      *packed++ = entry;
-    }
-  }
-}
-
-/// Householder reflections. Writes the diagonal and the squared subdiagonal, kGroups apart.
-[[gnu::noinline]] void tridiagonalise(Doubles* packed, int d, Doubles* w, Doubles* diagonal,
-                                      Doubles* squares) {
-  for (int k = 0; k < d; ++k) {
-    Doubles* v = packed + column_start(k, d);
-    Doubles square{};
-    for (int i = k + 1; i < d; ++i) {
-      square += v[i] * v[i];
-      w[i] = Doubles{};
-    }
-    diagonal[k * kGroups] = v[k];
-    squares[k * kGroups] = square;
-    if (k + 2 >= d) continue;
-
-    const Doubles norm = v[k + 1] < 0 ? -root(square) : root(square);
-    v[k + 1] += norm;
-    const Doubles beta = square > 0 ? 1 / (norm * v[k + 1]) : Doubles{};
-    Doubles along{};
-    for (int j = k + 1; j < d; ++j) {
-      const Doubles* column = packed + column_start(j, d);
-      const Doubles vj = v[j];
-      Doubles total = column[j] * vj;
-      for (int i = j + 1; i < d; ++i) {
-        total += column[i] * v[i];
-        w[i] += column[i] * vj;
-      }
-      w[j] = beta * (w[j] + total);
-      along += w[j] * vj;
-    }
-    along *= beta / 2;
-    for (int i = k + 1; i < d; ++i) w[i] -= along * v[i];
-    for (int j = k + 1; j < d; ++j) {
-      Doubles* column = packed + column_start(j, d);
-      const Doubles vj = v[j], wj = w[j];
-      for (int i = j; i < d; ++i) column[i] = column[i] - v[i] * wj - w[i] * vj;
-    }
-  }
-}
-
-/// A group of lanes that has not yet found its next eigenvalue, and the state of its QL step.
-struct Pending {
-  Mask active;
-  Doubles shift, gamma, p, sine;
-  int group;
+/// The matrices that share one vector's lanes.
+struct Group {
+  int first;
+  Doubles* matrix;  ///< Each column ends up holding its reflection.
+  Doubles *betas, *w, *u;
+  Doubles along, gamma;
+  Tridiagonal t;
 };
 
-/// One QL step without square roots (Pal, Walker and Kahan) on the rows from `top` down. The
-/// groups advance together, so that one's division runs while another waits for its own.
-void ql_step(Doubles* diagonal, Doubles* squares, int top, int d, Pending* begin, Pending* end) {
-  for (Pending* it = begin; it != end; ++it) {
-    const int here = top * kGroups + it->group;
-    const Doubles half = (diagonal[here + kGroups] - diagonal[here]) / 2;
-    const Doubles radius = root(half * half + squares[here]);
-    it->shift = diagonal[here] - squares[here] / (half < 0 ? half - radius : half + radius);
-    it->gamma = diagonal[(d - 1) * kGroups + it->group] - it->shift;
-    it->p = it->gamma * it->gamma;
-    it->sine = Doubles{};
-  }
-  for (int i = d - 2; i >= top; --i) {
-    for (Pending* it = begin; it != end; ++it) {
-      const int here = i * kGroups + it->group, below = here + kGroups;
-      const Doubles p = it->p, square = squares[here], entry = diagonal[here];
-      const Doubles r = p + square, both = 1 / (r * p), reciprocal = both * p;
-      const Doubles old_gamma = it->gamma, lifted = p * (entry - it->shift) - square * old_gamma;
-      const Doubles gamma = lifted * reciprocal;
-      const Mask active = it->active;
-      squares[below] = active ? it->sine * r : squares[below];
-      diagonal[below] = active ? old_gamma + (entry - gamma) : diagonal[below];
-      it->sine = square * reciprocal;
-      it->gamma = gamma;
-      it->p = lifted * lifted * both;
+/// The groups take each step in turn, so that one's square root runs while another waits for its
+/// own.
+struct Groups {
+  Groups(const MatrixBatch& batch, int matrix_length) : d(batch.size) {
+    Doubles* next = reinterpret_cast<Doubles*>(batch.workspace);
+    const auto take = [&](int length) { return (next += length) - length; };
+    for (int first = 0; first < batch.count; first += kWidth) {
+      Group& g = all[count++];
+      g.first = first;
+      g.matrix = take(matrix_length);
+      g.betas = take(d);
+      g.w = take(d);
+      g.u = take(d);
+      g.t.pivots = take(d);
+      g.t.couplings = take(d + 1) + 1;
+      g.t.passed = take(d + 1) + 1;
+      g.t.couplings[-1] = g.t.couplings[d - 1] = g.t.passed[-1] = g.t.passed[d - 1] = Doubles{};
+      for (int i = 0; i < d; ++i) g.w[i] = Doubles{};
     }
+    scratch = take(16 * d);
+    square = next;
   }
-  for (Pending* it = begin; it != end; ++it) {
-    const int here = top * kGroups + it->group;
-    squares[here] = it->active ? it->sine * it->p : squares[here];
-    diagonal[here] = it->active ? it->shift + it->gamma : diagonal[here];
-  }
-}
 
-/// Leaves the eigenvalues on the diagonal, or NaN in a lane whose iteration broke down.
-void diagonalise(Doubles* diagonal, Doubles* squares, int d, int groups) {
-  for (int top = 0; top + 1 < d; ++top) {
-    Doubles *values = diagonal + top * kGroups, *couplings = squares + top * kGroups;
-    const auto negligible = [&](int g) {
-      return kDeflation * abs(values[g] * values[kGroups + g]);
-    };
-    for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
-      Pending pending[kGroups], *end = pending;
-      for (int g = 0; g < groups; ++g) {
-        end->active = couplings[g] > negligible(g);
-        end->group = g;
-        end += any(end->active);
+  Group* begin() { return all; }
+  Group* end() { return all + count; }
+
+  const int d;
+  int count = 0;
+  Group all[kMatrixBatch / kWidth];
+  Doubles* scratch;
+  Doubles* square;  ///< Room for one whole matrix.
+};
+
+/// Writes the packed G G'.
+void multiply_out(const Doubles* columns, int d, bool is_lower, Doubles* packed) {
+  for (int j = 0; j < d; ++j) {
+    pause_if_large(d);
+    in_blocks<8>(j, d, [&](int i, auto rows) {
+      Doubles sums[decltype(rows)::value] = {};
+      const Doubles* end = columns + (is_lower ? j + 1 : d) * d;
+      for (const Doubles* column = columns; column != end; column += d) {
+        add_multiple(sums, column + i, column[j]);
       }
-      if (end == pending) break;
-      ql_step(diagonal, squares, top, d, pending, end);
+      for (int r = 0; r < rows; ++r) *packed++ = sums[r];
+    });
+  }
+}
+
+/// Finds T from the packed G G'.
+void tridiagonalise(Groups& groups) {
+  const int d = groups.d;
+  for (int k = 0; k < d; ++k) {
+    pause_if_large(d);
+    const int column = column_start(k, d), top = k + 1;
+    for (Group& g : groups) {
+      if (k > 0 && top < d) {
+        finish_reflection(g.matrix, k, d, g.matrix + column_start(k - 1, d), g.betas[k - 1],
+                          g.along, g.w);
+      }
+      Doubles* v = g.matrix + column;
+      g.t.pivots[k] = v[k] - g.t.passed[k - 1];
+      if (top == d) continue;
+      g.t.couplings[k] = top + 1 < d ? choose_reflection(v, top, d, g.betas[k]) : v[top];
+      g.t.passed[k] = g.t.couplings[k] * g.t.couplings[k] / g.t.pivots[k];
     }
-    for (int g = 0; g < groups; ++g) {
-      values[g] = couplings[g] <= negligible(g) ? values[g] : splat(kNaN);
+    if (top + 1 >= d) continue;
+    for (Group& g : groups) g.along = prepare_reflection(g.matrix, top, d, g.matrix + column, g.w);
+  }
+}
+
+/// Finds T = B B' from the whole G, where B = Q' G P is lower bidiagonal (Golub and Kahan).
+void bidiagonalise(Groups& groups, bool is_lower) {
+  const int d = groups.d;
+  for (Group& g : groups) {
+    for (int j = 0; j < d; ++j) g.u[j] = g.matrix[j * d];
+    g.t.pivots[0] = is_lower ? g.u[0] : choose_reflection(g.u, 0, d, g.gamma);
+  }
+  for (int k = 0; k + 1 < d; ++k) {
+    pause_if_large(d);
+    for (Group& g : groups) {
+      Doubles* v = g.matrix + k * d;
+      // At first only the columns are mixed, for which the zeros in `w` stand in as v and y.
+      if (k > 0 || !is_lower)
+        finish_two_reflections(g.matrix, k, d, k ? v - d : g.w, g.w, g.u, g.gamma);
+      g.t.passed[k] = choose_reflection(v, k + 1, d, g.betas[k]);
+    }
+    for (Group& g : groups) {
+      prepare_two_reflections(g.matrix, k + 1, d, g.matrix + k * d, g.betas[k], g.w, g.u);
+      g.t.pivots[k + 1] = choose_reflection(g.u, k + 1, d, g.gamma);
+    }
+  }
+  for (Group& g : groups) {
+    for (int i = 0; i < d; ++i) {  // So far these hold B's entries.
+      g.t.couplings[i] = g.t.pivots[i] * g.t.passed[i];
+      g.t.pivots[i] *= g.t.pivots[i];
+      g.t.passed[i] *= g.t.passed[i];
+      g.w[i] = Doubles{};
     }
   }
 }
 
-Doubles log_norm(const Doubles* values, int d) {
-  Doubles total{}, largest{};
-  for (int i = 0; i < d; ++i) largest = max(largest, values[i * kGroups]);
-  Mask resolved = (largest > 1e-20) & (largest < 1e20);  // `ql_step` takes sixth powers.
-  for (int i = 0; i < d; ++i) {
-    const Doubles logarithm = log(values[i * kGroups]);
-    total += logarithm * logarithm;
-    resolved &= values[i * kGroups] > kResolution * largest;
+/// Turns the packed log(T) into Q log(T) Q'.
+void reflect_back(const Group& g, int d, Doubles* packed) {
+  for (int k = d - 2; k >= 0; --k) {
+    pause_if_large(d);
+    const Doubles* v = g.matrix + k * d;
+    const Doubles along = prepare_reflection(packed, k + 1, d, v, g.w);
+    reflect_columns(packed, k + 1, d, v, g.betas[k]);
+    finish_reflection(packed, k + 1, d, v, g.betas[k], along, g.w);
   }
-  return resolved ? root(total) : splat(kNaN);
 }
 
-void log_norms(const MatrixBatch& batch, const double* lower, double* norms) {
-  const int d = batch.size, groups = (batch.count + kWidth - 1) / kWidth;
-  Doubles* diagonal = reinterpret_cast<Doubles*>(batch.workspace);
-  Doubles *squares = diagonal + d * kGroups, *packed = squares + d * kGroups;
-  Doubles* spare = packed + packed_length(d);
-  for (int g = 0; g < groups; ++g) {
-    gather(batch, g * kWidth, packed);
-    whitened_matrix(packed, lower, d, spare, packed);
-    tridiagonalise(packed, d, spare, diagonal + g, squares + g);
+/// Has `solve(group)` write `length` values to `square`, and gives them to the resolved matrices.
+template <class Solve>
+std::uint32_t solve_each(const MatrixBatch& batch, Groups& groups, int length, Solve solve) {
+  std::uint32_t unresolved = 0;
+  for (Group& g : groups) centre(g.t, groups.d, groups.scratch);
+  for (const Group& g : groups) {
+    for (int lane = 0; lane < kWidth; ++lane)
+      unresolved |= (g.t.unresolved[lane] & 1) << (g.first + lane);
+    if (!any(~g.t.unresolved)) continue;
+    solve(g);
+    scatter(batch, g.first, groups.square, length, g.t.unresolved);
   }
-  diagonalise(diagonal, squares, d, groups);
-  for (int g = 0; g < groups; ++g) {
-    const Doubles norm = log_norm(diagonal + g, d);
-    scatter(batch, g * kWidth, &norm, 1, norms);
+  return unresolved & ((1 << batch.count) - 1);
+}
+
+std::uint32_t logarithms(const MatrixBatch& batch, WhitenerView whitener) {
+  const int d = batch.size;
+  Groups groups(batch, d * d);
+  for (Group& g : groups) {
+    gather(batch, g.first, groups.square);
+    for (int i = 0; whitener.is_lower && i < d * d; ++i) g.matrix[i] = Doubles{};
+    whiten(groups.square, d, whitener, g.matrix);
   }
+  bidiagonalise(groups, whitener.is_lower);
+  return solve_each(batch, groups, packed_length(d), [&](const Group& g) {
+    write_logarithm(g.t, d, groups.scratch, groups.square);
+    reflect_back(g, d, groups.square);
+  });
+}
+
+std::uint32_t log_norms(const MatrixBatch& batch, WhitenerView whitener) {
+  const int d = batch.size;
+  Groups groups(batch, packed_length(d));
+  for (Group& g : groups) {
+    gather(batch, g.first, g.matrix);
+    whiten(g.matrix, d, whitener, groups.square);
+    multiply_out(groups.square, d, whitener.is_lower, g.matrix);
+  }
+  tridiagonalise(groups);
+  return solve_each(batch, groups, 1, [&](const Group& g) {
+    Doubles total = squared_log_norm(g.t, d, groups.scratch);
+    // A root would magnify the error of a small total, so that is summed again from the entries.
+    const Mask small = ~g.t.unresolved & (total < d / 64.0);
+    if (any(small)) {
+      write_logarithm(g.t, d, groups.scratch, groups.square);
+      Doubles squares{};
+      const Doubles* entry = groups.square;
+      for (int j = 0; j < d; ++j) {
+        for (int i = j; i < d; ++i, ++entry) squares += (i == j ? 1.0 : 2.0) * *entry * *entry;
+      }
+      total = small ? squares : total;
+    }
+    *groups.square = root(total);
+  });
 }
 
 }  // namespace
 
-const TridiagonalKernels tridiagonal_kernels{log_norms};
+const TridiagonalKernels tridiagonal_kernels{logarithms, log_norms};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -18,46 +18,70 @@ void rotate(double& first, double& second, double cosine, double sine) {
 
 ActiveSet::ActiveSet(int length, int capacity)
     : length_(length),
-      rest_(length),
-      slope_(length),
-      changed_axis_(Eigen::VectorXd::Zero(length)),
-      scratch_(Eigen::VectorXd::Zero(capacity)) {
+      q_(capacity + 1, length),
+      qy_(capacity),
+      z_(capacity),
+      scratch_(capacity),
+      parts_(2, length) {
   indices_.reserve(capacity);
-  for (std::vector<double>* each : {&signs_, &qy_, &z_}) each->reserve(capacity);
-  q_.reserve(std::size_t(capacity) * length);
-  r_.reserve(column_start(capacity));
+  signs_.reserve(capacity);
+  r_.reserve(column_start(capacity + 1));
 }
 
 void ActiveSet::reset(const double* query) {
   indices_.clear();
-  for (std::vector<double>* each : {&signs_, &q_, &r_, &qy_, &z_}) each->clear();
-  std::copy_n(query, length_, rest_.data());
-  slope_.setZero();
+  signs_.clear();
+  parts_.set(0, query, length_);
+  in_slope_ = 0;
 }
 
-ActiveSet::Change ActiveSet::add(Index index, const double* atom, double sign) {
+double ActiveSet::consider(const double* atom) {
   const int n = size();
+  std::copy_n(atom, q_.stride(), q_[n].data());
+  r_.resize(column_start(n));
   r_.resize(column_start(n + 1));
-  double* column = &r_[column_start(n)];
-  std::copy_n(atom, length_, changed_axis_.data());
   // Gram-Schmidt, twice: once leaves an atom that is close to the others far from orthogonal.
-  for (int pass = 0; pass < 2; ++pass) project_out(changed_axis_, column);
-  column[n] = changed_axis_.norm();
-  changed_axis_ *= 1 / column[n];
-  q_.insert(q_.end(), changed_axis_.data(), changed_axis_.data() + length_);
+  for (int pass = 0; pass < 2; ++pass) project_out(q_[n].data(), &r_[column_start(n)]);
+  return r_.back() = q_[n].norm();
+}
 
-  double turn = sign;
-  for (int i = 0; i < n; ++i) turn -= column[i] * z_[i];
+template <int N>
+void ActiveSet::back_substitute(double* const (&vectors)[N]) const {
+  for (int j = size() - 1; j >= 0; --j) {
+    const double* column = &r_[column_start(j)];
+    const double reciprocal = 1 / column[j];
+    double solved[N];
+    for (int v = 0; v < N; ++v) solved[v] = vectors[v][j] *= reciprocal;
+    for (int i = 0; i < j; ++i) {
+      for (int v = 0; v < N; ++v) vectors[v][i] -= column[i] * solved[v];
+    }
+  }
+}
+
+void ActiveSet::combination(double* weights) const {
+  std::copy_n(&r_[column_start(size())], size(), weights);
+  back_substitute({weights});
+}
+
+void ActiveSet::coefficients(double* base, double* rate) const {
+  std::copy_n(qy_.data(), size(), base);
+  std::copy_n(z_.data(), size(), rate);
+  back_substitute({base, rate});
+}
+
+void ActiveSet::add(Index index, double sign) {
+  const int n = size();
+  q_[n] *= 1 / r_.back();
+  qy_[n] = q_[n].dot(parts_[0]);
+  parts_[0] -= qy_[n] * q_[n];
   indices_.push_back(index);
   signs_.push_back(sign);
-  qy_.push_back(changed_axis_.dot(rest_));
-  z_.push_back(turn / column[n]);
-  return apply(qy_.back(), z_.back());
+  solve_z(n);
 }
 
 // Without the atom's column, R has one entry below the diagonal in each later column. Givens
 // rotations clear them, and leave in Q's last column the direction that only this atom gave.
-ActiveSet::Change ActiveSet::remove(int position) {
+void ActiveSet::remove(int position) {
   const int last = size() - 1;
   for (int i = position; i < last; ++i) {
     double* column = &r_[column_start(i + 1)];
@@ -68,48 +92,41 @@ ActiveSet::Change ActiveSet::remove(int position) {
     }
     std::copy_n(column, i + 1, &r_[column_start(i)]);
     rotate(qy_[i], qy_[i + 1], cosine, sine);
-    rotate(z_[i], z_[i + 1], cosine, sine);
-    double *first = axis(i).data(), *second = axis(i + 1).data();
-    for (int k = 0; k < length_; ++k) rotate(first[k], second[k], cosine, sine);
+    simd::product_kernels().rotate_rows(q_[i].data(), q_[i + 1].data(), q_.stride(), cosine, sine);
   }
-  changed_axis_ = axis(last);
-  const Change change = apply(-qy_.back(), -z_.back());
+  parts_[0] += qy_[last] * q_[last];
   indices_.erase(indices_.begin() + position);
   signs_.erase(signs_.begin() + position);
-  qy_.pop_back();
-  z_.pop_back();
-  q_.resize(std::size_t(last) * length_);
-  r_.resize(column_start(last));
-  return change;
+  in_slope_ = 0;
+  solve_z(position);  // Rotating z would keep the rounding of a nearly dependent atom's huge entry.
 }
 
-void ActiveSet::polish() { project_out(rest_, qy_.data()); }
+void ActiveSet::polish() { project_out(parts_[0].data(), qy_.data()); }
+
+void ActiveSet::write_residual(double penalty, Eigen::Map<Eigen::VectorXd> residual) {
+  if (in_slope_ == 0) parts_[1].setZero();
+  const int added = size() - in_slope_;
+  scratch_.head(added) = -z_.segment(in_slope_, added);
+  simd::product_kernels().subtract_rows(q_[in_slope_].data(), added, q_.stride(), scratch_.data(),
+                                        parts_[1].data());
+  in_slope_ = size();
+  residual = parts_[0] + penalty * parts_[1];
+}
 
 /// Takes from `vector` its part along each column of Q, and adds their sizes to `parts`.
-void ActiveSet::project_out(Eigen::VectorXd& vector, double* parts) {
+void ActiveSet::project_out(double* vector, double* parts) {
   const simd::ProductKernels& kernels = simd::product_kernels();
-  kernels.row_products(q_.data(), nullptr, size(), length_, vector.data(), scratch_.data());
-  kernels.subtract_rows(q_.data(), size(), length_, scratch_.data(), vector.data());
+  kernels.one_row_products(vector, 1, q_.data(), nullptr, size(), q_.stride(), scratch_.data());
+  kernels.subtract_rows(q_.data(), size(), q_.stride(), scratch_.data(), vector);
   for (int i = 0; i < size(); ++i) parts[i] += scratch_[i];
 }
 
-ActiveSet::Change ActiveSet::apply(double along, double turn) {
-  rest_ -= along * changed_axis_;
-  slope_ += turn * changed_axis_;
-  return {changed_axis_.data(), along, turn};
-}
-
-void ActiveSet::coefficients(double* base, double* rate) const {
-  std::copy(qy_.begin(), qy_.end(), base);
-  std::copy(z_.begin(), z_.end(), rate);
-  for (int j = size() - 1; j >= 0; --j) {
+void ActiveSet::solve_z(int first) {
+  for (int j = first; j < size(); ++j) {
     const double* column = &r_[column_start(j)];
-    const double reciprocal = 1 / column[j];
-    const double base_j = base[j] *= reciprocal, rate_j = rate[j] *= reciprocal;
-    for (int i = 0; i < j; ++i) {
-      base[i] -= column[i] * base_j;
-      rate[i] -= column[i] * rate_j;
-    }
+    double turn = signs_[j];
+    for (int i = 0; i < j; ++i) turn -= column[i] * z_[i];
+    z_[j] = turn * (1 / column[j]);
   }
 }
 

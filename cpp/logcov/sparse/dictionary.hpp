@@ -6,6 +6,7 @@
 
 #include "logcov/parallel.hpp"
 #include "logcov/screen.hpp"
+#include "logcov/sparse/aligned_rows.hpp"
 
 namespace logcov::sparse {
 
@@ -20,7 +21,8 @@ struct Code {
 class Dictionary {
  public:
   /// One atom in each row. Nothing is scaled.
-  explicit Dictionary(Rows atoms);
+  explicit Dictionary(RowsView atoms);
+  explicit Dictionary(const Rows& atoms) : Dictionary(view(atoms)) {}
 
   std::vector<Code> solve(RowsView queries, double epsilon, const Execution& execution = {}) const;
   /// Entry (i, c) is what is left of query i when only the atoms of class c keep their
@@ -28,15 +30,18 @@ class Dictionary {
   Rows class_residuals(RowsView queries, const std::vector<Index>& classes, double epsilon,
                        const Execution& execution = {}) const;
 
-  const Rows& atoms() const { return atoms_; }
+  Index count() const { return norms_.size(); }
+  Index length() const { return length_; }
+  const AlignedRows& atoms() const { return atoms_; }
   const Eigen::VectorXd& norms() const { return norms_; }
   /// The atoms, divided by the length of the longest.
   const Screen& screen() const { return screen_; }
   double radius() const { return radius_; }
 
  private:
-  Rows atoms_;
+  Index length_;
   Eigen::VectorXd norms_;
+  AlignedRows atoms_;
   double radius_;
   Screen screen_;
 };

@@ -1,7 +1,10 @@
 #include "logcov/spd/matrices.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <utility>
 
 #include "logcov/error.hpp"
@@ -17,13 +20,19 @@ constexpr auto kNaturalOrder = [] {
   return order;
 }();
 
+std::uint64_t bits_of(double value) {
+  std::uint64_t bits;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
 /// Allows for a matrix that was computed in single precision, in any units.
-bool is_symmetric(RowsView matrix) {
-  const double noise = 1e-14 * matrix.cwiseAbs().maxCoeff();
+bool is_symmetric(RowsView matrix, double noise) {
+  double spreads[kMaxSize];
   for (Index i = 0; i < matrix.rows(); ++i) {
+    spreads[i] = 1e-3 * std::sqrt(std::abs(matrix(i, i)));
     for (Index j = 0; j < i; ++j) {
-      const double scale = std::sqrt(std::abs(matrix(i, i) * matrix(j, j)));
-      if (std::abs(matrix(i, j) - matrix(j, i)) > 1e-6 * scale + noise) return false;
+      if (!(std::abs(matrix(i, j) - matrix(j, i)) <= spreads[i] * spreads[j] + noise)) return false;
     }
   }
   return true;
@@ -39,20 +48,37 @@ Matrices::Matrices(const double* data, Index count, Index size, std::string name
 void Matrices::pack(Index index, double* packed, const int* order) const {
   const RowsView matrix = (*this)[index];
   if (!order) order = kNaturalOrder.data();
-  const double magnitude = matrix.cwiseAbs().sum();
-  bool is_exact = true;
+  // The bits of a magnitude are in its order, with NaN last, and integers compare faster.
+  std::uint64_t differences = 0, largest = 0;
   for (int i = 0; i < size_; ++i) {
     const double *row = matrix.data() + order[i] * size_, *column = matrix.data() + order[i];
-    for (int j = i; j < size_; ++j) {
-      const double upper = row[order[j]], lower = column[order[j] * size_];
-      is_exact &= upper == lower;
+    for (Index j = i, size = size_; j < size; ++j) {
+      const double upper = row[order[j]], lower = column[order[j] * size];
+      differences |= bits_of(upper) ^ bits_of(lower);
+      largest = std::max(largest, bits_of(upper) << 1);
       *packed++ = (upper + lower) / 2;
     }
   }
-  if (magnitude <= kMaxEntry && is_exact) return;
+  if (largest <= bits_of(kMaxEntry) << 1 && (!differences || is_symmetric(matrix, 0))) return;
   if (!matrix.allFinite()) refuse(index, "holds NaN or infinity");
-  if (matrix.cwiseAbs().maxCoeff() > kMaxEntry) refuse(index, "has an entry beyond 1e150");
-  if (!is_symmetric(matrix)) refuse(index, "is not symmetric");
+  const double magnitude = matrix.cwiseAbs().maxCoeff();
+  if (magnitude > kMaxEntry) refuse(index, "has an entry beyond 1e150");
+  if (!is_symmetric(matrix, 1e-14 * magnitude)) refuse(index, "is not symmetric");
+}
+
+void Matrices::order_by_variance(Index index, int* order) const {
+  const int size = size_;
+  // Each key is a variance's leading bits, and then its index, so that no two are equal.
+  std::int32_t keys[kMaxSize];
+  for (int i = 0; i < size; ++i) {
+    const std::uint64_t bits = bits_of((*this)[index](i, i));
+    keys[i] = static_cast<std::int32_t>(bits >> 42) * kMaxSize + (kMaxSize - 1 - i);
+  }
+  for (int i = 0; i < size; ++i) {
+    int rank = 0;
+    for (int j = 0; j < size; ++j) rank += keys[j] > keys[i];
+    order[rank] = i;
+  }
 }
 
 void Matrices::refuse(Index i, const std::string& cause) const {
@@ -63,7 +89,7 @@ void unpack_symmetric(const double* packed, int size, double* matrix, const int*
   if (!order) order = kNaturalOrder.data();
   for (int i = 0; i < size; ++i) {
     double *row = matrix + order[i] * size, *column = matrix + order[i];
-    for (int j = i; j < size; ++j) row[order[j]] = column[order[j] * size] = *packed++;
+    for (Index j = i; j < size; ++j) row[order[j]] = column[Index{order[j]} * size] = *packed++;
   }
 }
 

@@ -23,6 +23,8 @@ class Matrices {
   /// Packs matrix i, with its features in the given order if any. Refuses it unless it is finite
   /// and symmetric.
   void pack(Index i, double* packed, const int* order = nullptr) const;
+  /// Writes the features of matrix i by falling variance.
+  void order_by_variance(Index i, int* order) const;
   [[noreturn]] void refuse(Index i, const std::string& cause) const;
 
  private:

@@ -132,7 +132,7 @@ NearestSearch::NearestSearch(const Matrices& training, Metric metric, const Exec
   vectors.rowwise() -= centre_;
   const Eigen::ArrayXd norms = vectors.rowwise().norm();
   radius_ = norms.maxCoeff() > 0 ? norms.maxCoeff() : 1;
-  screen_ = Screen(vectors, radius_);
+  screen_ = Screen(view(vectors), radius_);
   squared_norms_ = (norms / radius_).square().cast<float>();
 }
 
@@ -160,15 +160,15 @@ Neighbours NearestSearch::search(const Matrices& queries, const std::vector<Inde
   Neighbours found{Rows(points.rows(), class_count * k), IndexRows(points.rows(), class_count * k)};
   std::vector<Index> evaluated(points.rows());
   parallel_for(points.rows(), kQueriesPerPass, execution, [&](Index begin, Index end) {
-    const Eigen::MatrixXf block = vectors.middleRows(begin, end - begin).transpose().cast<float>();
-    Eigen::ArrayXXf products(screen_.stride(), block.cols());
-    screen_.multiply(block.data(), static_cast<int>(block.cols()), products.data());
-    const float shrink = 1 - 2 * screen_.tolerance();
+    Eigen::ArrayXXf products(screen_.stride(), end - begin);
+    screen_.multiply(vectors.row(begin).data(), static_cast<int>(end - begin), products.data());
+    // Twice a product is off by 2 |a| |q| tolerances, which is at most |a|^2 + |q|^2 of them.
+    const float shrink = 1 - screen_.tolerance();
     Query query(*this, classes, class_count, k);
     for (Index i = begin; i < end; ++i) {
       auto bounds = products.col(i - begin).head(points_.rows());
       const auto own = static_cast<float>(vectors.row(i).squaredNorm());
-      bounds = shrink * (squared_norms_ + own) - 2 * bounds;
+      bounds = shrink * (squared_norms_ + own) - 2 * std::sqrt(own) * bounds;
       evaluated[i] = query.run(points.row(i).data(), bounds.data());
       query.write(k, found.distances.row(i).data(), found.indices.row(i).data());
     }

@@ -1,9 +1,10 @@
-// The eigenproblems, solved from Cholesky factors. With C = L L' and a whitener W, the matrix
-// W C W' is G G' for G = W L, and G keeps the small eigenvalues that the product would round away.
+// Logarithms and distances, solved from Cholesky factors. With C = L L' and a whitener W, the
+// matrix W C W' is G G' for G = W L, and G keeps the small eigenvalues that the product would round
+// away.
 //
-// Up to kMaxTunedSize, the kernels solve one matrix in each vector lane. Larger matrices go to
-// SelfAdjointEigenSolver. Where the eigenvalues span too much for a solver whose error is relative
-// to the largest, Jacobi rotations take over.
+// The kernels solve one matrix in each vector lane, through a tridiagonal form. Its error is
+// relative to the largest eigenvalue, so where the eigenvalues span too much, Jacobi rotations take
+// over.
 #pragma once
 
 #include <memory>
@@ -14,11 +15,9 @@
 
 namespace logcov::spd {
 
-constexpr int kMaxTunedSize = 32;
-
 /// W, which maps C to W C W'. The default is the identity.
 struct Whitener {
-  Rows matrix;
+  Eigen::MatrixXd matrix;
   bool is_lower = false;
 };
 
@@ -34,9 +33,10 @@ class Solver {
   /// and is not finite where there is no factor.
   void factorise(const double* matrices, Index count, double* factors, double* conditions);
   /// Factorises the matrices from `begin` up to `end`. Refuses one that is not positive definite.
-  /// `orders` may give each matrix its own order of the features.
+  /// Given `orders`, it puts each one's features in order of variance, and writes that order there.
+  /// Small eigenvalues are then more accurate, and Jacobi needs a third fewer sweeps.
   void factorise(const Matrices& matrices, Index begin, Index end, double* factors,
-                 const int* orders = nullptr);
+                 int* orders = nullptr);
   /// C^-1/2, which whitens C as its inverted factor does, but is symmetric.
   Whitener inverse_root(const double* factor);
   /// Writes log(W C W') for consecutive factors.
@@ -53,7 +53,10 @@ class Solver {
     double values[8];
   };
 
-  simd::MatrixBatch batch(const double* first = nullptr, Index count = 0);
+  /// Calls `work(batch)` on the `chosen` matrices, or on consecutive ones if that is null.
+  template <class Work>
+  void in_batches(const double* matrices, const Index* chosen, Index count, double* results,
+                  int result_length, Work work);
 
   int size_;
   std::unique_ptr<CacheLine[]> workspace_;

@@ -16,8 +16,6 @@ struct Spectrum {
   Rows vectors;            ///< In columns.
 };
 
-Eigen::VectorXd eigenvalues(const Rows& symmetric);
-
 /// Out of line, because Eigen's matrix product is slow to compile.
 Rows product(const Rows& left, const Rows& right);
 

@@ -1,5 +1,7 @@
 """Makes singular covariances positive definite, whatever the features' units."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -28,7 +30,7 @@ class Regulariser:
             )
         return _core.spd.regularise(matrices, self.variances, thread_count(n_jobs))
 
-    @property
+    @cached_property
     def units(self) -> Floats:
         """Dividing a matrix by this gives each feature a mean variance of 1."""
         spreads = np.sqrt(np.where(self.variances > 0, self.variances, 1))

@@ -26,7 +26,7 @@ from logcov.learning.examples import (
 from logcov.learning.explanation import Counted, Explanation, Neighbour, Prediction
 from logcov.learning.judge import Judge
 from logcov.learning.training import Training
-from logcov.segments.batch import Source, describe_each, listed
+from logcov.segments.batch import Item, Source, describe_each, listed
 from logcov.segments.cache import Memory
 from logcov.segments.descriptor import Descriptor
 from logcov.segments.segments import Segments
@@ -145,7 +145,7 @@ class Model:
         progress: Progress | None = None,
     ) -> list[Segments | LogcovError]:
         """Return each source's segments, or the error that stopped it."""
-        items: list[Any] = [cropped(cast(Any, each), self.settings) for each in listed(sources)]
+        items: list[Any] = [self._usable(each) for each in listed(sources)]
         return describe_each(items, self.settings, self.descriptor, n_jobs, memory, progress)
 
     def segments(self, source: Source, n_jobs: int | None = None) -> Segments:
@@ -184,6 +184,15 @@ class Model:
     def check_data(self) -> list[str]:
         """Return sentences on confused or scarce classes, and on doubtful or repeated clips."""
         return check_data(self.judge, [example.name for example in self.examples])
+
+    def _usable(self, source: Source) -> Item:
+        needed = self.judge.scorer.weighing.still.keys()
+        if isinstance(source, Segments) and not needed <= source.blocks.keys():
+            return LogcovError(
+                f"{source.source}: described without its posture, which the model's still classes "
+                "need. Give it the source, or use its own `describe`"
+            )
+        return cropped(cast(Any, source), self.settings)
 
     def _as_kept(self, source: Source, n_jobs: int | None) -> Segments:
         return as_kept(self.settings, self.segments(source, n_jobs))

@@ -17,6 +17,7 @@ from logcov.base.threads import Progress, on_threads
 from logcov.segments.cache import Cache, Memory
 from logcov.segments.cast import TrackFiles
 from logcov.segments.cluster import backend_is_chosen, on_backend
+from logcov.segments.conforming import conformed
 from logcov.segments.descriptor import Descriptor, Kind
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
@@ -63,6 +64,8 @@ def survey(
     given = next((item for item in items if isinstance(item, Segments)), None)
     if descriptor is None and given is not None:
         descriptor = given.descriptor
+        if settings.classifier_for(descriptor) != "kernel" or settings.thesis:
+            descriptor = replace(descriptor, blocks=descriptor.blocks[:1])
         if not settings.allows(descriptor):
             raise LogcovError(
                 f"{given.source}: described by {descriptor}, which is not what the settings ask for"
@@ -174,7 +177,7 @@ def _checked(item: Item, descriptor: Descriptor, kind: Kind | LogcovError | None
         return LogcovError(f"{source_name(item)}: {error}")
     if not isinstance(item, Segments):
         return item
-    if not descriptor.comparable(item.descriptor):
+    if not descriptor.comparable((item := conformed(item, descriptor)).descriptor):
         return LogcovError(
             f"{item.source}: described by {item.descriptor}, "
             f"but the model uses {descriptor}. Give it the source, or use its own `describe`"

@@ -27,7 +27,7 @@ def view_of(clips: Sequence[Segments]) -> View:
     """`clips` were described as from the side, which is the answer in any doubt."""
     seen = [
         clip[rows]
-        for clip in clips
+        for clip in (each[each.counts > 0] for each in clips)
         if len(clip)
         for rows in np.array_split(np.arange(len(clip)), max(1, len(clip) // _SEGMENTS_OF_A_CLIP))
     ]

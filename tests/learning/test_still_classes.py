@@ -1,0 +1,111 @@
+"""Classes in which nothing moves."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+import logcov
+from clip_sets import clip
+from logcov import NO_MOTION, LogcovError, Recognizer
+
+PEOPLE = 0, 1, 2
+
+
+def held(frame, seconds=1.2, seed=0):
+    noise = np.random.default_rng(seed).normal(0, 1.5, (round(25 * seconds), *frame.shape))
+    return np.rint(frame + noise).clip(0, 255).astype(np.uint8)
+
+
+@cache
+def doing(what, person):
+    sitting = clip("sit-down", person, False)
+    frames = {"stand": sitting[0], "sit": sitting[-1], "nobody": None}
+    if what == "nobody":
+        return held(np.median(clip("walk", person, False, 4), axis=0))
+    return held(frames[what]) if what in frames else clip(what, person, False)
+
+
+def lessons(*classes):
+    pairs = [(what, person) for what in classes for person in PEOPLE]
+    return [doing(*pair) for pair in pairs], [what for what, _ in pairs]
+
+
+@cache
+def trained(*classes):
+    return Recognizer(n_jobs=1).fit(*lessons(*classes))
+
+
+def test_postures_are_classes_and_an_empty_scene_is_none(tmp_path):
+    model, shown = trained("walk", "stand", "sit"), ["walk", "stand", "sit", "nobody"]
+    clips = [doing(what, 3) for what in shown]
+    assert model.predict(clips).tolist() == [*shown[:3], NO_MOTION]
+    model.save(tmp_path / "model")
+    loaded = logcov.load(tmp_path / "model")
+    np.testing.assert_array_equal(loaded.predict_proba(clips), model.predict_proba(clips))
+    assert loaded.model_.check_data() == model.model_.check_data()
+
+
+def test_a_model_may_have_only_still_classes():
+    model = trained("stand", "sit")
+    assert model.predict([doing("sit", 3), doing("stand", 3)]).tolist() == ["sit", "stand"]
+    assert [bout.label for bout in model.timeline(doing("jump", 3)).bouts] == [logcov.UNKNOWN]
+
+
+def test_without_a_still_class_stillness_is_no_motion():
+    assert trained("walk", "jump").predict([doing("stand", 3)])[0] == NO_MOTION
+
+
+def test_a_still_bout_begins_and_ends_on_time_in_a_file_and_a_stream():
+    model, sitting = trained("sit-down", "stand", "sit"), doing("sit-down", 3)
+    frames = np.concatenate([held(sitting[0], 3), sitting, held(sitting[-1], 3)])
+    bouts = model.timeline(frames).bouts
+    assert [bout.label for bout in bouts] == ["stand", "sit-down", "sit"]
+    np.testing.assert_allclose([bout.end for bout in bouts], [3, 4.2, 7.2], atol=0.25)
+    stream = model.stream()
+    assert [bout for frame in frames for bout in stream.push(frame)] + stream.close() == bouts
+
+
+def test_a_stray_still_clip_is_refused_or_skipped():
+    clips, labels = lessons("walk", "jump")
+    clips, labels = [*clips, doing("stand", 0)], [*labels, "jump"]
+    with pytest.raises(LogcovError, match="nothing moves"):
+        Recognizer(n_jobs=1).fit(clips, labels)
+    with pytest.warns(UserWarning, match="nothing moves"):
+        model = Recognizer(n_jobs=1, skip_short=True).fit(clips, labels)
+    assert model.predict([doing("stand", 3)])[0] == NO_MOTION
+
+
+def test_still_gaps_between_marks_make_no_still_class():
+    clips, labels = lessons("walk", "stand")
+    gaps = [*clips, doing("jump", 0)], [*labels, "stand"]
+    model = logcov.learning.model.Model.train(*gaps, None, logcov.Settings(), unmarked="stand")
+    assert len(model.notes) == len(PEOPLE)
+    assert model.predict(doing("stand", 3)).label == NO_MOTION
+
+
+def test_adding_a_still_class_equals_training_afresh():
+    added = Recognizer(n_jobs=1).fit(*lessons("walk", "jump")).add(*lessons("sit"))
+    clips = [doing(what, 3) for what in ("walk", "sit")]
+    expected = trained("walk", "jump", "sit").predict_proba(clips)
+    np.testing.assert_array_equal(added.predict_proba(clips), expected)
+
+
+def test_a_still_clip_is_explained_by_its_posture():
+    why = trained("walk", "stand", "sit").explain(doing("sit", 3))
+    assert (why.blocks[0].name, why.blocks[0].label) == ("posture", "sit")
+    assert sum(block.weight for block in why.blocks) == pytest.approx(1)
+    assert [each.label for each in why.neighbours[:3]] == ["sit"] * 3
+
+
+def test_segments_with_more_or_fewer_blocks_are_taken():
+    model, new = trained("walk", "jump"), doing("jump", 3)
+    plain = logcov.describe(new, "motion")
+    np.testing.assert_allclose(model.predict_proba([plain]), model.predict_proba([new]))
+    clips, labels = lessons("walk", "jump")
+    nearest = Recognizer(classifier="nearest", n_jobs=1)
+    expected = nearest.fit(clips, labels).predict_proba([new])
+    found = nearest.fit(model.describe(clips), labels).predict_proba(model.describe([new]))
+    np.testing.assert_allclose(found, expected)
+    with pytest.raises(LogcovError, match="without its posture"):
+        trained("walk", "stand", "sit").predict([plain])

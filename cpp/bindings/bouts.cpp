@@ -4,6 +4,15 @@
 #include "logcov/bouts/smoother.hpp"
 
 namespace logcov::bindings {
+namespace {
+
+py::ssize_t count_of(const Array<double>& rows, const bouts::Smoother& smoother) {
+  require(rows.ndim() == 2 && rows.shape(1) == smoother.width(),
+          "expected a row of the smoother's width for each cell");
+  return rows.shape(0);
+}
+
+}  // namespace
 
 void bind_bouts(py::module_ module) {
   using bouts::Run;
@@ -20,12 +29,13 @@ void bind_bouts(py::module_ module) {
       .def(
           "push",
           [](Smoother& self, const Array<double>& rows) {
-            require(rows.ndim() == 2 && rows.shape(1) == self.width(),
-                    "expected a row of the smoother's width for each cell");
-            return self.push(rows.data(), rows.shape(0));
+            return self.push(rows.data(), count_of(rows, self));
           },
           "rows"_a)
-      .def("open_runs", &Smoother::open_runs);
+      .def("open_runs", [](const Smoother& self) { return self.open_runs(); })
+      .def("open_runs", [](const Smoother& self, const Array<double>& rows) {
+        return self.open_runs(rows.data(), count_of(rows, self));
+      });
 }
 
 }  // namespace logcov::bindings

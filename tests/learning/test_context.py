@@ -83,6 +83,8 @@ def test_a_stream_equals_the_file_and_is_late_by_no_more_than_the_context():
     stream, told = trained().stream(), []
     for index, frame in enumerate(recording()):
         told += [(bout, index / 25) for bout in stream.push(frame)]
+        if index == 25:  # A guess does not wait.
+            assert stream.current.label == B
     assert [bout for bout, _ in told] + stream.close() == trained().timeline(recording()).bouts
     seconds = trained().model_.judge.scorer.weighing.seconds
     assert max(when - bout.end for bout, when in told) < seconds + 2

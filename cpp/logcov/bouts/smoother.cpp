@@ -58,9 +58,11 @@ std::vector<Run> Smoother::push(const double* rows, std::int64_t count) {
   return runs;
 }
 
-std::vector<Run> Smoother::open_runs() const {
+std::vector<Run> Smoother::open_runs(const double* rows, std::int64_t count) const {
+  Smoother trial = *this;  // It shares the paths, which only `finalise` would change.
+  for (; count > 0; --count, rows += width_) trial.extend(rows);
   std::vector<Run> runs;
-  for (const Path* path = best_.get(); path->before; path = path->before.get()) {
+  for (const Path* path = trial.best_.get(); path->before; path = path->before.get()) {
     runs.push_back(path->last_run());
   }
   std::reverse(runs.begin(), runs.end());

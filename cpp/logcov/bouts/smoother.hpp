@@ -29,8 +29,8 @@ class Smoother {
   /// Adds a cell for each of `count` rows, and returns the runs that become final.
   std::vector<Run> push(const double* rows, std::int64_t count);
 
-  /// Returns the best guess at the runs that are not yet final.
-  std::vector<Run> open_runs() const;
+  /// Returns the best guess at the runs that are not yet final, as if these `count` rows were next.
+  std::vector<Run> open_runs(const double* rows = nullptr, std::int64_t count = 0) const;
 
   int width() const { return width_; }
 

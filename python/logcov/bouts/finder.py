@@ -10,9 +10,9 @@ from logcov.base.times import TICKS_PER_SECOND, is_between
 from logcov.bouts.evidence import Evidence
 from logcov.bouts.smoother import Run, Smoother
 from logcov.bouts.timeline import Bout
+from logcov.bouts.waiting import Waiting
 from logcov.geometry.checks import Floats
 from logcov.learning.model import Model
-from logcov.learning.scored import Scored
 from logcov.segments.segments import Segments
 
 MIN_BOUT = 0.4  # A judgement: about one segment, the least in which an action can be seen.
@@ -45,70 +45,63 @@ class BoutFinder:
             shortest=max(1, self._cells_before(min_bout)),
             lag=self._cells_before(LAG),
         )
-        self._seen, self._settled, self._context = 0, start, model.judge.scorer.weighing.seconds
-        self._held: tuple[Scored, Floats] | None = None
-        """The segments that wait for a context or are a part of one, and how hidden they are."""
+        self._waiting = Waiting(model.judge, self._evidence)
+        self._context = self._cells_before(model.judge.scorer.weighing.seconds)
+        self._known = self._passed = 0
+        """The places whose segments have come, and those that the smoother has had."""
         self._recent = self._last = np.empty((0, len(self._evidence.still_row)))
+        self._guess: list[Run] | None = None
 
     @property
     def begun(self) -> bool:
-        return self._seen > 0
+        return self._known > 0
 
     def push(self, segments: Segments, settled: float, hidden: Floats | float = 0.0) -> list[Bout]:
         """Take the segments that start before `settled`, and return the bouts that become final."""
-        if len(segments):
-            scored = self._judge.score(segments, self._n_jobs)
-            hidden = np.broadcast_to(hidden, len(scored))
-            if self._held is not None:
-                scored, hidden = (
-                    Scored.join([self._held[0], scored]),
-                    np.append(self._held[1], hidden),
-                )
-            self._held = scored, hidden
-        self._settled = max(self._settled, settled)
-        return self._judge_until(settled - self._context, everything=not self._context)
-
-    def _judge_until(self, time: float, everything: bool) -> list[Bout]:
-        """Pass on the cells before `time`, and with `everything` those of every segment held."""
-        count, places = self._cells_before(time - self._start) - self._seen, np.zeros(0, np.intp)
-        if self._held is not None:
-            places = (
-                np.rint((self._held[0].start - self._start) / self._step).astype(np.intp)
-                - self._seen
-            )
-        if (count := max(count, places.max(initial=-1) + 1) if everything else count) <= 0:
+        places = np.rint((segments.start - self._start) / self._step).astype(np.intp)
+        known = max(self._cells_before(settled - self._start), int(places.max(initial=-1)) + 1)
+        if known <= self._known:
             return []
-        rows = np.tile(self._evidence.still_row, (count, 1))
-        if self._held is not None:
-            (scored, hidden), due = self._held, (places >= 0) & (places < count)
-            if due.any():
-                seen = self._judge.assessment(self._judge.scorer.in_context(scored)[due])
-                rows[places[due]] = self._evidence.of_segments(seen, hidden[due])
-            needed = places >= count - self._cells_before(self._context)
-            self._held = (scored[needed], hidden[needed]) if needed.any() else None
-        if not self.begun:  # The first segment stands in for those before it.
-            self._recent = rows[:1].repeat(self._overlap - 1, axis=0)
-        return self._advance(rows)
+        if len(segments):
+            self._waiting.add(self._judge.score(segments, self._n_jobs), places, hidden)
+        self._known, self._guess = known, None
+        return self._pass(known - self._context)
 
     def close(self, end: float) -> list[Bout]:
         """Return the remaining bouts of a video that ends at `end`: none, if no segment fitted."""
-        bouts = self._judge_until(self._settled, everything=True)
-        room = math.floor(round((end - self._start) / self._step, 4)) - self._seen
+        bouts, self._guess = self._pass(self._known), None
+        room = math.floor(round((end - self._start) / self._step, 4)) - self._known
         # The last segment stands in for those that the video is too short to hold.
         bouts += self._advance(self._last.repeat(room, axis=0)) if self.begun and room > 0 else []
         return bouts + self.open_bouts(end)
 
     def open_bouts(self, now: float | None) -> list[Bout]:
-        """Return the best guess at the bouts that are not final, the last extended to any `now`."""
-        runs = self._smoother.open_runs()
-        return [self._bout(run, now if run is runs[-1] else None) for run in runs]
+        """Return the best guess at the bouts that are not final, the last extended to any `now`.
+
+        The guess does not wait for the context.
+        """
+        if self._guess is None:
+            rows = self._waiting.rows(self._passed, self._known)
+            self._guess = self._smoother.open_runs(self._cells(rows)[0] if len(rows) else rows)
+        return [self._bout(run, now if run is self._guess[-1] else None) for run in self._guess]
+
+    def _pass(self, until: int) -> list[Bout]:
+        if until <= self._passed:
+            return []
+        rows, self._passed = self._waiting.rows(self._passed, until), until
+        self._waiting.forget(until - self._context)
+        return self._advance(rows)
 
     def _advance(self, rows: Floats) -> list[Bout]:
-        self._seen += len(rows)
-        covering = np.concatenate([self._recent, rows])
-        self._recent, self._last = covering[len(rows) :], rows[-1:]
-        cells = self._evidence.of_cells(covering, self._overlap)
+        (cells, self._recent), self._last = self._cells(rows), rows[-1:]
         return [self._bout(run) for run in self._smoother.push(cells)]
+
+    def _cells(self, rows: Floats) -> tuple[Floats, Floats]:
+        """Return the next cells, and the rows that also cover those after them."""
+        # The first segment stands in for those before it.
+        recent = self._recent if len(self._last) else rows[:1].repeat(self._overlap - 1, axis=0)
+        covering = np.concatenate([recent, rows])
+        return self._evidence.of_cells(covering, self._overlap), covering[len(rows) :]
 
     def _bout(self, run: Run, end: float | None = None) -> Bout:
         return Bout(

@@ -95,7 +95,7 @@ def two_threads() -> Figure:
         lambda: logcov.describe_many(PATHS, "flow", n_jobs=1),
         lambda *runs: np.array_equal(*(join(run).covariances for run in runs)),
     )
-    return Figure(result.work, f"{result.speedup:.2f}×", "1.7×", result.speedup >= 1.7)
+    return Figure(result.work, f"{result.speedup:.2f}×", "1.75×", result.speedup >= 1.75)
 
 
 def slowdown(result: Race, most: float) -> Figure:
@@ -138,7 +138,7 @@ def figures() -> list[Figure]:
     rate = sum(map(decode, PATHS)) / small.ours
     measured = f"{small.speedup:.1f}× {small.peer} ({rate:,.0f} frames a second)"
     return [
-        Figure(small.work, measured, "10×", small.speedup >= 10),
+        Figure(small.work, measured, "20×", small.speedup >= 20),
         *(slowdown(result, 1.3) for result in large),
         defaults_against_thesis(),
         two_threads(),

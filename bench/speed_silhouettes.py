@@ -65,7 +65,7 @@ def two_threads() -> list[Figure]:
             rounds=15,
         ).speedup
         rows.append(
-            Figure(f"Two threads against one: {name}", f"{ratio:.2f}×", "1.7×", ratio >= 1.7)
+            Figure(f"Two threads against one: {name}", f"{ratio:.2f}×", "1.75×", ratio >= 1.75)
         )
     return rows
 
@@ -96,7 +96,7 @@ def figures() -> list[Figure]:
     (masks,) = races()
     rate = sum(map(len, clips())) / masks.ours
     measured = f"{masks.speedup:.0f}× ({rate:,.0f} frames a second)"
-    headline = Figure(f"{masks.work}, against {masks.peer}", measured, "40×", masks.speedup >= 40)
+    headline = Figure(f"{masks.work}, against {masks.peer}", measured, "60×", masks.speedup >= 60)
     return [headline, *two_threads(), *growth()]
 
 

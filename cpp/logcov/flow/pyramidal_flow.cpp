@@ -15,11 +15,10 @@ constexpr float kBetter = 0.9f;
 
 /// A corner whose flow is being solved for.
 struct Unknown {
-  Unknown(const simd::FlowKernels& kernels, const Plane& from, const Plane& to, Place corner)
-      : place(corner), patch(kernels, from, to, kCell * corner.column, kCell * corner.row) {}
+  Unknown(const Patch& around, Corner& in_field) : patch(around), corner(&in_field) {}
 
-  Place place;
   Patch patch;
+  Corner* corner;
   simd::Mismatch error{};
 };
 
@@ -33,24 +32,23 @@ Shift inherit(const FlowField& coarse, Place place) {
 }
 
 /// Takes over a neighbour's shift if it fits better. That carries a match along a thin limb.
-void try_shift(const Shift& shift, Unknown& unknown, Corner& corner) {
-  if ((shift - corner.shift).squaredNorm() < kAlike) return;
+void try_shift(const Shift& shift, Unknown& unknown) {
+  if ((shift - unknown.corner->shift).squaredNorm() < kAlike) return;
   const simd::Mismatch error = unknown.patch.mismatch(shift);
   if (error.squares >= kBetter * unknown.error.squares) return;
-  corner.shift = shift;
+  unknown.corner->shift = shift;
   unknown.error = error;
 }
 
-Shift neighbours_mean(const FlowField& field, Place place) {
-  const auto [i, j] = place;
-  const Corner &a = field(i - 1, j), &b = field(i + 1, j), &c = field(i, j - 1),
-               &d = field(i, j + 1);
+/// `last` has only just been solved for, so it is added last.
+Shift mean_of(const Corner& a, const Corner& b, const Corner& c, const Corner& last) {
   // Each corner of a cell has at least two neighbours with weight, and the others' shift is zero.
-  const float share = 1 / (a.weight + b.weight + c.weight + d.weight);
-  return (a.shift + b.shift + c.shift + d.shift) * share;
+  const float share = 1 / (a.weight + b.weight + c.weight + last.weight);
+  return (a.shift + b.shift + c.shift + last.shift) * share;
 }
 
-void refine(std::vector<Unknown>& unknowns, FlowField& field) {
+/// The rows of corners lie `pitch` apart.
+void refine(std::vector<Unknown>& unknowns, std::ptrdiff_t pitch) {
   // The pull between neighbours follows the texture, so that contrast does not matter.
   float texture = 0;
   for (const Unknown& unknown : unknowns) texture += unknown.patch.texture();
@@ -58,21 +56,20 @@ void refine(std::vector<Unknown>& unknowns, FlowField& field) {
 
   const int count = static_cast<int>(unknowns.size());
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (Unknown& unknown : unknowns) {
-      unknown.error = unknown.patch.mismatch(field(unknown.place.column, unknown.place.row).shift);
-    }
-    const int direction = sweep % 2 == 0 ? 1 : -1;
-    for (int k = direction > 0 ? 0 : count - 1; k >= 0 && k < count; k += direction) {
+    for (Unknown& unknown : unknowns) unknown.error = unknown.patch.mismatch(unknown.corner->shift);
+    const int ahead = sweep % 2 == 0 ? 1 : -1;
+    for (int k = ahead > 0 ? 0 : count - 1; k >= 0 && k < count; k += ahead) {
       Unknown& unknown = unknowns[k];
-      const auto [i, j] = unknown.place;
-      Corner& corner = field(i, j);
+      Corner* const corner = unknown.corner;
+      const Corner &beside = corner[-ahead], &above = corner[-ahead * pitch];
       if (sweep < kSweeps - 1) {
-        try_shift(field(i - direction, j).shift, unknown, corner);
-        try_shift(field(i, j - direction).shift, unknown, corner);
+        try_shift(beside.shift, unknown);
+        // Two neighbours with no weight have the same shift.
+        if (beside.weight + above.weight > 0) try_shift(above.shift, unknown);
       }
-      corner.error = unknown.error.squares;
-      corner.shift = unknown.patch.step(corner.shift, unknown.error,
-                                        neighbours_mean(field, unknown.place), stiffness);
+      const Shift mean = mean_of(corner[ahead], corner[ahead * pitch], above, beside);
+      corner->error = unknown.error.squares;
+      corner->shift = unknown.patch.step(corner->shift, unknown.error, mean, stiffness);
     }
   }
 }
@@ -103,10 +100,10 @@ FlowField estimate_flow(const Pyramid& from, const Pyramid& to, int finest,
       for (int i = ranges[j].first; i < ranges[j].second; ++i) {
         if (field(i, j).weight == 0) continue;
         if (level < coarsest) field(i, j).shift = inherit(coarse, {i, j});
-        unknowns.emplace_back(kernels, a, b, Place{i, j});
+        unknowns.emplace_back(Patch(kernels, a, b, kCell * i, kCell * j), field(i, j));
       }
     }
-    if (!unknowns.empty()) refine(unknowns, field);
+    if (!unknowns.empty()) refine(unknowns, &field(0, 1) - &field(0, 0));
     coarse = std::move(field);
   }
   return coarse;

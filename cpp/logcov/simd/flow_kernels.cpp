@@ -148,7 +148,8 @@ inline Sums sum_each(Floats a, Floats b, Floats c, Vector<float, 4> scale) {
   return {sums[0], sums[1], sums[2]};
 }
 
-/// Calls `visit(offset, pixels)` with the interpolated pixels of a patch, a vector at a time.
+/// Calls `visit(offset, above, below)` with the two shares of each interpolated pixel of a patch,
+/// a vector at a time.
 template <class Visit>
 inline void interpolate(const float* from, std::ptrdiff_t stride, float right, float down,
                         Visit visit) {
@@ -159,7 +160,7 @@ inline void interpolate(const float* from, std::ptrdiff_t stride, float right, f
     Floats above = across(from + x);
     for (int y = 0; y < kPatch; ++y) {
       const Floats below = across(from + (y + 1) * stride + x);
-      visit(y * stride + x, above * (1 - down) + below * down);
+      visit(y * stride + x, above * (1 - down), below * down);
       above = below;
     }
   }
@@ -186,8 +187,8 @@ Structure structure(const float* a, std::ptrdiff_t stride) {
 
 Mismatch mismatch(const float* a, const float* b, std::ptrdiff_t stride, float right, float down) {
   Floats x{}, y{}, squares{};
-  interpolate(b, stride, right, down, [&](std::ptrdiff_t offset, Floats pixels) {
-    const Floats error = pixels - load(a + offset);
+  interpolate(b, stride, right, down, [&](std::ptrdiff_t offset, Floats above, Floats below) {
+    const Floats error = above - load(a + offset) + below;
     x += error * difference(a + offset, 1);
     y += error * difference(a + offset, stride);
     squares += error * error;
@@ -196,8 +197,9 @@ Mismatch mismatch(const float* a, const float* b, std::ptrdiff_t stride, float r
 }
 
 void resample(const float* from, std::ptrdiff_t stride, float right, float down, float* to) {
-  interpolate(from, stride, right, down,
-              [&](std::ptrdiff_t offset, Floats pixels) { store(to + offset, pixels); });
+  interpolate(from, stride, right, down, [&](std::ptrdiff_t offset, Floats above, Floats below) {
+    store(to + offset, above + below);
+  });
 }
 
 }  // namespace

@@ -89,7 +89,7 @@ def test_each_crop_is_scored_from_one_decode(run, monkeypatch):
     still = recording()[:1].repeat(len(recording()), axis=0)
     np.save("two.npy", np.concatenate([recording(), still], axis=2))
     decodes, read = [], video.read_stretches
-    monkeypatch.setattr(video, "read_stretches", lambda *a: decodes.append(a) or read(*a))
+    monkeypatch.setattr(video, "read_stretches", lambda *a, **k: decodes.append(a) or read(*a, **k))
     crops = ["--crop", "0,0,160,120", "--crop", "160,0,160,120"]
     rows = json.loads(run("timeline", "model", "two.npy", *crops, "--json", "-o", "o.csv").out)
     assert [row["label"] for row in rows if row["crop"][0] == 0] == LABELS

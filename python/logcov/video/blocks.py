@@ -73,8 +73,10 @@ class Gatherer:
 
     def _note(self, time: float, picture: Picture, room: int) -> None:
         self._times.append(time)
-        self._pictures += [picture] if self._lens.pictures else []
-        self.full = len(self._times) == room or len(self._pictures) == _BLOCK_PICTURES
+        if self._lens.pictures:
+            self._pictures.append(picture)
+            room = min(room, _BLOCK_PICTURES)
+        self.full = len(self._times) == room
 
     def flush(self, end: float) -> Iterator[tuple[int, Frames]]:
         times, self._times, self.full = self._times, [], False
@@ -111,11 +113,15 @@ class Lender(Gatherer):
         self._lent: list[tuple[Pixels, bool]] = []
 
     def add(self, time: float, picture: Picture, prepared: dict[Preparer, Pixels]) -> None:
-        self._lent.append(self.preparer.lend(picture) or (self.preparer.prepare(picture), False))
-        self._note(time, picture, min(_BLOCK_FRAMES, 1 + _LENT_BYTES // self._lent[0][0].size))
+        lent = self.preparer.lend(picture) or (self.preparer.prepare(picture), False)
+        if not self._lent:
+            self._room = min(_BLOCK_FRAMES, 1 + _LENT_BYTES // lent[0].size)
+        self._lent.append(lent)
+        self._note(time, picture, self._room)
 
     def _handed_over(self, count: int) -> Iterator[tuple[int, Pixels]]:
         whole, self._lent = Planes(*zip(*self._lent, strict=True)), []
         for index, ((x, y, width, height), lens) in self._regions.items():
-            part = whole[:, y : y + height, x : x + width]
+            fills = (height, width) == whole.shape[1:]
+            part = whole if fills else whole[:, y : y + height, x : x + width]
             yield index, cast(Pixels, part) if lens.lends else np.asarray(part)

@@ -85,6 +85,7 @@ class Fit:
             slice(top + rows.start, top + rows.stop),
             slice(left + columns.start, left + columns.stop),
         )
+        self.cuts = kept != (stored[1] + top + bottom, stored[0] + left + right)
         self.resamples = kept != (height, width)
         self._shape = height, width
         self._factor = max(1, min(kept[0] // height, kept[1] // width, _core.image.MAX_FACTOR))

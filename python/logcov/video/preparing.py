@@ -53,7 +53,7 @@ class Preparer:
             return None
         values, limited, fit = self._stored(picture)
         usable = values.ndim == 2 and values.dtype == np.uint8 and not (fit.resamples or fit.turn)
-        return (values[fit.region], limited) if usable else None
+        return (values[fit.region] if fit.cuts else values, limited) if usable else None
 
     def closer(self, crop: Crop, max_pixels: int) -> Pixels:
         """Return another part of the picture that was last prepared."""

@@ -11,6 +11,7 @@ import sys
 import warnings
 from functools import partial
 from pathlib import Path
+from types import WrapperDescriptorType
 
 import numpy as np
 
@@ -143,7 +144,11 @@ def core_arguments(function, rng, others):
     """Draw mostly values that suit the signature, so that calls get deep into the core."""
     signature = rng.choice(re.findall(r"\((.*)\) ->", function.__doc__))
     fitting = [MATRICES, MATRICES, MATRICES[0], MATRICES[:, 0], np.ones(3), np.arange(6) % 2]
+    lists = {n: [[1] * n, [0, 0, 24, 20, 2][-n:], [2**31 - 1] * n, [np.nan] * n] for n in (2, 4, 5)}
     pools = {
+        **{f"FixedSize({n})": (each, OBJECTS) for n, each in lists.items()},
+        "Sequence[bool]": ([[True] * 2, [False] * 12], OBJECTS),
+        "Sequence[typing.SupportsFloat": ([[1.0], [9.0, 40.0, 2.0]], NUMBERS),
         "uint8": ([PIXELS, PIXELS[:2], PIXELS[0], PIXELS[..., :3]], BYTES),
         "times": ([np.arange(n) / 25 + rng.randrange(9) for n in (2, 12)], NUMBERS),
         "numpy": (fitting, NUMBERS),
@@ -169,6 +174,8 @@ def try_core(rng, rounds):
     modules = [_core, *filter(inspect.ismodule, vars(_core).values())]
     members = [(f"{m.__name__}.{n}", v) for m in modules for n, v in vars(m).items() if n[0] != "_"]
     for name, member in members:
+        if inspect.isclass(member) and isinstance(member.__init__, WrapperDescriptorType):
+            continue  # It has no constructor: only the core makes one.
         made = []
         for _ in range(rounds):
             if inspect.isroutine(member):

@@ -56,6 +56,8 @@ std::vector<bool> blind_frames(Blindness& self, const Bytes& pixels, const Array
 
 std::vector<bool> blind_planes(Blindness& self, Planes planes, const std::vector<bool>& limited,
                                const Array<double>& times) {
+  require(times.ndim() == 1 && times.size() == py::ssize_t(planes.size()),
+          "expected one time for each frame");
   std::vector<bool> blind;
   for (const ImageView& view : to_views(planes, limited)) {
     blind.push_back(self.is_blind(view, limited[blind.size()], times.at(blind.size())));

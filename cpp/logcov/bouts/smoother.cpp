@@ -38,6 +38,8 @@ Smoother::Smoother(std::vector<double> tolls, int width, std::int64_t shortest, 
     : tolls_(std::move(tolls)), width_(width), shortest_(shortest), lag_(lag) {
   require(!tolls_.empty() && static_cast<int>(tolls_.size()) <= width,
           "a row must hold the evidence for each state");
+  constexpr int kWidest = 1 << 20;  // A judgement: far more than any model's classes need.
+  require(width <= kWidest, "the smoother's rows are too wide");
   final_ = best_ = std::make_shared<Path>();
   final_->sums = std::make_shared<std::vector<double>>(width);
   entries_.assign(tolls_.size(), final_);

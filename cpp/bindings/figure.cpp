@@ -37,10 +37,16 @@ Array<float> find(Guarded<figure::Finder>& self, const py::array_t<std::uint8_t>
 
 void bind_figure(py::module_ module) {
   py::class_<Describer>(module, "Describer")
-      .def(py::init([](int length, int step, bool posture, bool travel, bool top) {
-             return new Describer(FigureDescriber({length, step}, {posture, travel, top}));
+      .def(py::init([](int length, int step, bool posture, bool travel, bool top,
+                       const std::optional<py::array_t<std::uint8_t>>& others) {
+             std::vector<ImageView> views;
+             if (others) {
+               const Array<double> times(others->ndim() ? others->shape(0) : 0);
+               for (const Frame& frame : to_frames(*others, times)) views.push_back(frame.image);
+             }
+             return new Describer(FigureDescriber({length, step}, {posture, travel, top}, views));
            }),
-           "length"_a, "step"_a, "posture"_a, "travel"_a, "top"_a)
+           "length"_a, "step"_a, "posture"_a, "travel"_a, "top"_a, "others"_a = py::none())
       .def(
           "push",
           [](Describer& self, const py::array_t<std::uint8_t>& pixels, const Array<double>& times,

@@ -20,8 +20,9 @@ Segment segment_of(std::int64_t start, const Covariance& sums, double pixels) {
 
 }  // namespace
 
-FigureDescriber::FigureDescriber(SegmentGrid grid, Options options)
-    : grid_(grid), options_(options) {
+FigureDescriber::FigureDescriber(SegmentGrid grid, Options options,
+                                 const std::vector<ImageView>& others)
+    : grid_(grid), options_(options), finder_(others), meter_(options.top) {
   grid.validate();
 }
 
@@ -51,7 +52,8 @@ void FigureDescriber::look(const Frame& frame, std::int64_t time) {
   Look& it = looks_.emplace_back(Look{since, time, Covariance(kPostureFeatures),
                                       Covariance(kTravelFeatures), seen.has_value()});
   if (!seen) return;
-  const Eigen::Matrix2f axes = options_.top ? seen->figure.axes : Eigen::Matrix2f::Identity();
+  const Eigen::Matrix2f axes =
+      options_.top ? seen->figure.axes(frame.window.heading) : Eigen::Matrix2f::Identity();
   if (options_.posture) it.posture = sum_posture(seen->figure, axes);
   if (options_.travel) it.travel = meter_.measure(*seen, finder_.backdrop(), axes, seconds);
 }
@@ -75,6 +77,7 @@ void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
     posture.shift(kPostureTime, -posture.mean()[kPostureTime]);
     segments.posture.push_back(segment_of(start, posture, pixels * posture.count()));
   }
+  keep_headway(travel);
   if (travel.count() > 0)
     segments.travel.push_back(segment_of(start, travel, pixels * travel.count()));
 }

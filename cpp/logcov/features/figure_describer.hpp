@@ -24,7 +24,8 @@ class FigureDescriber {
     std::vector<Segment> posture, travel;
   };
 
-  FigureDescriber(SegmentGrid grid, Options options);
+  /// `others` are the Finder's.
+  FigureDescriber(SegmentGrid grid, Options options, const std::vector<ImageView>& others = {});
 
   /// Returns the segments that these frames complete. As with the flow, a segment needs two frames
   /// beyond its end. Their times must increase.

@@ -14,6 +14,9 @@ using figure::Point;
 /// Rates are taken as they are below these, and by their logarithm above. In body lengths, radians
 /// and shares a second. The lab flies stand below the first; the others are judgements.
 constexpr float kSlow = 0.15f, kSlowTurn = 0.5f, kSlowChange = 0.5f;
+/// From the side a body's length is its height, which KTH's long shadows do not change. What is not
+/// upright has at least this share of its length. A judgement.
+constexpr float kLeastHeight = 0.6f;
 /// Judgements: the pixels that are matched, and the Gauss-Newton steps.
 constexpr int kEnoughProbes = 150, kSteps = 4;
 
@@ -92,15 +95,18 @@ class Matcher {
 
 }  // namespace
 
+void keep_headway(Covariance& travel) {
+  travel.shift(2, travel.mean().head<2>().norm() - travel.mean()[2]);
+}
+
 Covariance TravelMeter::measure(const figure::Sighting& seen, const figure::Backdrop& backdrop,
                                 const Eigen::Matrix2f& axes, float seconds) {
   const figure::Figure& now = seen.figure;
-  const auto last =
-      std::exchange(last_, Last{now.centre, now.elongation, {0, 0}, now.length, seen.cut});
+  const float size = top_ ? now.length : std::max(now.height(), kLeastHeight * now.length);
+  const auto last = std::exchange(last_, Last{now.centre, now.elongation, {0, 0}, size, seen.cut});
   if (!last || !seen.shift) return Covariance(kTravelFeatures);
   // An actor that leaves the view gets no shorter.
-  const float length = last_->length =
-      std::max(now.length, seen.cut && !last->cut ? last->length : 0);
+  const float length = last_->length = std::max(size, seen.cut && !last->cut ? last->length : 0);
   const Point shift =
       Matcher(now, backdrop)
           .best_of({now.centre - last->centre - *seen.shift, last->velocity * seconds});

@@ -10,8 +10,13 @@ namespace logcov {
 
 constexpr int kTravelFeatures = 9;
 
+/// Makes the mean speed that of the mean velocity: rocking to and fro gets an actor nowhere.
+void keep_headway(Covariance& travel);
+
 class TravelMeter {
  public:
+  explicit TravelMeter(bool top) : top_(top) {}
+
   /// Takes consecutive sightings, `seconds` apart. Returns one vector, in these axes, that counts
   /// as many times as the figure has pixels. It is empty if the actor has only just been found.
   Covariance measure(const figure::Sighting& seen, const figure::Backdrop& backdrop,
@@ -23,6 +28,7 @@ class TravelMeter {
     float length;
     bool cut;
   };
+  bool top_;
   std::optional<Last> last_;
 };
 

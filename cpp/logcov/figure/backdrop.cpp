@@ -10,14 +10,16 @@ namespace logcov::figure {
 namespace {
 
 // All are judgements.
-/// Statistics are taken on every so many rows, and unrest in so many cells each way.
-constexpr int kRowStep = 4, kCells = 6;
+/// Unrest is judged in so many cells each way. It and the noise are sampled on a few rows.
+constexpr int kCells = 6, kRowsOfABand = 8, kNoiseRows = 7;
 /// A cell is restless if this share of it differs.
 constexpr float kRestless = 0.03f;
 /// With these shares of restless cells, the camera may have moved, and the scene is another.
-constexpr float kCameraUnrest = 0.25f, kCutUnrest = 0.6f;
+constexpr float kCameraUnrest = 0.2f, kCutUnrest = 0.7f;
+/// It is another too if this share turns restless at once, all across the view.
+constexpr float kSuddenUnrest = 0.15f;
 /// In grey levels: a shifted texture differs by the first, and another scene by the second.
-constexpr float kShifted = 10, kReplaced = 24;
+constexpr std::uint8_t kShifted = 12, kReplaced = 24;
 /// Four standard deviations, in upper quartiles of the differences' sizes.
 constexpr float kNoiseInQuartiles = 3.5f;
 /// What is not an actor fades into the scene by this many grey levels a second.
@@ -53,10 +55,14 @@ std::optional<Point> Backdrop::look(const Picture& picture, Eigen::Vector2i move
   actors::undo(meter_.measure(view_of(picture)), view_of(picture), picture_.data());
 
   Point shift = -moved.cast<float>();
-  if (unrest(actor, kShifted) > kCameraUnrest) {
+  Unrest found = {0, 0};
+  if (unrest(actor, kShifted).cells > kCameraUnrest) {
     shift += follow_camera();
-    if (unrest(actor, kReplaced) > kCutUnrest) return std::nullopt;
+    found = unrest(actor, kReplaced);
   }
+  const bool sudden = found.cells - std::exchange(unrest_, found.cells) > kSuddenUnrest;
+  if (found.cells > kCutUnrest || (sudden && found.columns > kCutUnrest)) return std::nullopt;
+  measure_noise(actor);
   // A guess gives way to the first thing that is far more like it than like what was painted out.
   std::uint8_t *scene = scene_.data(), *covered = covered_.data();
   const std::uint8_t* now = picture_.data();
@@ -69,26 +75,42 @@ std::optional<Point> Backdrop::look(const Picture& picture, Eigen::Vector2i move
   return shift;
 }
 
-float Backdrop::unrest(const Bounds& actor, float least) {
+Backdrop::Unrest Backdrop::unrest(const Bounds& actor, std::uint8_t least) const {
   const int width = picture_.cols(), height = picture_.rows();
-  Histogram all;
-  Eigen::Array<int, kCells, kCells> seen = decltype(seen)::Zero(), differ = seen;
-  for (int y = kRowStep / 2; y < height; y += kRowStep) {
+  Eigen::Array<bool, kCells, kCells> restless;
+  Eigen::Array<std::uint8_t, Eigen::Dynamic, 1> counts(width);  // For each column of a band.
+  for (int band = 0; band < kCells; ++band) {
+    const int top = band * height / kCells, bottom = (band + 1) * height / kCells;
+    const int step = 1 + (bottom - top) / kRowsOfABand;
+    counts = 0;
+    int rows = 0;
+    for (int y = top; y < bottom; y += step, ++rows) {
+      const std::uint8_t *now = &picture_(y, 0), *known = &scene_(y, 0);
+      std::uint8_t* count = counts.data();
+      for (int x = 0; x < width; ++x) count[x] += difference(now[x], known[x]) > least;
+    }
+    if (actor.top < bottom && actor.bottom > top)
+      counts.segment(actor.left, actor.right - actor.left) = 0;
     for (int cell = 0; cell < kCells; ++cell) {
       const int left = (cell * width + kCells / 2) / kCells;
-      const int right = ((cell + 1) * width + kCells / 2) / kCells;
-      int count = 0, over = 0;
-      for (int x = left; x < right; ++x) {
-        if (holds(actor, x, y)) continue;
-        const std::uint8_t change = difference(picture_(y, x), scene_(y, x));
-        all.add(change);
-        ++count, over += change > int(least);
-      }
-      seen(y * kCells / height, cell) += count, differ(y * kCells / height, cell) += over;
+      const int across = ((cell + 1) * width + kCells / 2) / kCells - left;
+      restless(band, cell) =
+          counts.segment(left, across).cast<int>().sum() > kRestless * rows * across;
+    }
+  }
+  return {restless.count() / float(restless.size()),
+          restless.colwise().any().count() / float(kCells)};
+}
+
+void Backdrop::measure_noise(const Bounds& actor) {
+  Histogram all;
+  for (int k = 0; k < kNoiseRows; ++k) {
+    const int y = (2 * k + 1) * scene_.rows() / (2 * kNoiseRows);
+    for (int x = 0; x < scene_.cols(); ++x) {
+      if (!holds(actor, x, y)) all.add(difference(picture_(y, x), scene_(y, x)));
     }
   }
   noise_ = kNoiseInQuartiles * all.quantile(0.75f);
-  return (differ.cast<float>() > kRestless * seen.cast<float>()).count() / float(kCells * kCells);
 }
 
 Point Backdrop::follow_camera() {
@@ -104,11 +126,13 @@ Point Backdrop::follow_camera() {
   return -camera->pan;
 }
 
-void Backdrop::take_in(const actors::Piece& ghost, int threshold) {
-  each_pixel(ghost, [&](int x, int y) {
-    if (difference(picture_(y, x), previous_(y, x)) > threshold) return;
-    scene_(y, x) = covered_(y, x) = picture_(y, x);
-  });
+void Backdrop::take_in(const std::vector<actors::Run>& ghost, int threshold) {
+  for (const auto& [y, left, right] : ghost) {
+    for (int x = left; x < right; ++x) {
+      if (difference(picture_(y, x), previous_(y, x)) > threshold) continue;
+      scene_(y, x) = covered_(y, x) = picture_(y, x);
+    }
+  }
 }
 
 void Backdrop::learn(const std::vector<Bounds>& actors, int threshold, float seconds) {

@@ -26,19 +26,24 @@ class Backdrop {
   float noise() const { return noise_; }
 
   /// Takes in the place that something has left.
-  void take_in(const actors::Piece& ghost, int threshold);
+  void take_in(const std::vector<actors::Run>& ghost, int threshold);
   /// Moves the scene towards the picture, except for what differs in the actors' boxes.
   void learn(const std::vector<Bounds>& actors, int threshold, float seconds);
 
  private:
-  /// Sets the noise, and returns the share of the view in which things differ by over `least`.
-  float unrest(const Bounds& actor, float least);
+  /// Of the view, outside the actor: the shares of its cells, and of their columns, that differ.
+  struct Unrest {
+    float cells, columns;
+  };
+  Unrest unrest(const Bounds& actor, std::uint8_t least) const;
+  void measure_noise(const Bounds& actor);
   Point follow_camera();
 
   Picture picture_, previous_, scene_;
   Picture covered_;  ///< What was painted out, where the scene is a guess. Elsewhere, the scene.
   actors::LightMeter meter_;
   float noise_ = 0, metered_ = 0;
+  float unrest_ = 0;  ///< The last picture's.
 };
 
 }  // namespace logcov::figure

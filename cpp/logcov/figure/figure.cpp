@@ -34,9 +34,14 @@ Moments moments_of(const std::vector<Dot>& dots, Weigh weigh) {
   return sums;
 }
 
-/// The trunk gives the line, so that a wing does not turn it. Wings and tails trail behind.
+/// Faint wings and shadows hardly count in it.
+Moments trunk_of(const std::vector<Dot>& dots) {
+  return moments_of(dots, [](const Dot& dot) { return double{dot.shade * dot.shade * dot.shade}; });
+}
+
+/// The trunk gives the line. Wings and tails trail behind.
 Point front_of(const std::vector<Dot>& dots) {
-  const Moments trunk = moments_of(dots, [](const Dot& dot) { return std::pow(dot.shade, 3); });
+  const Moments trunk = trunk_of(dots);
   const double angle = std::atan2(trunk.elongation.y(), trunk.elongation.x()) / 2;
   const Eigen::Vector2d axis(std::cos(angle), std::sin(angle));
   double skew = 0;
@@ -49,21 +54,50 @@ Point front_of(const std::vector<Dot>& dots) {
 
 }  // namespace
 
+int threshold_for(float contrast, float noise) {
+  return std::min(std::max({kLeastDifference, noise, kFaintest * contrast}), 255.f);
+}
+
+Picture signs_of(const Picture& picture, const Picture& scene, std::uint8_t threshold) {
+  Picture signs(picture.rows(), picture.cols());
+  const std::uint8_t *now = picture.data(), *then = scene.data();
+  std::uint8_t* out = signs.data();
+  for (std::ptrdiff_t i = 0, size = signs.size(); i < size; ++i) {
+    const std::uint8_t sign = now[i] < then[i] ? actors::kDarker : actors::kLighter;
+    out[i] = difference(now[i], then[i]) > threshold ? sign : 0;
+  }
+  return signs;
+}
+
+std::vector<actors::Piece> pieces_of(const Picture& picture, const Picture& scene,
+                                     const Picture& signs, float contrast) {
+  return actors::find_pieces(
+      {picture.data(), scene.data(), signs.data(), int(scene.cols()), int(scene.rows()), contrast},
+      kLeastPiece);
+}
+
 bool is_part_of(const actors::Body& part, const actors::Body& main, float length) {
   const float reach = kPartGap * std::max<float>(length, length_of(main.box));
   return part.area >= kLeastPart * main.area && gap_between(part.box, main.box) <= reach;
 }
 
-Figure::Figure(std::vector<Dot> its_dots, std::optional<float> heading)
-    : dots(std::move(its_dots)) {
+Figure::Figure(std::vector<Dot> its_dots) : dots(std::move(its_dots)) {
   const Moments all = moments_of(dots, [](const Dot& dot) { return double{dot.weight}; });
   area = all.total;
   centre = all.centre.cast<float>();
   elongation = all.elongation.cast<float>();
   radius = std::sqrt(all.squares);
   length = radius * std::sqrt(6 * (1 + elongation.norm()));
+}
+
+float Figure::height() const {
+  const Moments trunk = trunk_of(dots);
+  return std::sqrt(6 * trunk.squares * (1 - trunk.elongation.x()));
+}
+
+Eigen::Matrix2f Figure::axes(std::optional<float> heading) const {
   const Point front = heading ? Point(std::cos(*heading), std::sin(*heading)) : front_of(dots);
-  axes << -front.y(), front.x(), -front.x(), -front.y();
+  return Eigen::Matrix2f{{-front.y(), front.x()}, {-front.x(), -front.y()}};
 }
 
 }  // namespace logcov::figure

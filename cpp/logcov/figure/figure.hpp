@@ -10,11 +10,18 @@ namespace logcov::figure {
 
 /// An actor's contrast is this quantile of its pixels' differences from the scene. A judgement.
 constexpr float kContrastQuantile = 0.9f;
-/// Pixels count from this share of the contrast. It keeps the lab flies' wings.
+/// Pixels count from this share of the contrast. A judgement, above a wall's texture.
 constexpr float kFaintest = 0.16f;
 /// In grey levels and in pixels. Judgements: anything less is a codec's doing.
 constexpr float kLeastDifference = 7;
 constexpr int kLeastPiece = 3;
+
+/// The greatest difference from the scene that does not count.
+int threshold_for(float contrast, float noise);
+/// Marks each pixel that is darker or lighter than the scene by more than `threshold`.
+Picture signs_of(const Picture& picture, const Picture& scene, std::uint8_t threshold);
+std::vector<actors::Piece> pieces_of(const Picture& picture, const Picture& scene,
+                                     const Picture& signs, float contrast);
 
 /// Whether `part` is near and large enough to belong with `main`, in an actor of this length.
 bool is_part_of(const actors::Body& part, const actors::Body& main, float length);
@@ -26,8 +33,14 @@ struct Dot {
 };
 
 struct Figure {
-  /// There must be some dots. A `heading` is as in a Window.
-  Figure(std::vector<Dot> its_dots, std::optional<float> heading);
+  /// There must be some dots.
+  explicit Figure(std::vector<Dot> its_dots);
+
+  /// Of an upright rod with the same spread, shadows left out.
+  float height() const;
+  /// Takes a vector into the axes in which the actor faces up. Without a Window's heading, the
+  /// front is the blunt end.
+  Eigen::Matrix2f axes(std::optional<float> heading) const;
 
   std::vector<Dot> dots;
   float area = 0;
@@ -35,9 +48,6 @@ struct Figure {
   float radius;      ///< The root of the mean squared distance from the centre.
   float length;      ///< Of a rod with the same spread along its axis.
   Point elongation;  ///< Along twice the axis's angle, from 0 for a disc to 1 for a line.
-  /// Takes a vector into the axes in which the actor faces up. Without a heading, the front is the
-  /// blunt end.
-  Eigen::Matrix2f axes;
 };
 
 }  // namespace logcov::figure

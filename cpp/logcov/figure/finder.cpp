@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "logcov/figure/absence.hpp"
+#include "logcov/figure/ghosts.hpp"
 #include "logcov/figure/standout.hpp"
 #include "logcov/shrink/shrink.hpp"
 
@@ -12,15 +14,20 @@ namespace {
 /// Frames are shrunk to this many pixels. Weizmann's people are then 35 high, which shows a limb.
 constexpr float kMostPixels = 20000;
 
+/// In a box of the tracks there is little else, so fainter pixels count: the lab flies' wings.
+constexpr float kFainterInABox = 0.65f;
+
 // The rest are judgements.
 /// A box of the tracks leaves out thin limbs, up to this share of its length.
 constexpr float kBoxMargin = 0.12f;
 /// With less than these shares of its area or contrast, what is left is not the actor.
 constexpr float kRemnantArea = 0.15f, kRemnantContrast = 0.4f;
-/// What turns up with these shares of them is the actor again.
-constexpr float kLikeArea = 0.3f, kLikeContrast = 0.6f;
+/// What turns up with these shares of them, and of its outline in the picture, is the actor again.
+constexpr float kLikeArea = 0.3f, kLikeContrast = 0.6f, kLikeOutline = 0.5f;
 /// Anything else must move by so many pixels, in so many pictures in a row.
 constexpr int kLeastMoving = 4, kStirsToArrive = 2, kStirsToReplace = 4;
+/// A piece with this share of its outline in the picture holds no ghost.
+constexpr float kClearOutline = 0.6f;
 constexpr float kMemorySeconds = 2;
 
 Bounds bounds_of(const Box& box, const Picture& picture) {
@@ -53,6 +60,11 @@ Picture actors_signs(const Picture& signs, const Window& window) {
 
 }  // namespace
 
+Finder::Finder(const std::vector<ImageView>& others) {
+  Window whole;
+  for (const ImageView& other : others) others_.push_back(shrunk({other, 0}, whole));
+}
+
 std::optional<Sighting> Finder::find(const Frame& frame, float seconds) {
   Window window = frame.window;
   const Picture fresh = shrunk(frame, window);
@@ -60,14 +72,12 @@ std::optional<Sighting> Finder::find(const Frame& frame, float seconds) {
   window_ = window;
 
   const Picture &picture = backdrop_->picture(), &scene = backdrop_->scene();
-  const int threshold = std::min(
-      std::max({kLeastDifference, backdrop_->noise(), kFaintest * actor_.contrast}), 255.f);
-  Picture signs = signs_of(picture, scene, threshold);
-  if (window.actor) signs = actors_signs(signs, window);
+  const int threshold =
+      threshold_for(actor_.contrast * (window.actor ? kFainterInABox : 1), backdrop_->noise());
+  signs_ = signs_of(picture, scene, threshold);
+  if (window.actor) signs_ = actors_signs(signs_, window);
   const float contrast = std::max(actor_.contrast, 2.f * threshold);
-  const std::vector<actors::Piece> pieces = actors::find_pieces(
-      {picture.data(), scene.data(), signs.data(), int(scene.cols()), int(scene.rows()), contrast},
-      kLeastPiece);
+  const std::vector<actors::Piece> pieces = pieces_of(picture, scene, signs_, contrast);
   const std::vector<actors::Body> bodies = actors::find_bodies(pieces, contrast);
 
   bool same = actor_.box.has_value();
@@ -83,7 +93,7 @@ std::optional<Sighting> Finder::find(const Frame& frame, float seconds) {
     actor_.box.reset();
     actor_.contrast *= std::exp(-seconds / (4 * kMemorySeconds));
   } else {
-    Figure figure = trace(own, threshold, window, seconds);
+    Figure figure = trace(own, threshold, seconds);
     const Bounds box = *actor_.box;
     const bool cut =
         !box.left || !box.top || box.right == scene.cols() || box.bottom == scene.rows();
@@ -92,11 +102,26 @@ std::optional<Sighting> Finder::find(const Frame& frame, float seconds) {
   }
   if (window.actor) kept.push_back(bounds_of(*window.actor, scene));
   for (const Box& rival : window.rivals) kept.push_back(bounds_of(rival, scene));
-  for (const actors::Piece& piece : pieces) {
-    if (piece.ghost) backdrop_->take_in(piece, threshold);
-  }
+  clear_ghosts(pieces, threshold);
   backdrop_->learn(kept, threshold, seconds);
   return seen;
+}
+
+void Finder::clear_ghosts(const std::vector<actors::Piece>& pieces, int threshold) {
+  const Picture &picture = backdrop_->picture(), &scene = backdrop_->scene();
+  // An actor may have been a part of the scene, until it is clear of where it was first seen.
+  if (actor_.box && !origin_) origin_ = actor_.box;
+  has_left_ |= actor_.box && gap_between(*actor_.box, *origin_) > actor_.length / 2;
+  for (const actors::Piece& piece : pieces) {
+    if (piece.ghost) {
+      backdrop_->take_in(piece.runs, threshold);
+    } else if (!has_left_ && actor_.has_moved) {
+      Outline outline;
+      outline.add(piece, picture, scene, signs_);
+      if (outline.is_real(kClearOutline)) continue;
+      backdrop_->take_in(ghosts_in(piece, picture, scene, signs_), threshold / 2);
+    }
+  }
 }
 
 /// Gives `window` in the picture's pixels. They keep their places in the scene when it moves.
@@ -123,11 +148,12 @@ Picture Finder::shrunk(const Frame& frame, Window& window) {
 /// Returns how far the scene has shifted, unless it had to be learnt anew.
 std::optional<Point> Finder::take(const Picture& picture, const Window& window) {
   const auto move_actor = [&](float zoom, const Point& by) {
-    if (!actor_.box) return;
     const auto to = [&](int at, int axis) { return int(std::lround(zoom * at + by[axis])); };
-    const Bounds& box = *actor_.box;
-    actor_.box =
-        padded({to(box.left, 0), to(box.top, 1), to(box.right, 0), to(box.bottom, 1)}, 0, picture);
+    for (std::optional<Bounds>* each : {&actor_.box, &origin_}) {
+      if (!*each) continue;
+      const auto [left, top, right, bottom] = **each;
+      *each = padded({to(left, 0), to(top, 1), to(right, 0), to(bottom, 1)}, 0, picture);
+    }
   };
   const bool rescaled = backdrop_ && window.scale != window_.scale;
   const float zoom = rescaled && window.scale > 0 ? window_.scale / window.scale : 1;
@@ -157,11 +183,12 @@ void Finder::start(const Picture& picture, const Window& window) {
   } else if (actor_.box) {
     found = paint_out(picture, padded(*actor_.box, length_of(*actor_.box) / 4, picture));
   } else if (window.scale > 0) {
-    found = find_standout(picture);
+    found = find_by_absence(picture, std::exchange(others_, {}));
+    if (!found) found = find_standout(picture);
   }
   backdrop_.emplace(picture, found ? found->scene : picture);
   actor_ = found ? Actor{found->box, 0, 0, found->contrast, actor_.box.has_value()} : Actor{};
-  stirs_ = 0;
+  stirs_ = 0, origin_.reset(), has_left_ = false;
 }
 
 /// Returns the actor's parts, and clears `same` if it is not the one of the last picture.
@@ -211,14 +238,17 @@ Finder::Bodies Finder::choose(const std::vector<actors::Body>& bodies, int thres
 
 /// Whether something that has only just turned up is an actor, as after a cut.
 bool Finder::is_an_arrival(const actors::Body& body, float moving) const {
-  if (actor_.area > 0)
-    return body.area >= kLikeArea * actor_.area && body.strength >= kLikeContrast;
+  if (actor_.area > 0) {
+    const Outline outline = outline_of(body, backdrop_->picture(), backdrop_->scene(), signs_);
+    return body.area >= kLikeArea * actor_.area && body.strength >= kLikeContrast &&
+           outline.is_real(kLikeOutline);
+  }
   if (2 * moving < body.area) return false;
   const std::optional<Standout> found = find_standout(backdrop_->picture());
   return found && gap_between(found->box, body.box) < 0;
 }
 
-Figure Finder::trace(const Bodies& bodies, int threshold, const Window& window, float seconds) {
+Figure Finder::trace(const Bodies& bodies, int threshold, float seconds) {
   const Picture &picture = backdrop_->picture(), &scene = backdrop_->scene();
   std::vector<Dot> dots;
   Histogram differences;
@@ -240,9 +270,9 @@ Figure Finder::trace(const Bodies& bodies, int threshold, const Window& window, 
   };
   remember(actor_.length, length_of(box));
   remember(actor_.area, dots.size());
-  actor_.contrast += std::min(4 * rate, 1.f) * (contrast - actor_.contrast);
+  remember(actor_.contrast, contrast);
   actor_.box = box;
-  return Figure(std::move(dots), window.heading);
+  return Figure(std::move(dots));
 }
 
 }  // namespace logcov::figure

@@ -23,6 +23,10 @@ struct Sighting {
 
 class Finder {
  public:
+  /// `others` are frames from other times of the recording, by which the actor in the first frame
+  /// is found.
+  explicit Finder(const std::vector<ImageView>& others = {});
+
   /// `seconds` have passed since the last frame.
   std::optional<Sighting> find(const Frame& frame, float seconds);
 
@@ -44,12 +48,17 @@ class Finder {
   void start(const Picture& picture, const Window& window);
   Bodies choose(const std::vector<actors::Body>& bodies, int threshold, bool& same);
   bool is_an_arrival(const actors::Body& body, float moving) const;
-  Figure trace(const Bodies& bodies, int threshold, const Window& window, float seconds);
+  void clear_ghosts(const std::vector<actors::Piece>& pieces, int threshold);
+  Figure trace(const Bodies& bodies, int threshold, float seconds);
 
+  std::vector<Picture> others_;
   std::optional<Backdrop> backdrop_;
+  Picture signs_;
   int factor_ = 1;
   Window window_;  ///< The last picture's.
   Actor actor_;
+  std::optional<Bounds> origin_;  ///< Where the actor was first seen.
+  bool has_left_ = false;
   /// Where something other than the actor moves, and for how many pictures in a row it has.
   Bounds stir_ = {0, 0, 0, 0};
   int stirs_ = 0;

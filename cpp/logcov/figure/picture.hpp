@@ -24,6 +24,10 @@ inline std::uint8_t difference(std::uint8_t a, std::uint8_t b) {
   return std::max(a, b) - std::min(a, b);
 }
 
+inline Bounds bounds_of(const Picture& picture) {
+  return {0, 0, int(picture.cols()), int(picture.rows())};
+}
+
 inline int length_of(const Bounds& box) {
   return std::max(box.right - box.left, box.bottom - box.top);
 }
@@ -76,13 +80,5 @@ class Histogram {
  private:
   int counts_[256] = {}, total_ = 0;
 };
-
-/// Marks each pixel that is darker or lighter than the scene by more than `threshold`.
-inline Picture signs_of(const Picture& picture, const Picture& scene, std::uint8_t threshold) {
-  return picture.binaryExpr(scene, [threshold](std::uint8_t now, std::uint8_t then) {
-    const std::uint8_t sign = now < then ? actors::kDarker : actors::kLighter;
-    return difference(now, then) > threshold ? sign : std::uint8_t{0};
-  });
-}
 
 }  // namespace logcov::figure

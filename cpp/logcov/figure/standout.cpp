@@ -69,7 +69,7 @@ Picture cut_off(const Picture& heights) {
 float prominence(const actors::Body& body, const Picture& picture, const Picture& heights,
                  const Picture& signs) {
   float energy = 0, shown = 0, claimed = 1;
-  const Bounds view = {0, 0, int(picture.cols()), int(picture.rows())};
+  const Bounds view = bounds_of(picture);
   each_pixel(body, [&](int x, int y) {
     energy += heights(y, x) * heights(y, x);
     for (const auto& [u, v] : {std::pair(1, 0), {-1, 0}, {0, 1}, {0, -1}}) {
@@ -92,9 +92,7 @@ std::optional<Standout> find_standout(const Picture& picture) {
               peak = all.quantile(1 - kLeastArea / 2 / heights.size());
   const float threshold = std::max({kOverTexture * texture, kFaintest * peak, kLeastDifference});
   const Picture signs = (heights.cast<float>() > threshold).select(signs_of(picture, guess, 0), 0);
-  const std::vector<actors::Piece> pieces = actors::find_pieces(
-      {picture.data(), guess.data(), signs.data(), int(picture.cols()), int(picture.rows()), peak},
-      kLeastPiece);
+  const std::vector<actors::Piece> pieces = pieces_of(picture, guess, signs, peak);
 
   const std::vector<actors::Body> bodies = actors::find_bodies(pieces, peak);
   std::vector<float> scores;

@@ -49,22 +49,26 @@ void FigureDescriber::look(const Frame& frame, std::int64_t time) {
   const std::int64_t since = looks_.empty() ? time : looks_.back().time;
   const float seconds = (time - since) / 1e6f;
   const std::optional<figure::Sighting> seen = finder_.find(frame, seconds);
-  Look& it = looks_.emplace_back(Look{since, time, Covariance(kPostureFeatures),
-                                      Covariance(kTravelFeatures), seen.has_value()});
+  Look& it = looks_.emplace_back(
+      Look{since, time, Covariance(kPostureFeatures), Covariance(kTravelFeatures),
+           seen ? seen->figure.area * finder_.factor() * finder_.factor() : 0});
   if (!seen) return;
   const Eigen::Matrix2f axes =
       options_.top ? seen->figure.axes(frame.window.heading) : Eigen::Matrix2f::Identity();
-  if (options_.posture) it.posture = sum_posture(seen->figure, axes);
+  // A posture changes slowly, so in a segment of the usual length every second look is enough.
+  const int every = grid_.length >= 4 * kTicksALook ? 2 * kTicksALook : 1;
+  const bool due = !seen->shift || tick_of(time) / every > tick_of(since) / every;
+  if (options_.posture && due) it.posture = sum_posture(seen->figure, axes);
   if (options_.travel) it.travel = meter_.measure(*seen, finder_.backdrop(), axes, seconds);
 }
 
 void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
   Covariance posture(kPostureFeatures), travel(kTravelFeatures);
-  int looks = 0, seen = 0;
+  double looks = 0, seen = 0, area = 0;
   // In slow video a segment can fall between two looks. It then has the later one.
   for (const Look& look : looks_) {
     if (tick_of(look.since) >= start + grid_.length) break;
-    ++looks, seen += look.seen;
+    ++looks, seen += look.area > 0, area += look.area;
     Covariance shifted = look.posture;
     shifted.shift(kPostureTime, double(look.time) / kMicrosecondsPerTick - start);
     posture.merge(shifted);
@@ -72,14 +76,13 @@ void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
   }
   if (2 * seen <= looks) return;
   // Counts are the frame's own pixels in all of the segment's ticks, as the other blocks' are.
-  const double pixels = double(finder_.factor()) * finder_.factor() * grid_.length / looks;
+  const double pixels = area / looks * grid_.length;
   if (posture.count() > 0) {
     posture.shift(kPostureTime, -posture.mean()[kPostureTime]);
-    segments.posture.push_back(segment_of(start, posture, pixels * posture.count()));
+    segments.posture.push_back(segment_of(start, posture, pixels));
   }
   keep_headway(travel);
-  if (travel.count() > 0)
-    segments.travel.push_back(segment_of(start, travel, pixels * travel.count()));
+  if (travel.count() > 0) segments.travel.push_back(segment_of(start, travel, pixels));
 }
 
 }  // namespace logcov

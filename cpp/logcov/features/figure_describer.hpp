@@ -38,7 +38,7 @@ class FigureDescriber {
   struct Look {
     std::int64_t since, time;  ///< The travel is that between the two.
     Covariance posture, travel;
-    bool seen;
+    float area;  ///< The figure's, in the frame's own pixels.
   };
 
   void look(const Frame& frame, std::int64_t time);

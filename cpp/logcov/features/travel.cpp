@@ -18,7 +18,7 @@ constexpr float kSlow = 0.15f, kSlowTurn = 0.5f, kSlowChange = 0.5f;
 /// upright has at least this share of its length. A judgement.
 constexpr float kLeastHeight = 0.6f;
 /// Judgements: the pixels that are matched, and the Gauss-Newton steps.
-constexpr int kEnoughProbes = 150, kSteps = 4;
+constexpr int kEnoughProbes = 80, kSteps = 4;
 
 Point direction_of(const Point& way) { return way / (way.norm() + 1e-9f); }
 

@@ -7,8 +7,8 @@
 namespace logcov::figure {
 namespace {
 
-/// Judgements: the mean vote of an actor's outline, and its least area in pixels.
-constexpr float kReal = 0.4f, kLeastArea = 12;
+/// A judgement: the share of an actor's outline that shows in the picture.
+constexpr float kReal = 0.3f;
 /// A judgement: the share of the contrast of all that differs which an actor has itself.
 constexpr float kLeastStrength = 0.5f;
 

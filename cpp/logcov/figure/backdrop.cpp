@@ -24,7 +24,10 @@ constexpr std::uint8_t kShifted = 12, kReplaced = 24;
 constexpr float kNoiseInQuartiles = 3.5f;
 /// What is not an actor fades into the scene by this many grey levels a second.
 constexpr float kFading = 25;
-constexpr float kSecondsOfAMeter = 2;
+/// Around an actor it follows only slight changes, by this many levels at a time.
+constexpr int kCreeping = 2;
+/// The scene and its noise are learnt so often, and the light is compared with a scene so old.
+constexpr float kSecondsToLearn = 0.3f, kSecondsOfAMeter = 2;
 
 /// `old` as it lies in `fresh`, whose corner is `moved` from its own. The rest is `fresh`.
 Picture laid_over(const Picture& old, Picture fresh, const Eigen::Vector2i& moved) {
@@ -62,7 +65,7 @@ std::optional<Point> Backdrop::look(const Picture& picture, Eigen::Vector2i move
   }
   const bool sudden = found.cells - std::exchange(unrest_, found.cells) > kSuddenUnrest;
   if (found.cells > kCutUnrest || (sudden && found.columns > kCutUnrest)) return std::nullopt;
-  measure_noise(actor);
+  if (unlearnt_ == 0 || found.cells > 0) measure_noise(actor);
   // A guess gives way to the first thing that is far more like it than like what was painted out.
   std::uint8_t *scene = scene_.data(), *covered = covered_.data();
   const std::uint8_t* now = picture_.data();
@@ -137,11 +140,13 @@ void Backdrop::take_in(const std::vector<actors::Run>& ghost, int threshold) {
 
 void Backdrop::learn(const std::vector<Bounds>& actors, int threshold, float seconds) {
   metered_ += seconds;
+  if ((unlearnt_ += seconds) < kSecondsToLearn) return;
+  seconds = std::exchange(unlearnt_, 0);
   const std::uint8_t step = std::clamp(kFading * seconds + 0.5f, 1.f, 255.f);
   Picture steps = Picture::Constant(scene_.rows(), scene_.cols(), step);
   for (const Bounds& box : actors) {
     each_pixel(box, [&](int x, int y) {
-      steps(y, x) = 2 * difference(picture_(y, x), scene_(y, x)) < threshold;
+      steps(y, x) = 2 * difference(picture_(y, x), scene_(y, x)) < threshold ? kCreeping : 0;
     });
   }
   std::uint8_t *scene = scene_.data(), *covered = covered_.data();

@@ -42,8 +42,9 @@ class Backdrop {
   Picture picture_, previous_, scene_;
   Picture covered_;  ///< What was painted out, where the scene is a guess. Elsewhere, the scene.
   actors::LightMeter meter_;
-  float noise_ = 0, metered_ = 0;
-  float unrest_ = 0;  ///< The last picture's.
+  float noise_ = 0;
+  float metered_ = 0, unlearnt_ = 0;  ///< Seconds since the meter was made, and since learning.
+  float unrest_ = 0;                  ///< The last picture's.
 };
 
 }  // namespace logcov::figure

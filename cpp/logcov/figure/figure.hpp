@@ -10,11 +10,14 @@ namespace logcov::figure {
 
 /// An actor's contrast is this quantile of its pixels' differences from the scene. A judgement.
 constexpr float kContrastQuantile = 0.9f;
-/// Pixels count from this share of the contrast. A judgement, above a wall's texture.
-constexpr float kFaintest = 0.16f;
+/// Pixels count from this share of the contrast. It leaves out most of the shadows on Weizmann's
+/// wall.
+constexpr float kFaintest = 0.21f;
 /// In grey levels and in pixels. Judgements: anything less is a codec's doing.
 constexpr float kLeastDifference = 7;
 constexpr int kLeastPiece = 3;
+/// The pixels that an actor needs if it has not been seen to move. A judgement.
+constexpr float kLeastArea = 16;
 
 /// The greatest difference from the scene that does not count.
 int threshold_for(float contrast, float noise);

@@ -11,11 +11,12 @@
 namespace logcov::figure {
 namespace {
 
-/// Frames are shrunk to this many pixels. Weizmann's people are then 35 high, which shows a limb.
-constexpr float kMostPixels = 20000;
+/// Frames are shrunk to at most this many pixels, and halved from the second number on. The people
+/// of Weizmann and KTH are then about 35 high, which still shows a limb.
+constexpr float kMostPixels = 20000, kWorthHalving = 15000;
 
 /// In a box of the tracks there is little else, so fainter pixels count: the lab flies' wings.
-constexpr float kFainterInABox = 0.65f;
+constexpr float kFainterInABox = 0.5f;
 
 // The rest are judgements.
 /// A box of the tracks leaves out thin limbs, up to this share of its length.
@@ -23,7 +24,7 @@ constexpr float kBoxMargin = 0.12f;
 /// With less than these shares of its area or contrast, what is left is not the actor.
 constexpr float kRemnantArea = 0.15f, kRemnantContrast = 0.4f;
 /// What turns up with these shares of them, and of its outline in the picture, is the actor again.
-constexpr float kLikeArea = 0.3f, kLikeContrast = 0.6f, kLikeOutline = 0.5f;
+constexpr float kLikeArea = 0.3f, kLikeContrast = 0.6f, kLikeOutline = 0.35f;
 /// Anything else must move by so many pixels, in so many pictures in a row.
 constexpr int kLeastMoving = 4, kStirsToArrive = 2, kStirsToReplace = 4;
 /// A piece with this share of its outline in the picture holds no ghost.
@@ -127,9 +128,10 @@ void Finder::clear_ghosts(const std::vector<actors::Piece>& pieces, int threshol
 /// Gives `window` in the picture's pixels. They keep their places in the scene when it moves.
 Picture Finder::shrunk(const Frame& frame, Window& window) {
   ImageView image = frame.image;
-  const int k = factor_ =
-      std::min({int(std::ceil(std::sqrt(image.width * image.height / kMostPixels))), image.width,
-                image.height, kMaxShrinkFactor});
+  const float pixels = image.width * image.height;
+  const int wanted =
+      std::max<int>(std::ceil(std::sqrt(pixels / kMostPixels)), 1 + (pixels > kWorthHalving));
+  const int k = factor_ = std::min({wanted, image.width, image.height, kMaxShrinkFactor});
   const int left = std::min((k - window.x % k) % k, image.width - k);
   const int top = std::min((k - window.y % k) % k, image.height - k);
   image = {image.row(top) + left, image.width - left, image.height - top, image.stride};
@@ -238,12 +240,12 @@ Finder::Bodies Finder::choose(const std::vector<actors::Body>& bodies, int thres
 
 /// Whether something that has only just turned up is an actor, as after a cut.
 bool Finder::is_an_arrival(const actors::Body& body, float moving) const {
-  if (actor_.area > 0) {
-    const Outline outline = outline_of(body, backdrop_->picture(), backdrop_->scene(), signs_);
-    return body.area >= kLikeArea * actor_.area && body.strength >= kLikeContrast &&
-           outline.is_real(kLikeOutline);
-  }
-  if (2 * moving < body.area) return false;
+  const bool alike =
+      actor_.area > 0 && body.area >= kLikeArea * actor_.area && body.strength >= kLikeContrast;
+  if (alike &&
+      outline_of(body, backdrop_->picture(), backdrop_->scene(), signs_).is_real(kLikeOutline))
+    return true;
+  if (2 * moving < body.area || body.area < kLeastArea) return false;
   const std::optional<Standout> found = find_standout(backdrop_->picture());
   return found && gap_between(found->box, body.box) < 0;
 }

@@ -16,8 +16,8 @@ constexpr float kReach = 0.2f;
 constexpr float kTexture = 0.9f, kOverTexture = 1.5f, kContrastOverTexture = 3.5f;
 /// How many times the runner-up's prominence an actor has.
 constexpr float kDominance = 3;
-/// The least that an actor covers: in pixels, and as a share of its length squared.
-constexpr float kLeastArea = 16, kLeastStoutness = 0.06f;
+/// The least that an actor covers, as a share of its length squared.
+constexpr float kLeastStoutness = 0.06f;
 
 /// The median of each pixel's row within `reach`, mirrored at the ends (Huang and others, 1979).
 Picture row_medians(const Picture& picture, int reach) {

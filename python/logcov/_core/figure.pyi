@@ -6,7 +6,15 @@ from numpy.typing import NDArray
 _Segments = tuple[NDArray[Any], ...]
 
 class Describer:
-    def __init__(self, length: int, step: int, posture: bool, travel: bool, top: bool) -> None: ...
+    def __init__(
+        self,
+        length: int,
+        step: int,
+        posture: bool,
+        travel: bool,
+        top: bool,
+        others: NDArray[np.uint8] | None = None,
+    ) -> None: ...
     def push(
         self,
         pixels: NDArray[np.uint8],

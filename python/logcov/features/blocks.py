@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from logcov.actors.windows import Windows
 from logcov.features.feature_set import CoreDescriber, FeatureSet, Rows, Setup
 from logcov.geometry.checks import Floats
-from logcov.video.frames import Frames
+from logcov.video.frames import Frames, Pixels
 
 
 class Block(NamedTuple):
@@ -45,7 +45,13 @@ class BlockDescriber:
     """Describes unbroken video with each feature set. Ticks count from its first frame."""
 
     def __init__(
-        self, sets: Sequence[FeatureSet], length: int, step: int, centre: bool, top: bool
+        self,
+        sets: Sequence[FeatureSet],
+        length: int,
+        step: int,
+        centre: bool,
+        top: bool,
+        others: Pixels | None = None,
     ) -> None:
         self._sets = sets
         self._cores: list[CoreDescriber] = []
@@ -54,7 +60,7 @@ class BlockDescriber:
         for maker, version in dict.fromkeys(keys := [(s.describer, s.version) for s in sets]):
             self._members.append([i for i, key in enumerate(keys) if key == (maker, version)])
             parts = tuple(sets[i].part for i in self._members[-1])
-            self._cores.append(maker(Setup(length, step, centre, top, version, parts)))
+            self._cores.append(maker(Setup(length, step, centre, top, version, parts, others)))
         self._kept: list[list[Rows]] = [[] for _ in sets]
         self._closed = False
 

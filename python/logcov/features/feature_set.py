@@ -37,6 +37,8 @@ class Setup(NamedTuple):
     version: int
     parts: tuple[int, ...] = (0,)
     """Which are wanted, of a describer that serves several feature sets."""
+    others: Pixels | None = None
+    """Frames from all through the recording, by which an actor that stays still is found."""
 
 
 class Sight(NamedTuple):
@@ -72,6 +74,8 @@ class FeatureSet:
     """Larger footage is shrunk by a whole factor to at most this many pixels."""
     zooms: bool = False
     """Whether it looks closer where that would leave a lone actor too small."""
+    finds_still: bool = False
+    """Whether it looks for an actor that does not move, and so has a use for `Setup.others`."""
     lookahead: int
     """The frames after its end that a segment needs."""
     length: int = 8

@@ -6,7 +6,9 @@ from logcov.features.feature_set import CoreDescriber, FeatureSet, Setup
 
 def _describer(setup: Setup) -> CoreDescriber:
     posture, travel = POSTURE.part in setup.parts, TRAVEL.part in setup.parts
-    return _core.figure.Describer(setup.length, setup.step, posture, travel, setup.top)
+    return _core.figure.Describer(
+        setup.length, setup.step, posture, travel, setup.top, setup.others
+    )
 
 
 POSTURE = FeatureSet(
@@ -15,6 +17,7 @@ POSTURE = FeatureSet(
     size=11,
     describer=_describer,
     part=0,
+    finds_still=True,
     lookahead=2,  # As the flow's, so that a clip's last segment does not seem to be still.
     placed=False,
     negated=(0, 5, 8),
@@ -25,6 +28,7 @@ TRAVEL = FeatureSet(
     size=9,
     describer=_describer,
     part=1,
+    finds_still=True,
     lookahead=2,
     placed=False,
     negated=(0, 3, 7),

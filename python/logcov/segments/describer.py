@@ -26,7 +26,7 @@ from logcov.segments.pauses import LONGEST_HOLD, LONGEST_INTERVAL, NO_FRAMES, Pa
 from logcov.segments.segments import Segments, join
 from logcov.segments.settings import Settings
 from logcov.video.blocks import Gap
-from logcov.video.frames import SAME_TIME, Frames
+from logcov.video.frames import SAME_TIME, Frames, Pixels
 
 
 class TooShortError(LogcovError):
@@ -69,6 +69,7 @@ class Describer:
 
     They must be read as `descriptor.reading` says, from a view of the size `view`, and through any
     `zoom`. A clip's tracks must be a Locator, and its frames are then read at their full size.
+    `others` are frames from other times of the recording, read in the same way.
     """
 
     def __init__(
@@ -80,9 +81,10 @@ class Describer:
         n_jobs: int | None = None,
         longest_hold: float = LONGEST_HOLD,
         zoom: Zoom | None = None,
+        others: Pixels | None = None,
     ) -> None:
         self.clip, self.descriptor, self._view = clip, descriptor, view
-        self._threads = thread_count(n_jobs)
+        self._threads, self._others = thread_count(n_jobs), others
         self._pauses = Pauses(longest_hold, descriptor.kind == "masks")
         self._origin = source_name(clip), clip.file
         self._stage: _Stage | None = zoom
@@ -211,7 +213,7 @@ class Describer:
                 block = replace(block, pixels=(block.pixels != 0) * np.uint8(255))
             if self._take is None:
                 describer = BlockDescriber(
-                    how.sets, how.length, how.step, how.centre, how.view == "top"
+                    how.sets, how.length, how.step, how.centre, how.view == "top", self._others
                 )
                 self._take = _Take(float(block.times[0]), block.end, describer)
             self._take.end = block.end

@@ -18,6 +18,7 @@ from logcov.segments.cast import Cast, TrackFiles
 from logcov.segments.cluster import backend_is_chosen, in_waves
 from logcov.segments.describer import Describer, Piece
 from logcov.segments.descriptor import Descriptor, Kind
+from logcov.segments.elsewhen import Elsewhen, needs_elsewhen
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
 from logcov.video.blocks import Gap, Lens
@@ -39,6 +40,7 @@ def feed(
     n_jobs: int | None,
     watcher: Clip | None = None,
     exact: bool = False,
+    elsewhen: Elsewhen | None = None,
 ) -> Generator[tuple[int, Describer, Frames | Gap | None]]:
     """Decode the clips' one source, and yield each clip's index, describer and next block.
 
@@ -71,8 +73,10 @@ def feed(
             tracks, how = stretches[k].tracks, (view, settings, descriptor, n_jobs)
             locator = Locator(tracks) if isinstance(tracks, Tracks) else tracks
             zoom, zooms[k] = zooms[k], None
+            others = elsewhen.frames(stretches[k].crop, descriptor) if elsewhen else None
             return {
-                i: Describer(replace(clips[i], tracks=locator), *how, zoom=zoom) for i in groups[k]
+                i: Describer(replace(clips[i], tracks=locator), *how, zoom=zoom, others=others)
+                for i in groups[k]
             }
 
         under_way: dict[int, dict[int, Describer]] = {}
@@ -149,10 +153,38 @@ def describe_file(
     stop: Event | None = None,
     done: Callable[[int, Segments], Segments] = lambda index, segments: segments,
 ) -> list[Segments | LogcovError]:
-    """Describe clips of one source, decoding it once. An error stands in for each failure."""
+    """Describe clips of one source, decoding it once. An error stands in for each failure.
+
+    Stretches that are too still to show who their actor is are then read again, beside frames
+    from the rest of the source.
+    """
+    again: list[int] = []
+
+    def first(index: int, segments: Segments) -> Segments:
+        if not needs_elsewhen(clips[index], segments):
+            return done(index, segments)
+        again.append(index)
+        return segments[:0]
+
+    results = _described(clips, feed(clips, settings, descriptor, n_jobs), stop, first)
+    if stills := [clips[index] for index in again]:
+        elsewhen = Elsewhen(stills[0], thread_count(n_jobs))
+        blocks = feed(stills, settings, descriptor, n_jobs, elsewhen=elsewhen)
+        found = _described(stills, blocks, stop, lambda k, segments: done(again[k], segments))
+        for index, result in zip(again, found, strict=True):
+            results[index] = result
+    return results
+
+
+def _described(
+    clips: Sequence[Clip],
+    blocks: Generator[tuple[int, Describer, Frames | Gap | None]],
+    stop: Event | None,
+    done: Callable[[int, Segments], Segments],
+) -> list[Segments | LogcovError]:
     results: dict[int, Segments | LogcovError] = {}
     try:
-        with closing(feed(clips, settings, descriptor, n_jobs)) as blocks:
+        with closing(blocks):
             for index, describer, block in blocks:
                 give_up_if(stop)
                 if index in results:

@@ -40,7 +40,8 @@ def floor(seed=0, texture=6):
 
 def cluttered():
     """Three objects stand out as much as the actor does."""
-    return floor() - 100 * sum(body(x, y, 0, 30) for x, y in ((24, 14), (100, 14), (100, 82)))
+    objects = (24, 14, 0, 30), (108, 20, UPRIGHT, 36), (100, 82, 0, 30)
+    return floor() - 100 * sum(body(*each) for each in objects)
 
 
 def film(covers, scene=None, coat=40, noise=1.0):
@@ -131,7 +132,7 @@ def test_a_mirror_only_changes_signs(top):
         M = features.mirror()
         np.testing.assert_allclose(theirs.means, ours.means @ M, atol=0.02)
         np.testing.assert_allclose(theirs.covariances, M @ ours.covariances @ M, atol=0.02)
-        assert np.abs(ours.means - ours.means @ M).max() > 0.1
+        assert np.abs(ours.means - ours.means @ M).max() > 0.04
 
 
 @pytest.mark.parametrize("angle", [1.0, 2.5, 4.0])

@@ -12,12 +12,7 @@ constexpr float kReal = 0.3f;
 /// A judgement: the share of the contrast of all that differs which an actor has itself.
 constexpr float kLeastStrength = 0.5f;
 
-struct Candidate {
-  Standout found;
-  float evidence;
-};
-
-std::optional<Candidate> missing_from(const Picture& other, const Picture& picture) {
+std::optional<Standout> missing_from(const Picture& other, const Picture& picture) {
   // The roles are swapped, so that `other` is brought into the picture's light.
   Backdrop backdrop(picture, picture);
   const std::optional<Point> shift = backdrop.look(other, {0, 0}, {});
@@ -39,17 +34,17 @@ std::optional<Candidate> missing_from(const Picture& other, const Picture& pictu
       best = &body, most = outline.evidence;
   }
   if (!best) return std::nullopt;
-  Standout found{picture, best->box, kLeastStrength * best->strength * peak};
+  Standout found{picture, best->box, kLeastStrength * best->strength * peak, most};
   each_pixel(padded(best->box, length_of(best->box) / 2, picture),
              [&](int x, int y) { found.scene(y, x) = scene(y, x); });
-  return Candidate{found, most};
+  return found;
 }
 
 }  // namespace
 
 std::optional<Standout> find_by_absence(const Picture& picture,
                                         const std::vector<Picture>& others) {
-  std::vector<Candidate> candidates;
+  std::vector<Standout> candidates;
   for (const Picture& other : others) {
     if (other.rows() != picture.rows() || other.cols() != picture.cols()) continue;
     if (auto candidate = missing_from(other, picture)) candidates.push_back(std::move(*candidate));
@@ -57,10 +52,10 @@ std::optional<Standout> find_by_absence(const Picture& picture,
   // The clearest view of what is missing most often.
   std::optional<Standout> best;
   float most = 0;
-  for (const auto& [found, evidence] : candidates) {
+  for (const Standout& found : candidates) {
     float score = 0;
-    for (const Candidate& each : candidates)
-      score += gap_between(each.found.box, found.box) < 0 ? evidence : 0;
+    for (const Standout& each : candidates)
+      score += gap_between(each.box, found.box) < 0 ? found.score : 0;
     if (score > most) best = found, most = score;
   }
   return best;

@@ -160,6 +160,7 @@ std::optional<Point> Finder::take(const Picture& picture, const Window& window) 
   const bool rescaled = backdrop_ && window.scale != window_.scale;
   const float zoom = rescaled && window.scale > 0 ? window_.scale / window.scale : 1;
   move_actor(zoom, zoom * Point(window_.x, window_.y) - Point(window.x, window.y));
+  bool steady = true;
   if (backdrop_ && !rescaled) {
     const Eigen::Vector2i moved(window.x - window_.x, window.y - window_.y);
     const Bounds actor =
@@ -167,9 +168,12 @@ std::optional<Point> Finder::take(const Picture& picture, const Window& window) 
     if (const auto shift = backdrop_->look(picture, moved, actor)) {
       move_actor(1, *shift + moved.cast<float>());
       // Tracks may leap to an actor that is a part of the scene as it was learnt.
-      if (!window.actor || actor_.box) return shift;
+      if (upsets_ < 2 && (!window.actor || actor_.box)) return upsets_ = 0, shift;
+    } else {
+      steady = false;
     }
   }
+  upsets_ = steady ? 0 : std::min(upsets_ + 1, 2);
   if (!rescaled || !actor_.has_moved) actor_.box.reset();
   start(picture, window);
   return std::nullopt;
@@ -184,7 +188,7 @@ void Finder::start(const Picture& picture, const Window& window) {
     }
   } else if (actor_.box) {
     found = paint_out(picture, padded(*actor_.box, length_of(*actor_.box) / 4, picture));
-  } else if (window.scale > 0) {
+  } else if (upsets_ < 2) {  // Otherwise the search waits until the camera has come to rest.
     found = find_by_absence(picture, std::exchange(others_, {}));
     if (!found) found = find_standout(picture);
   }

@@ -62,6 +62,7 @@ class Finder {
   /// Where something other than the actor moves, and for how many pictures in a row it has.
   Bounds stir_ = {0, 0, 0, 0};
   int stirs_ = 0;
+  int upsets_ = 0;  ///< Pictures in a row that each showed another scene, up to 2.
 };
 
 }  // namespace logcov::figure

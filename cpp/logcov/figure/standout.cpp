@@ -9,15 +9,19 @@ namespace logcov::figure {
 namespace {
 
 // All were chosen on first frames of Weizmann, KTH and the lab files, with and without the actor.
-/// The median reaches this share of the width to each side.
-constexpr float kReach = 0.2f;
+/// The median reaches these shares of the picture to each side. The wider is tried last.
+constexpr float kReach = 0.2f, kWideReach = 0.6f;
 /// The scene's own texture is this quantile of what stands out. An actor's pixels pass it, and its
 /// contrast is several times as much.
 constexpr float kTexture = 0.9f, kOverTexture = 1.5f, kContrastOverTexture = 3.5f;
 /// How many times the runner-up's prominence an actor has.
 constexpr float kDominance = 3;
-/// The least that an actor covers, as a share of its length squared.
-constexpr float kLeastStoutness = 0.06f;
+/// Rows keep the line between a floor and a wall, so columns must do this many times better.
+constexpr float kUprightFirst = 1.3f;
+/// An actor covers at least this share of its length squared, and at most this of the picture.
+constexpr float kLeastStoutness = 0.06f, kMostArea = 0.2f;
+/// The picture shows at least this share of its outline.
+constexpr float kLeastShown = 0.6f;
 
 /// The median of each pixel's row within `reach`, mirrored at the ends (Huang and others, 1979).
 Picture row_medians(const Picture& picture, int reach) {
@@ -64,10 +68,15 @@ Picture cut_off(const Picture& heights) {
   return heights - joined;
 }
 
-/// The sum of a body's squared heights. It counts for less if the picture shows no edge along a
-/// part of its outline, as where the guess has only cut a corner.
-float prominence(const actors::Body& body, const Picture& picture, const Picture& heights,
-                 const Picture& signs) {
+struct Prominence {
+  /// The share of the outline along which the picture has an edge. It has none where the guess has
+  /// only cut a corner.
+  float shown;
+  float score;  ///< The sum of the squared heights, and far less unless all is shown.
+};
+
+Prominence prominence(const actors::Body& body, const Picture& picture, const Picture& heights,
+                      const Picture& signs) {
   float energy = 0, shown = 0, claimed = 1;
   const Bounds view = bounds_of(picture);
   each_pixel(body, [&](int x, int y) {
@@ -78,13 +87,10 @@ float prominence(const actors::Body& body, const Picture& picture, const Picture
       shown += std::min(heights(y, x), difference(picture(y, x), picture(y + 2 * v, x + 2 * u)));
     }
   });
-  return energy * std::pow(shown / claimed, 4.f);
+  return {shown / claimed, energy * std::pow(shown / claimed, 4.f)};
 }
 
-}  // namespace
-
-std::optional<Standout> find_standout(const Picture& picture) {
-  const Picture guess = row_medians(picture, int(kReach * picture.cols()));
+std::optional<Standout> standing_out(const Picture& picture, const Picture& guess) {
   const Picture heights = cut_off(picture.binaryExpr(guess, &difference));
   Histogram all;
   for (const std::uint8_t height : heights.reshaped<Eigen::RowMajor>()) all.add(height);
@@ -97,20 +103,22 @@ std::optional<Standout> find_standout(const Picture& picture) {
   const std::vector<actors::Body> bodies = actors::find_bodies(pieces, peak);
   std::vector<float> scores;
   for (const actors::Body& body : bodies)
-    scores.push_back(prominence(body, picture, heights, signs));
+    scores.push_back(prominence(body, picture, heights, signs).score);
   if (bodies.empty()) return std::nullopt;
   const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
 
+  if (prominence(bodies[best], picture, heights, signs).shown < kLeastShown) return std::nullopt;
+
   Standout found{picture, {}, 0};
   Histogram own;
-  float area = 0, score = 0, runner_up = 0;
+  float area = 0, runner_up = 0;
   for (std::size_t k = 0; k < bodies.size(); ++k) {
     if (!is_part_of(bodies[k], bodies[best], 0)) {
       runner_up = std::max(runner_up, scores[k]);
       continue;
     }
     found.box.add(bodies[k].box);
-    area += bodies[k].area, score += scores[k];
+    area += bodies[k].area, found.score += scores[k];
     each_pixel(bodies[k], [&](int x, int y) {
       own.add(heights(y, x));
       each_pixel(padded({x, y, x + 1, y + 1}, 1, picture),
@@ -119,11 +127,23 @@ std::optional<Standout> find_standout(const Picture& picture) {
   }
   found.contrast = own.quantile(kContrastQuantile);
   const float length = length_of(found.box);
-  const bool solid = area >= std::max(kLeastArea, kLeastStoutness * length * length);
+  const bool solid = area >= std::max(kLeastArea, kLeastStoutness * length * length) &&
+                     area <= kMostArea * picture.size();
   const bool clear =
       found.contrast >= std::max(kContrastOverTexture * texture, 2 * kLeastDifference);
-  if (!solid || !clear || score < kDominance * runner_up) return std::nullopt;
+  if (!solid || !clear || found.score < kDominance * runner_up) return std::nullopt;
   return found;
+}
+
+}  // namespace
+
+std::optional<Standout> find_standout(const Picture& picture) {
+  const auto upright = standing_out(picture, row_medians(picture, kReach * picture.cols()));
+  const Picture columns = row_medians(picture.transpose(), kReach * picture.rows());
+  const auto lying = standing_out(picture, columns.transpose());
+  if (upright || lying)
+    return !lying || (upright && kUprightFirst * upright->score >= lying->score) ? upright : lying;
+  return standing_out(picture, row_medians(picture, kWideReach * picture.cols()));
 }
 
 Standout paint_out(const Picture& picture, const Bounds& box) {

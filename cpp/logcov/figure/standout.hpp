@@ -1,7 +1,7 @@
 // What stands out from its surroundings in a single picture, for an actor that has not moved yet.
 //
-// The scene is guessed as the running median along each row, which keeps floors and walls. What
-// differs from the guess, and is cut off from the picture's edge, stands out.
+// The scene is guessed as the running median along each row, or for a lying body along each column.
+// What differs from the guess, and is cut off from the picture's edge, stands out.
 #pragma once
 
 #include <optional>
@@ -14,6 +14,7 @@ struct Standout {
   Picture scene;  ///< The picture with the thing painted out.
   Bounds box;
   float contrast;
+  float score = 0;  ///< The higher, the surer.
 };
 
 /// Returns the one thing that stands out far more than any other, if there is one.

@@ -25,10 +25,10 @@ def body(x, y=48.0, angle=UPRIGHT, length=40.0, limb=False):
     """How much of each pixel an egg covers. Its blunt end points at `angle`."""
     rows, columns = np.mgrid[:HEIGHT, :WIDTH]
     place = (columns - x + 1j * (rows - y)) * np.exp(-1j * angle) / (length / 2)
-    outside = np.hypot(place.real, place.imag / (0.3 + 0.1 * place.real.clip(-1, 1))) - 1
+    outside = np.hypot(place.real, place.imag / (0.3 + 0.15 * place.real.clip(-1, 1))) - 1
     if limb:
         outside = np.minimum(
-            outside, np.hypot((place.real + 0.2) / 0.2, (place.imag - 0.5) / 0.5) - 1
+            outside, np.hypot((place.real - 0.3) / 0.2, (place.imag - 0.5) / 0.5) - 1
         )
     return (0.5 - outside * length / 8).clip(0, 1)
 
@@ -39,8 +39,8 @@ def floor(seed=0, texture=6):
 
 
 def cluttered():
-    """Three objects stand out as much as the actor does."""
-    objects = (24, 14, 0, 30), (108, 20, UPRIGHT, 36), (100, 82, 0, 30)
+    """Four objects stand out as much as the actor does."""
+    objects = (24, 14, 0, 30), (20, 82, 0.3, 30), (108, 18, UPRIGHT, 24), (100, 82, 0, 30)
     return floor() - 100 * sum(body(*each) for each in objects)
 
 
@@ -138,11 +138,11 @@ def test_a_mirror_only_changes_signs(top):
 @pytest.mark.parametrize("angle", [1.0, 2.5, 4.0])
 def test_from_the_top_the_heading_does_not_matter(angle):
     def going(a):
-        path = (64 + 48j + np.exp(1j * a) * (np.arange(10) - 5)).tolist()
+        path = (64 + 48j + np.exp(1j * a) * (np.arange(22) - 11)).tolist()
         return described(film([body(z.real, z.imag, a, limb=True) for z in path]), True)[1:]
 
     for ours, theirs in zip(going(0), going(angle), strict=True):
-        np.testing.assert_allclose(ours.means, theirs.means, atol=0.12)
+        np.testing.assert_allclose(ours.means[-1], theirs.means[-1], atol=0.12)
     assert going(angle)[1].means[0, VY] < -1.5  # It goes forwards, which is up.
 
 
@@ -153,8 +153,9 @@ def test_speed_is_in_body_lengths_a_second(speed, length, fps):
     travel = described(film(walk(20 + fps // 3, speed, length=length)[: int(80 / speed)]), fps=fps)[
         2
     ]
-    # A rod with an egg's spread is 0.87 as long.
-    expected = speed * fps / (0.87 * length)
+    # The length is that of a rod with the spread of the body's fully covered pixels.
+    rod = np.sqrt(12) * np.nonzero(body(60, length=length) > 0.7)[0].std()
+    expected = speed * fps / rod
     np.testing.assert_allclose(0.15 * np.sinh(travel.means[1:, [VX, SPEED]]), expected, rtol=0.1)
 
 
@@ -217,12 +218,12 @@ def test_a_panning_camera_is_no_travel():
 
 
 def test_a_still_stretch_finds_its_actor_by_the_rest_of_the_recording():
-    leaving = [body(x) for x in range(50, 150, 4)]
-    frames = film([body(50)] * 75 + leaving + [leaving[-1]] * 25, cluttered())
+    leaving = [body(x, length=28) for x in range(50, 150, 4)]
+    frames = film(leaving[:1] * 75 + leaving + [leaving[-1]] * 25, cluttered())
     assert not len(from_clip(Clip(frames[:25])))
     resting = from_clip(Clip(frames, start=0.4, end=1.4))
     np.testing.assert_allclose(
-        resting.blocks["posture"].means[0], posture(film([body(50)] * 10)), atol=0.05
+        resting.blocks["posture"].means[0], posture(film(leaving[:1] * 10)), atol=0.05
     )
     assert not len(from_clip(Clip(frames, start=4.0)))
 

@@ -34,7 +34,7 @@ TEST(a_block_has_the_moments_of_a_rectangle) {
   const figure::Figure block = finder.find({figure::view_of(picture), 0}, 0)->figure;
   CHECK_NEAR(block.area, 240, 1e-3);
   CHECK_NEAR(block.length, 30, 0.01);
-  CHECK_NEAR(block.height(), 30, 0.01);
+  CHECK_NEAR(block.height, 30, 0.01);
   const Eigen::MatrixXd C = sum_posture(block, Eigen::Matrix2f::Identity()).covariance();
   CHECK_NEAR(C(0, 0), 64. / (64 + 900), 0.02);
   CHECK_NEAR(C(1, 1), 900. / (64 + 900), 0.04);
@@ -64,7 +64,7 @@ TEST(any_frames_and_windows_give_finite_features) {
     for (int k = 0; k < 24; ++k) {
       if (k == 0 || any(10) == 0) {
         picture = Picture::Constant(1 + any(trial % 3 ? 150 : 4), 1 + any(trial % 5 ? 200 : 4), 99);
-        window = {any(9), any(9), float(any(3))};
+        window.x = any(9), window.y = any(9), window.scale = any(3);
       }
       const int x = any(picture.cols()), y = any(picture.rows()), level = any(256);
       figure::each_pixel(figure::padded({x, y, x, y}, any(12), picture),

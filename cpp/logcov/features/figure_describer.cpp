@@ -1,5 +1,7 @@
 #include "logcov/features/figure_describer.hpp"
 
+#include <utility>
+
 #include "logcov/features/posture.hpp"
 
 namespace logcov {
@@ -50,21 +52,35 @@ void FigureDescriber::look(const Frame& frame, std::int64_t time) {
   const float seconds = (time - since) / 1e6f;
   const std::optional<figure::Sighting> seen = finder_.find(frame, seconds);
   Look& it = looks_.emplace_back(
-      Look{since, time, Covariance(kPostureFeatures), Covariance(kTravelFeatures),
-           seen ? seen->figure.area * finder_.factor() * finder_.factor() : 0});
+      Look{since, time, Covariance(kPostureFeatures), Covariance(kTravelFeatures)});
   if (!seen) return;
+  it.area = seen->figure.area * finder_.factor() * finder_.factor();
   const Eigen::Matrix2f axes =
-      options_.top ? seen->figure.axes(frame.window.heading) : Eigen::Matrix2f::Identity();
+      options_.top ? own_axes(*seen, frame.window, seconds) : Eigen::Matrix2f::Identity();
   // A posture changes slowly, so in a segment of the usual length every second look is enough.
   const int every = grid_.length >= 4 * kTicksALook ? 2 * kTicksALook : 1;
   const bool due = !seen->shift || tick_of(time) / every > tick_of(since) / every;
   if (options_.posture && due) it.posture = sum_posture(seen->figure, axes);
   if (options_.travel) it.travel = meter_.measure(*seen, finder_.backdrop(), axes, seconds);
+  it.way = axes.transpose().cast<double>() * it.travel.mean().head<2>();
+}
+
+Eigen::Matrix2f FigureDescriber::own_axes(const figure::Sighting& seen, const Window& window,
+                                          float seconds) {
+  if (window.heading) return compass_.obey(*window.heading);
+  const figure::Figure& figure = seen.figure;
+  const figure::Point step = figure.trunk_centre - std::exchange(centre_, figure.trunk_centre);
+  figure::Point pace = figure::Point::Zero();
+  if (seen.shift) pace = (step - *seen.shift) / (figure.length * seconds);
+  return compass_.turn(
+      figure.trunk_elongation, [&](const figure::Point& axis) { return figure.skew(axis); }, pace,
+      seconds * 1e6f / kMicrosecondsPerTick);
 }
 
 void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
   Covariance posture(kPostureFeatures), travel(kTravelFeatures);
   double looks = 0, seen = 0, area = 0;
+  Eigen::Vector2d way = Eigen::Vector2d::Zero();
   // In slow video a segment can fall between two looks. It then has the later one.
   for (const Look& look : looks_) {
     if (tick_of(look.since) >= start + grid_.length) break;
@@ -72,7 +88,9 @@ void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
     Covariance shifted = look.posture;
     shifted.shift(kPostureTime, double(look.time) / kMicrosecondsPerTick - start);
     posture.merge(shifted);
-    if (tick_of(look.time) > start) travel.merge(look.travel);
+    if (tick_of(look.time) <= start) continue;
+    travel.merge(look.travel);
+    way += look.travel.count() * look.way;
   }
   if (2 * seen <= looks) return;
   // Counts are the frame's own pixels in all of the segment's ticks, as the other blocks' are.
@@ -81,8 +99,11 @@ void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
     posture.shift(kPostureTime, -posture.mean()[kPostureTime]);
     segments.posture.push_back(segment_of(start, posture, pixels));
   }
-  keep_headway(travel);
-  if (travel.count() > 0) segments.travel.push_back(segment_of(start, travel, pixels));
+  if (travel.count() > 0) {
+    // Rocking to and fro gets an actor nowhere, so the mean speed is that of the mean velocity.
+    travel.shift(kTravelSpeed, way.norm() / travel.count() - travel.mean()[kTravelSpeed]);
+    segments.travel.push_back(segment_of(start, travel, pixels));
+  }
 }
 
 }  // namespace logcov

@@ -11,6 +11,7 @@
 #include "logcov/covariance/segment.hpp"
 #include "logcov/features/travel.hpp"
 #include "logcov/figure/finder.hpp"
+#include "logcov/windows/compass.hpp"
 
 namespace logcov {
 
@@ -38,16 +39,21 @@ class FigureDescriber {
   struct Look {
     std::int64_t since, time;  ///< The travel is that between the two.
     Covariance posture, travel;
-    float area;  ///< The figure's, in the frame's own pixels.
+    Eigen::Vector2d way = Eigen::Vector2d::Zero();  ///< The velocity, in the picture's axes.
+
+    float area = 0;  ///< The figure's, in the frame's own pixels.
   };
 
   void look(const Frame& frame, std::int64_t time);
+  Eigen::Matrix2f own_axes(const figure::Sighting& seen, const Window& window, float seconds);
   void merge(std::int64_t start, Segments& segments) const;
 
   SegmentGrid grid_;
   Options options_;
   figure::Finder finder_;
   TravelMeter meter_;
+  Compass compass_;
+  figure::Point centre_ = figure::Point::Zero();  ///< The last figure's.
   std::optional<std::int64_t> origin_;
   std::int64_t latest_ = -1, next_start_ = 0;
   std::deque<Look> looks_;

@@ -26,18 +26,32 @@ Point direction_of(const Point& way) { return way / (way.norm() + 1e-9f); }
 /// the centre's, it is not misled by a limb that reaches out, or by a part that is out of view.
 class Matcher {
  public:
-  Matcher(const figure::Figure& figure, const figure::Backdrop& backdrop)
+  Matcher(const figure::Sighting& seen, const figure::Backdrop& backdrop)
       : previous_(backdrop.previous()) {
     const Picture& now = backdrop.picture();
-    const int rows = 1 + figure.dots.size() / (2 * kEnoughProbes);
-    for (const auto& [x, y, weight, shade] : figure.dots) {
-      if (y % rows || !figure::holds({1, 1, int(now.cols()) - 1, int(now.rows()) - 1}, x, y))
-        continue;
+    const auto contrast = [&](int x, int y) {
+      return figure::difference(now(y, x), backdrop.scene()(y, x));
+    };
+    const auto is_inside = [&](int x, int y) {
+      return x > 0 && y > 0 && x < now.cols() - 1 && y < now.rows() - 1;
+    };
+    const auto probe = [&](int x, int y) {
       const Point slope(now(y, x + 1) - now(y, x - 1), now(y + 1, x) - now(y - 1, x));
       probes_.push_back({Point(x, y), slope / 2, float(now(y, x))});
-      tolerance_ += figure::difference(now(y, x), backdrop.scene()(y, x));
+    };
+    const int rows = 1 + seen.figure.dots.size() / (2 * kEnoughProbes);
+    float count = 0;
+    for (const auto& [x, y, weight, shade] : seen.figure.dots) {
+      if (y % rows || !is_inside(x, y)) continue;
+      probe(x, y);
+      ++count, tolerance_ += contrast(x, y);
+      if (!seen.cut) continue;
+      // With its front out of view, only the scene that a plain body uncovers shows it moving.
+      for (const auto& [u, v] : {std::pair(x + 1, y), {x - 1, y}, {x, y + 1}, {x, y - 1}}) {
+        if (is_inside(u, v) && 2 * contrast(u, v) < contrast(x, y)) probe(u, v);
+      }
     }
-    tolerance_ = 1 + tolerance_ / (2 * probes_.size() + 1);  // Half the mean contrast.
+    tolerance_ = 1 + tolerance_ / (2 * count + 1);  // Half the mean contrast.
   }
 
   Point best_of(std::initializer_list<Point> guesses) const {
@@ -95,20 +109,16 @@ class Matcher {
 
 }  // namespace
 
-void keep_headway(Covariance& travel) {
-  travel.shift(2, travel.mean().head<2>().norm() - travel.mean()[2]);
-}
-
 Covariance TravelMeter::measure(const figure::Sighting& seen, const figure::Backdrop& backdrop,
                                 const Eigen::Matrix2f& axes, float seconds) {
   const figure::Figure& now = seen.figure;
-  const float size = top_ ? now.length : std::max(now.height(), kLeastHeight * now.length);
+  const float size = top_ ? now.length : std::max(now.height, kLeastHeight * now.length);
   const auto last = std::exchange(last_, Last{now.centre, now.elongation, {0, 0}, size, seen.cut});
   if (!last || !seen.shift) return Covariance(kTravelFeatures);
   // An actor that leaves the view gets no shorter.
   const float length = last_->length = std::max(size, seen.cut && !last->cut ? last->length : 0);
   const Point shift =
-      Matcher(now, backdrop)
+      Matcher(seen, backdrop)
           .best_of({now.centre - last->centre - *seen.shift, last->velocity * seconds});
   last_->velocity = shift / seconds;
 

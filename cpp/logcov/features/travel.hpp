@@ -8,10 +8,7 @@
 
 namespace logcov {
 
-constexpr int kTravelFeatures = 9;
-
-/// Makes the mean speed that of the mean velocity: rocking to and fro gets an actor nowhere.
-void keep_headway(Covariance& travel);
+constexpr int kTravelFeatures = 9, kTravelSpeed = 2;  // The velocity comes first.
 
 class TravelMeter {
  public:

@@ -34,24 +34,6 @@ Moments moments_of(const std::vector<Dot>& dots, Weigh weigh) {
   return sums;
 }
 
-/// Faint wings and shadows hardly count in it.
-Moments trunk_of(const std::vector<Dot>& dots) {
-  return moments_of(dots, [](const Dot& dot) { return double{dot.shade * dot.shade * dot.shade}; });
-}
-
-/// The trunk gives the line. Wings and tails trail behind.
-Point front_of(const std::vector<Dot>& dots) {
-  const Moments trunk = trunk_of(dots);
-  const double angle = std::atan2(trunk.elongation.y(), trunk.elongation.x()) / 2;
-  const Eigen::Vector2d axis(std::cos(angle), std::sin(angle));
-  double skew = 0;
-  for (const Dot& dot : dots) {
-    const double along = (Eigen::Vector2d(dot.x, dot.y) - trunk.centre).dot(axis);
-    skew += dot.weight * along * along * along;
-  }
-  return (skew > 0 ? -axis : axis).cast<float>();
-}
-
 }  // namespace
 
 int threshold_for(float contrast, float noise) {
@@ -88,16 +70,20 @@ Figure::Figure(std::vector<Dot> its_dots) : dots(std::move(its_dots)) {
   elongation = all.elongation.cast<float>();
   radius = std::sqrt(all.squares);
   length = radius * std::sqrt(6 * (1 + elongation.norm()));
+  const Moments trunk =
+      moments_of(dots, [](const Dot& dot) { return double{dot.shade * dot.shade * dot.shade}; });
+  trunk_centre = trunk.centre.cast<float>();
+  trunk_elongation = trunk.elongation.cast<float>();
+  height = std::sqrt(6 * trunk.squares * (1 - trunk.elongation.x()));
 }
 
-float Figure::height() const {
-  const Moments trunk = trunk_of(dots);
-  return std::sqrt(6 * trunk.squares * (1 - trunk.elongation.x()));
-}
-
-Eigen::Matrix2f Figure::axes(std::optional<float> heading) const {
-  const Point front = heading ? Point(std::cos(*heading), std::sin(*heading)) : front_of(dots);
-  return Eigen::Matrix2f{{-front.y(), front.x()}, {-front.x(), -front.y()}};
+float Figure::skew(const Point& direction) const {
+  float sum = 0;
+  for (const Dot& dot : dots) {
+    const float along = (Point(dot.x, dot.y) - trunk_centre).dot(direction) / radius;
+    sum += dot.weight * along * along * along;
+  }
+  return sum / area;
 }
 
 }  // namespace logcov::figure

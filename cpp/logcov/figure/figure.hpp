@@ -1,7 +1,6 @@
 // The figure: an actor's own pixels in one picture.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "logcov/figure/picture.hpp"
@@ -39,11 +38,8 @@ struct Figure {
   /// There must be some dots.
   explicit Figure(std::vector<Dot> its_dots);
 
-  /// Of an upright rod with the same spread, shadows left out.
-  float height() const;
-  /// Takes a vector into the axes in which the actor faces up. Without a Window's heading, the
-  /// front is the blunt end.
-  Eigen::Matrix2f axes(std::optional<float> heading) const;
+  /// Positive if it tapers, or trails wings or a tail, in this direction.
+  float skew(const Point& direction) const;
 
   std::vector<Dot> dots;
   float area = 0;
@@ -51,6 +47,9 @@ struct Figure {
   float radius;      ///< The root of the mean squared distance from the centre.
   float length;      ///< Of a rod with the same spread along its axis.
   Point elongation;  ///< Along twice the axis's angle, from 0 for a disc to 1 for a line.
+  /// In the trunk, faint wings and shadows hardly count.
+  Point trunk_centre, trunk_elongation;
+  float height;  ///< Of an upright rod with the trunk's spread.
 };
 
 }  // namespace logcov::figure

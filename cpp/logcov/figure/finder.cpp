@@ -96,8 +96,7 @@ std::optional<Sighting> Finder::find(const Frame& frame, float seconds) {
   } else {
     Figure figure = trace(own, threshold, seconds);
     const Bounds box = *actor_.box;
-    const bool cut =
-        !box.left || !box.top || box.right == scene.cols() || box.bottom == scene.rows();
+    const bool cut = reaches_edge(box, scene);
     seen = Sighting{std::move(figure), same ? shift : std::nullopt, cut, nearest_rival(window)};
     kept.push_back(padded(box, 2, scene));
   }

@@ -48,6 +48,10 @@ inline Bounds padded(const Bounds& box, int margin, const Picture& picture) {
           std::clamp(box.right + margin, 0, width), std::clamp(box.bottom + margin, 0, height)};
 }
 
+inline bool reaches_edge(const Bounds& box, const Picture& picture) {
+  return !box.left || !box.top || box.right == picture.cols() || box.bottom == picture.rows();
+}
+
 template <class Visit>
 void each_pixel(const Bounds& box, Visit visit) {
   for (int y = box.top; y < box.bottom; ++y) {

@@ -9,17 +9,20 @@ namespace logcov::figure {
 namespace {
 
 // All were chosen on first frames of Weizmann, KTH and the lab files, with and without the actor.
-/// The median reaches these shares of the picture to each side. The wider is tried last.
+/// The median reaches these shares of the picture to each side.
 constexpr float kReach = 0.2f, kWideReach = 0.6f;
 /// The scene's own texture is this quantile of what stands out. An actor's pixels pass it, and its
 /// contrast is several times as much.
 constexpr float kTexture = 0.9f, kOverTexture = 1.5f, kContrastOverTexture = 3.5f;
 /// How many times the runner-up's prominence an actor has.
 constexpr float kDominance = 3;
-/// Rows keep the line between a floor and a wall, so columns must do this many times better.
-constexpr float kUprightFirst = 1.3f;
+/// The columns' guess wins if it scores clearly better. The wide one must score far better, with no
+/// more than so many times the area.
+constexpr float kClearlyBetter = 1.15f, kFarBetter = 1.5f, kMostCompleted = 5;
 /// An actor covers at least this share of its length squared, and at most this of the picture.
 constexpr float kLeastStoutness = 0.06f, kMostArea = 0.2f;
+/// What reaches this near to the edge, as a share of the shorter side, is a part of the scene.
+constexpr float kRim = 0.045f;
 /// The picture shows at least this share of its outline.
 constexpr float kLeastShown = 0.6f;
 
@@ -51,7 +54,8 @@ Picture cut_off(const Picture& heights) {
   const int width = heights.cols(), height = heights.rows();
   if (std::min(width, height) < 3) return Picture::Zero(height, width);
   Picture joined = heights, before;
-  joined.block(1, 1, height - 2, width - 2) = 0;
+  const int rim = std::max(1.f, kRim * std::min(width, height));
+  joined.block(rim, rim, height - 2 * rim, width - 2 * rim) = 0;
   do {
     before = joined;
     for (const int step : {1, -1}) {
@@ -72,30 +76,37 @@ struct Prominence {
   /// The share of the outline along which the picture has an edge. It has none where the guess has
   /// only cut a corner.
   float shown;
-  float score;  ///< The sum of the squared heights, and far less unless all is shown.
+  float outline;  ///< In pixels.
+  float score;    ///< The sum of the squared heights, and far less unless all is shown.
 };
 
 Prominence prominence(const actors::Body& body, const Picture& picture, const Picture& heights,
                       const Picture& signs) {
-  float energy = 0, shown = 0, claimed = 1;
+  float energy = 0, shown = 0, claimed = 1, outline = 0;
   const Bounds view = bounds_of(picture);
   each_pixel(body, [&](int x, int y) {
     energy += heights(y, x) * heights(y, x);
     for (const auto& [u, v] : {std::pair(1, 0), {-1, 0}, {0, 1}, {0, -1}}) {
       if (!holds(view, x + 2 * u, y + 2 * v) || signs(y + v, x + u)) continue;
-      claimed += heights(y, x);
+      ++outline, claimed += heights(y, x);
       shown += std::min(heights(y, x), difference(picture(y, x), picture(y + 2 * v, x + 2 * u)));
     }
   });
-  return {shown / claimed, energy * std::pow(shown / claimed, 4.f)};
+  return {shown / claimed, outline, energy * std::pow(shown / claimed, 4.f)};
 }
 
-std::optional<Standout> standing_out(const Picture& picture, const Picture& guess) {
+struct Candidate : Standout {
+  float area = 0, runner_up = 0;
+};
+
+/// Returns what stands out most from one guess at the scene, if it could be an actor.
+std::optional<Candidate> standing_out(const Picture& picture, const Picture& guess) {
   const Picture heights = cut_off(picture.binaryExpr(guess, &difference));
   Histogram all;
   for (const std::uint8_t height : heights.reshaped<Eigen::RowMajor>()) all.add(height);
-  const float texture = all.quantile(kTexture),
-              peak = all.quantile(1 - kLeastArea / 2 / heights.size());
+  const float peak = all.quantile(1 - kLeastArea / 2 / heights.size());
+  // A large actor would pass for texture.
+  const float texture = std::min<float>(all.quantile(kTexture), peak / kContrastOverTexture);
   const float threshold = std::max({kOverTexture * texture, kFaintest * peak, kLeastDifference});
   const Picture signs = (heights.cast<float>() > threshold).select(signs_of(picture, guess, 0), 0);
   const std::vector<actors::Piece> pieces = pieces_of(picture, guess, signs, peak);
@@ -107,18 +118,20 @@ std::optional<Standout> standing_out(const Picture& picture, const Picture& gues
   if (bodies.empty()) return std::nullopt;
   const std::size_t best = std::max_element(scores.begin(), scores.end()) - scores.begin();
 
-  if (prominence(bodies[best], picture, heights, signs).shown < kLeastShown) return std::nullopt;
+  const Prominence main = prominence(bodies[best], picture, heights, signs);
+  // With far more outline than area it is a patch of texture.
+  if (main.shown < kLeastShown || main.outline > bodies[best].area + kLeastArea)
+    return std::nullopt;
 
-  Standout found{picture, {}, 0};
+  Candidate found{{picture, {}, 0}};
   Histogram own;
-  float area = 0, runner_up = 0;
   for (std::size_t k = 0; k < bodies.size(); ++k) {
     if (!is_part_of(bodies[k], bodies[best], 0)) {
-      runner_up = std::max(runner_up, scores[k]);
+      found.runner_up = std::max(found.runner_up, scores[k]);
       continue;
     }
     found.box.add(bodies[k].box);
-    area += bodies[k].area, found.score += scores[k];
+    found.area += bodies[k].area, found.score += scores[k];
     each_pixel(bodies[k], [&](int x, int y) {
       own.add(heights(y, x));
       each_pixel(padded({x, y, x + 1, y + 1}, 1, picture),
@@ -127,23 +140,38 @@ std::optional<Standout> standing_out(const Picture& picture, const Picture& gues
   }
   found.contrast = own.quantile(kContrastQuantile);
   const float length = length_of(found.box);
-  const bool solid = area >= std::max(kLeastArea, kLeastStoutness * length * length) &&
-                     area <= kMostArea * picture.size();
-  const bool clear =
-      found.contrast >= std::max(kContrastOverTexture * texture, 2 * kLeastDifference);
-  if (!solid || !clear || found.score < kDominance * runner_up) return std::nullopt;
+  const bool solid = found.area >= std::max(kLeastArea, kLeastStoutness * length * length) &&
+                     found.area <= kMostArea * picture.size();
+  Histogram around;
+  each_pixel(bounds_of(picture), [&](int x, int y) {
+    if (!holds(found.box, x, y)) around.add(heights(y, x));
+  });
+  const bool clear = found.contrast >= std::max(kContrastOverTexture * around.quantile(kTexture),
+                                                2 * kLeastDifference);
+  if (!solid || !clear) return std::nullopt;
   return found;
 }
 
 }  // namespace
 
 std::optional<Standout> find_standout(const Picture& picture) {
-  const auto upright = standing_out(picture, row_medians(picture, kReach * picture.cols()));
-  const Picture columns = row_medians(picture.transpose(), kReach * picture.rows());
-  const auto lying = standing_out(picture, columns.transpose());
-  if (upright || lying)
-    return !lying || (upright && kUprightFirst * upright->score >= lying->score) ? upright : lying;
-  return standing_out(picture, row_medians(picture, kWideReach * picture.cols()));
+  const auto along_rows = [&](float reach) {
+    return standing_out(picture, row_medians(picture, reach * picture.cols()));
+  };
+  const Picture columns = row_medians(picture.transpose(), kReach * picture.rows()).transpose();
+  std::optional<Candidate> best = along_rows(kReach), other = standing_out(picture, columns);
+  if (other && (!best || other->score > kClearlyBetter * best->score)) best.swap(other);
+  if (best && other && gap_between(best->box, other->box) > 0)
+    best->runner_up = std::max(best->runner_up, other->score);
+  // A wider median completes a broad actor, but it would also find the dish that an actor is in.
+  const std::optional<Candidate> wide = along_rows(kWideReach);
+  const auto completes = [&](const Candidate& part) {
+    return gap_between(part.box, wide->box) < 0 && wide->score > kFarBetter * part.score &&
+           wide->area < kMostCompleted * part.area;
+  };
+  if (wide && (!best || completes(*best))) best = wide;
+  if (best && best->score < kDominance * best->runner_up) return std::nullopt;
+  return best;
 }
 
 Standout paint_out(const Picture& picture, const Bounds& box) {

@@ -168,23 +168,36 @@ Pose Compass::read(const flow::Plane& image, const Window& window, const flow::M
     centre = {box->x + box->width / 2, box->y + box->height / 2};
     radius = 0.6f * std::hypot(box->width, box->height);
   }
-  if (window.heading) {
-    forward_ = at_angle(*window.heading);
-    belief_ = kMemoryTicks;
-  } else {
-    const std::optional<Body> body = window.actor ? body_in(image, window, centre, radius)
-                                                  : body_around(image, window, centre, radius);
-    const Shift lengths_a_second = mean_flow(motion) * kTicksPerSecond / (2 * radius);
-    const Shift travel = lengths_a_second / (1 + lengths_a_second.norm());
-    const Shift line = kTravelForAxis * doubled(travel) + (body ? body->elongation : Shift(0, 0));
-    const Shift axis = at_angle(std::atan2(line.y(), line.x()) / 2);
-    const float evidence = kTravelForFront * travel.dot(axis) - (body ? skew(*body, axis) : 0);
-    belief_ = belief_ * std::exp(-motion.ticks / kMemoryTicks) * forward_.dot(axis) + evidence;
-    forward_ = belief_ < 0 ? Shift(-axis) : axis;
-    belief_ = std::abs(belief_);
-    if (body) centre = body->centre;
-  }
-  return {centre, Eigen::Matrix2f{{-forward_.y(), forward_.x()}, {-forward_.x(), -forward_.y()}}};
+  if (window.heading) return {centre, obey(*window.heading)};
+  const std::optional<Body> body = window.actor ? body_in(image, window, centre, radius)
+                                                : body_around(image, window, centre, radius);
+  const auto taper = [&](const Shift& axis) { return body ? skew(*body, axis) : 0; };
+  return {body ? body->centre : centre,
+          turn(body ? body->elongation : Shift(0, 0), taper,
+               mean_flow(motion) * kTicksPerSecond / (2 * radius), motion.ticks)};
+}
+
+Eigen::Matrix2f Compass::turn(const Shift& elongation,
+                              const std::function<float(const Shift&)>& skew,
+                              const Shift& lengths_a_second, float ticks) {
+  const Shift travel = lengths_a_second / (1 + lengths_a_second.norm());
+  const Shift line = kTravelForAxis * doubled(travel) + elongation;
+  const Shift axis = at_angle(std::atan2(line.y(), line.x()) / 2);
+  const float evidence = kTravelForFront * travel.dot(axis) - skew(axis);
+  belief_ = belief_ * std::exp(-ticks / kMemoryTicks) * forward_.dot(axis) + evidence;
+  forward_ = belief_ < 0 ? Shift(-axis) : axis;
+  belief_ = std::abs(belief_);
+  return axes();
+}
+
+Eigen::Matrix2f Compass::obey(float heading) {
+  forward_ = at_angle(heading);
+  belief_ = kMemoryTicks;
+  return axes();
+}
+
+Eigen::Matrix2f Compass::axes() const {
+  return Eigen::Matrix2f{{-forward_.y(), forward_.x()}, {-forward_.x(), -forward_.y()}};
 }
 
 }  // namespace logcov

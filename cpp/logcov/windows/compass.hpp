@@ -5,6 +5,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <functional>
 
 #include "logcov/flow/motion.hpp"
 #include "logcov/window.hpp"
@@ -23,7 +24,17 @@ class Compass {
   /// the body is looked for around the pixels that move.
   Pose read(const flow::Plane& image, const Window& window, const flow::Motion& motion);
 
+  /// The same for a body that has been found already, `ticks` after the last. Returns the axes.
+  /// `elongation` lies along twice its axis's angle, and `skew` is positive in a direction towards
+  /// which it tapers.
+  Eigen::Matrix2f turn(const flow::Shift& elongation,
+                       const std::function<float(const flow::Shift&)>& skew,
+                       const flow::Shift& lengths_a_second, float ticks);
+  Eigen::Matrix2f obey(float heading);
+
  private:
+  Eigen::Matrix2f axes() const;
+
   flow::Shift forward_{0, -1};
   float belief_ = 0;  ///< The evidence so far that `forward_` is the front.
 };

@@ -51,6 +51,8 @@ class GaussianChart:
         # The origin and the reference are their own mirror images, or the parts would mix.
         self._origin = self._moments(typical)[0].mean(axis=0) * (values > 0)
         self._regularise = Regulariser(self._gaussians(typical), n_jobs)
+        self._ridge = np.diag(RIDGE * self._regularise.variances)
+        self._units = self._regularise.units
         logs = spd.logm(self._standardised(typical, n_jobs), n_jobs=n_jobs)
         self._tangent = spd.TangentSpace(spd.expm(logs.mean(axis=0) * keeps_sign, n_jobs=1))
 
@@ -74,11 +76,11 @@ class GaussianChart:
 
     def _gaussians(self, block: Block) -> Floats:
         means, covariances = self._moments(block)
-        offsets = np.pad(means - self._origin, ((0, 0), (0, 1)), constant_values=1)
+        offsets = np.ones((len(means), len(self._origin) + 1))
+        offsets[:, :-1] = means - self._origin
         gaussians: Floats = offsets[:, :, None] * offsets[:, None, :]
         gaussians[:, :-1, :-1] += covariances
         return gaussians
 
     def _standardised(self, block: Block, n_jobs: int | None) -> Floats:
-        ridged = self._gaussians(block) + np.diag(RIDGE * self._regularise.variances)
-        return self._regularise(ridged, n_jobs) / self._regularise.units
+        return self._regularise(self._gaussians(block) + self._ridge, n_jobs) / self._units

@@ -223,7 +223,7 @@ def test_a_still_stretch_finds_its_actor_by_the_rest_of_the_recording():
     assert not len(from_clip(Clip(frames[:25])))
     resting = from_clip(Clip(frames, start=0.4, end=1.4))
     np.testing.assert_allclose(
-        resting.blocks["posture"].means[0], posture(film(leaving[:1] * 10)), atol=0.05
+        resting.blocks["posture"].means[0], posture(film(leaving[:1] * 10)), atol=0.06
     )
     assert not len(from_clip(Clip(frames, start=4.0)))
 

@@ -138,6 +138,14 @@ std::optional<Candidate> standing_out(const Picture& picture, const Picture& gue
                  [&](int u, int v) { found.scene(v, u) = guess(v, u); });
     });
   }
+  // The median is wrong in a line that lies mostly on the actor, so one alone is bridged.
+  each_pixel(found.box, [&](int x, int y) {
+    if (signs(y, x) || !x || !y || x + 1 == signs.cols() || y + 1 == signs.rows()) return;
+    for (const auto& [u, v] : {std::pair(1, 0), {0, 1}}) {
+      if (!signs(y - v, x - u) || signs(y - v, x - u) != signs(y + v, x + u)) continue;
+      found.scene(y, x) = (guess(y - v, x - u) + guess(y + v, x + u)) / 2;
+    }
+  });
   found.contrast = own.quantile(kContrastQuantile);
   const float length = length_of(found.box);
   const bool solid = found.area >= std::max(kLeastArea, kLeastStoutness * length * length) &&

@@ -138,14 +138,6 @@ std::optional<Candidate> standing_out(const Picture& picture, const Picture& gue
                  [&](int u, int v) { found.scene(v, u) = guess(v, u); });
     });
   }
-  // The median is wrong in a line that lies mostly on the actor, so one alone is bridged.
-  each_pixel(found.box, [&](int x, int y) {
-    if (signs(y, x) || !x || !y || x + 1 == signs.cols() || y + 1 == signs.rows()) return;
-    for (const auto& [u, v] : {std::pair(1, 0), {0, 1}}) {
-      if (!signs(y - v, x - u) || signs(y - v, x - u) != signs(y + v, x + u)) continue;
-      found.scene(y, x) = (guess(y - v, x - u) + guess(y + v, x + u)) / 2;
-    }
-  });
   found.contrast = own.quantile(kContrastQuantile);
   const float length = length_of(found.box);
   const bool solid = found.area >= std::max(kLeastArea, kLeastStoutness * length * length) &&
@@ -173,11 +165,20 @@ std::optional<Standout> find_standout(const Picture& picture) {
     best->runner_up = std::max(best->runner_up, other->score);
   // A wider median completes a broad actor, but it would also find the dish that an actor is in.
   const std::optional<Candidate> wide = along_rows(kWideReach);
-  const auto completes = [&](const Candidate& part) {
-    return gap_between(part.box, wide->box) < 0 && wide->score > kFarBetter * part.score &&
-           wide->area < kMostCompleted * part.area;
-  };
-  if (wide && (!best || completes(*best))) best = wide;
+  const bool same = wide && best && gap_between(best->box, wide->box) < 0 &&
+                    wide->area < kMostCompleted * best->area;
+  if (wide && (!best || (same && wide->score > kFarBetter * best->score))) {
+    best = wide;
+  } else if (same) {
+    // Its faint pixels may be the wall's, but its strong ones fill rows that the other missed.
+    each_pixel(best->box, [&](int x, int y) {
+      const auto height = [&](const Candidate& of) {
+        return difference(picture(y, x), of.scene(y, x));
+      };
+      if (height(*wide) - height(*best) > kFaintest * best->contrast)
+        best->scene(y, x) = wide->scene(y, x);
+    });
+  }
   if (best && best->score < kDominance * best->runner_up) return std::nullopt;
   return best;
 }

@@ -16,6 +16,9 @@ from logcov.learning.weighing import Trial, Weights, choose_weights, fused
 LANDMARKS, QUICK_LANDMARKS = (600, 300), (250, 100)
 """For the first block, and for each other. The second pair is for an index's vectors, which are
 learnt from between two key presses. Judgements."""
+DISTRUST = 3
+"""A block's say in a segment falls with this power of how unusual it finds that segment. It put
+right standing flies that rock as no example did, and helped on KTH."""
 NETWORK_PENALTY = 1e-3
 """A network tells the clips of one class apart too well. On YouTube this gained 12 clips of 274."""
 
@@ -67,8 +70,9 @@ class Panel:
             self._kernels[name] = Kernel(embedded.vectors[name], lessons, options, test)
         opinions = {name: kernel.held_out for name, kernel in self._kernels.items() if test}
         if not weights:
-            self.trial = trial = Trial(sample, np.sqrt(embedded.counts[self.lead]) * (folds >= 0))
-            weights = choose_weights({n: o.scores for n, o in opinions.items()}, seen, trial)
+            self.trial = Trial(sample, folds, np.sqrt(embedded.counts[self.lead]))
+            scores = {name: each.scores for name, each in opinions.items()}
+            weights = choose_weights(scores, _trust(opinions, seen), self.trial)
         self.weights = {name: weight for name, weight in weights.items() if name in self._kernels}
         self._kernels = {name: self._kernels[name] for name in self.weights}
         if test:
@@ -89,8 +93,16 @@ class Panel:
         return full
 
     def _together(self, opinions: dict[str, Opinion], seen: dict[str, Floats]) -> Finding:
-        scores = fused({name: each.scores for name, each in opinions.items()}, seen, self.weights)
+        scores = fused(
+            {name: each.scores for name, each in opinions.items()},
+            _trust(opinions, seen),
+            self.weights,
+        )
         return Finding(scores, opinions[self.lead])
+
+
+def _trust(opinions: dict[str, Opinion], seen: dict[str, Floats]) -> dict[str, Floats]:
+    return {n: seen[n] * np.clip(o.distances, 1, 10) ** -DISTRUST for n, o in opinions.items()}
 
 
 def _options(name: str, leads: bool, neighbours: int, quick: bool) -> Options:

@@ -10,7 +10,8 @@ from msgspec import Meta, ValidationError, convert
 from logcov.base.errors import LogcovError
 from logcov.geometry.checks import Floats
 from logcov.learning.calibration import log_probabilities
-from logcov.learning.training import Training
+from logcov.learning.folds import NEVER_HELD_OUT
+from logcov.learning.training import Codes, Training
 
 Share: TypeAlias = Annotated[float, Meta(gt=0, le=1)]
 Weights: TypeAlias = dict[str, Share]
@@ -80,7 +81,7 @@ def _listed(weights: Weights) -> str:
 
 
 def fused(values: dict[str, Floats], seen: dict[str, Floats], weights: Weights) -> Floats:
-    """Return the weighted mean of each row, over the blocks that saw it."""
+    """Return each row's mean, by the blocks' weights and by how well each has `seen` it."""
     shares = {name: weight * seen[name][:, None] for name, weight in weights.items()}
     total = sum(share * values[name] for name, share in shares.items())
     return np.asarray(total / np.maximum(sum(shares.values()), 1e-12))
@@ -90,12 +91,15 @@ class Trial:
     """Measures held-out scores of the rows of `sample` by their log loss, in nats.
 
     It is half that of whole clips, and half that of their moments. Every class weighs the same.
-    `say` is a row's weight within its clip, and 0 if it was not held out.
+    `say` is a row's weight within its clip. A clip counts only if it was held out whole: any block
+    knows one half of a clip by the other, whatever the action.
     """
 
-    def __init__(self, sample: Training, say: Floats) -> None:
-        owners, start, self._say = sample.owners, sample.segments.start, say
-        moments = (start - start[np.searchsorted(owners, owners)]) // MOMENT
+    def __init__(self, sample: Training, folds: Codes, say: Floats) -> None:
+        owners, start = sample.owners, sample.segments.start
+        first, last = np.searchsorted(owners, owners), np.searchsorted(owners, owners, "right")
+        self._say = say = say * (folds[first] == folds[last - 1]) * (folds != NEVER_HELD_OUT)
+        moments = (start - start[first] + 1e-6) // MOMENT
         new_clip = np.diff(owners, prepend=-1) != 0
         new_moment = new_clip | (np.diff(moments, prepend=0) != 0)
         self._firsts = np.flatnonzero(new_clip), np.flatnonzero(new_moment)
@@ -124,7 +128,8 @@ def choose_weights(scores: dict[str, Floats], seen: dict[str, Floats], trial: Tr
     """Begin with the first block alone, and move a tenth at a time while that pays."""
     names = list(scores)
     shares = {name: trial.pooled(seen[name]) for name in names}
-    means = {n: trial.pooled(scores[n]) / np.maximum(shares[n], 1e-12)[:, None] for n in names}
+    sums = {name: trial.pooled(scores[name] * seen[name][:, None]) for name in names}
+    means = {name: sums[name] / np.maximum(shares[name], 1e-12)[:, None] for name in names}
     one = np.eye(len(names), dtype=int)
 
     def weights(tenths: Floats) -> Weights:

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from harness import Figure, report  # isort: skip
+from harness import DATA, Figure, report  # isort: skip
 
 import baseline
+import cv2
 import numpy as np
 
 from accuracy_actors import each_frame
@@ -45,12 +46,16 @@ def people() -> list[str]:
     return sorted({person for person, _ in footage()})
 
 
+def _deepest(masks: np.ndarray) -> int:
+    return int(masks.any(axis=2).argmax(axis=1).argmax())
+
+
 @cache
 def parts(person: str, way: str) -> dict[str, np.ndarray]:
     """Return the frames of each state. Cut together, each keeps the scene of its own clip."""
     (bend, bend_masks), (walk, walk_masks) = footage()[person, "bend"], footage()[person, "walk"]
     empty = np.median(walk, axis=0).astype(np.uint8)
-    deepest = bend_masks.any(axis=2).argmax(axis=1).argmax()
+    deepest = _deepest(bend_masks)
     if way == "pasted":
         bend, walk = np.where(bend_masks, bend, empty), np.where(walk_masks, walk, empty)
     standing, bent, nobody = ([each] * HELD_FRAMES for each in (bend[0], bend[deepest], empty))
@@ -91,6 +96,40 @@ def examples(way: str, stretches: bool) -> list[tuple[np.ndarray | Clip, str, st
     return [(filmed(parts(p, way)[s], random), s, p) for p in people() for s in STATES[:3]]
 
 
+def staged(person: str, state: str, scene: np.ndarray, light_coat: bool) -> np.ndarray:
+    """Paste a person's state on a scene, in their own clothes or in the negative of them."""
+    frames, masks = footage()[person, "walk" if state == "moving" else "bend"]
+    if state != "moving":
+        rows = [_deepest(masks) if state == "bent" else 0] * 25
+        frames, masks = frames[rows], masks[rows]
+    return np.where(masks, 255 - frames // 2 if light_coat else frames, scene)
+
+
+def swapped() -> list[Figure]:
+    """Each class has its own scene, or its own coat, and the test gives it another class's."""
+    wall = parts(people()[0], "pasted")[NO_MOTION][0]
+    grass = baseline.grey_frames(DATA / "kth/videos/running/person01_running_d1_uncomp.mp4")[0]
+    scenes = [wall, cv2.resize(grass, wall.shape[::-1]), np.full_like(wall, 170)]
+    random, found = np.random.default_rng(0), []
+    for what, sets in (
+        ("scene", [(scene, False) for scene in scenes]),
+        ("coat", [(wall, light) for light in (False, True, False)]),
+    ):
+        taught, shown = (
+            [
+                (filmed(staged(person, state, *sets[(k + turn) % 3]), random), state, person)
+                for person in people()
+                for k, state in enumerate(STATES[:3])
+            ]
+            for turn in (0, 1)
+        )
+        model = Model.train(*zip(*taught, strict=True), Settings())
+        right = sum(held_out(model, who).predict(clip).label == state for clip, state, who in shown)
+        check = f"Each class in its own {what}, and then swapped: clips right"
+        found.append(Figure(check, f"{right} of {len(shown)}", "25", right >= 25))
+    return found
+
+
 def figures() -> list[Figure]:
     found = []
     for way, stretches in zip(WAYS, (False, True), strict=True):
@@ -108,7 +147,7 @@ def figures() -> list[Figure]:
                 f"{', 4 pixels off and 15% darker' if changed else ''}: frames right"
             )
             found.append(Figure(check, f"{share:.1%}", "92%", share >= 0.92))
-    return found
+    return found + swapped()
 
 
 if __name__ == "__main__":

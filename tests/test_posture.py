@@ -1,14 +1,11 @@
 """The figure, and its posture and travel, against drawn bodies whose shape and motion are known."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
 
-from logcov import Clip, Settings, Tracks, _core
+from logcov import Clip, Recognizer, Settings, Tracks, _core
 from logcov.actors.tracks import Samples
-from logcov.features import table
 from logcov.features.blocks import Block, BlockDescriber
 from logcov.features.figure import POSTURE, TRAVEL
 from logcov.features.motion import MOTION
@@ -81,9 +78,7 @@ def overlap(figure, cover):
 
 
 def from_clip(clip):
-    how = Settings().descriptor("footage")
-    how = replace(how, blocks=tuple((s.name, s.version) for s in (MOTION, POSTURE, TRAVEL)))
-    return describe_file([clip], Settings(), how, 1)[0]
+    return describe_file([clip], Settings(), None, 1)[0]
 
 
 def test_a_still_actor_has_a_posture_and_an_empty_scene_has_none():
@@ -240,8 +235,20 @@ def test_tracks_give_each_actor_its_own_posture_and_company():
         assert 0.35 < nearness < 0.6
 
 
-def test_only_the_default_classifier_on_motion_gets_the_blocks(monkeypatch):
-    monkeypatch.setitem(table.EXTRAS, "motion", (POSTURE, TRAVEL))
+def test_classes_that_each_had_their_own_scene_and_coat_are_known_when_these_are_swapped():
+    looks = {"scene": floor(1, 8) + 30, "coat": 40}, {"scene": floor(2, 3) - 60, "coat": 220}
+
+    def clips(order, lengths):
+        poses = zip((UPRIGHT, 0.2), order, strict=True)
+        return [
+            film([body(60, angle=a, length=n)] * 14, **look) for a, look in poses for n in lengths
+        ]
+
+    model = Recognizer(n_jobs=1).fit(clips(looks, (34, 40, 46)), ["up"] * 3 + ["down"] * 3)
+    assert model.predict(clips(looks[::-1], [43])).tolist() == ["up", "down"]
+
+
+def test_only_the_default_classifier_on_motion_gets_the_blocks():
     assert Settings().descriptor("footage").sets == [MOTION, POSTURE, TRAVEL]
     for options in ({"thesis": True}, {"classifier": "sparse"}, {"metric": "riemann"}):
         assert Settings(features="motion", **options).descriptor("footage").sets == [MOTION]

@@ -21,8 +21,10 @@ constexpr float kDominance = 3;
 constexpr float kClearlyBetter = 1.15f, kFarBetter = 1.5f, kMostCompleted = 5;
 /// An actor covers at least this share of its length squared, and at most this of the picture.
 constexpr float kLeastStoutness = 0.06f, kMostArea = 0.2f;
-/// What reaches this near to the edge, as a share of the shorter side, is a part of the scene.
-constexpr float kRim = 0.045f;
+/// What has its centre this near to the edge, as a share of the shorter side, is the scene's.
+constexpr float kRim = 0.11f;
+/// Against the upper quartile of all that the guess misses, and for a loose part against the peak.
+constexpr float kContrastOverMisses = 4.5f, kFaintestPart = 0.35f;
 /// The picture shows at least this share of its outline.
 constexpr float kLeastShown = 0.6f;
 
@@ -54,8 +56,7 @@ Picture cut_off(const Picture& heights) {
   const int width = heights.cols(), height = heights.rows();
   if (std::min(width, height) < 3) return Picture::Zero(height, width);
   Picture joined = heights, before;
-  const int rim = std::max(1.f, kRim * std::min(width, height));
-  joined.block(rim, rim, height - 2 * rim, width - 2 * rim) = 0;
+  joined.block(1, 1, height - 2, width - 2) = 0;
   do {
     before = joined;
     for (const int step : {1, -1}) {
@@ -101,7 +102,7 @@ struct Candidate : Standout {
 
 /// Returns what stands out most from one guess at the scene, if it could be an actor.
 std::optional<Candidate> standing_out(const Picture& picture, const Picture& guess) {
-  const Picture heights = cut_off(picture.binaryExpr(guess, &difference));
+  const Picture misses = picture.binaryExpr(guess, &difference), heights = cut_off(misses);
   Histogram all;
   for (const std::uint8_t height : heights.reshaped<Eigen::RowMajor>()) all.add(height);
   const float peak = all.quantile(1 - kLeastArea / 2 / heights.size());
@@ -111,7 +112,12 @@ std::optional<Candidate> standing_out(const Picture& picture, const Picture& gue
   const Picture signs = (heights.cast<float>() > threshold).select(signs_of(picture, guess, 0), 0);
   const std::vector<actors::Piece> pieces = pieces_of(picture, guess, signs, peak);
 
-  const std::vector<actors::Body> bodies = actors::find_bodies(pieces, peak);
+  std::vector<actors::Body> bodies = actors::find_bodies(pieces, peak);
+  const auto on_rim = [&](const actors::Body& body) {
+    const Point size(picture.cols(), picture.rows());
+    return body.centre.cwiseMin(size - body.centre).minCoeff() < kRim * size.minCoeff();
+  };
+  bodies.erase(std::remove_if(bodies.begin(), bodies.end(), on_rim), bodies.end());
   std::vector<float> scores;
   for (const actors::Body& body : bodies)
     scores.push_back(prominence(body, picture, heights, signs).score);
@@ -126,7 +132,8 @@ std::optional<Candidate> standing_out(const Picture& picture, const Picture& gue
   Candidate found{{picture, {}, 0}};
   Histogram own;
   for (std::size_t k = 0; k < bodies.size(); ++k) {
-    if (!is_part_of(bodies[k], bodies[best], 0)) {
+    if (!is_part_of(bodies[k], bodies[best], 0) ||
+        bodies[k].strength < kFaintestPart * bodies[best].strength) {
       found.runner_up = std::max(found.runner_up, scores[k]);
       continue;
     }
@@ -142,12 +149,13 @@ std::optional<Candidate> standing_out(const Picture& picture, const Picture& gue
   const float length = length_of(found.box);
   const bool solid = found.area >= std::max(kLeastArea, kLeastStoutness * length * length) &&
                      found.area <= kMostArea * picture.size();
-  Histogram around;
+  Histogram around, missed;
   each_pixel(bounds_of(picture), [&](int x, int y) {
-    if (!holds(found.box, x, y)) around.add(heights(y, x));
+    if (!holds(found.box, x, y)) around.add(heights(y, x)), missed.add(misses(y, x));
   });
-  const bool clear = found.contrast >= std::max(kContrastOverTexture * around.quantile(kTexture),
-                                                2 * kLeastDifference);
+  const bool clear = found.contrast >=
+                     std::max({kContrastOverTexture * around.quantile(kTexture),
+                               kContrastOverMisses * missed.quantile(0.75f), 2 * kLeastDifference});
   if (!solid || !clear) return std::nullopt;
   return found;
 }

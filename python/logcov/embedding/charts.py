@@ -11,6 +11,11 @@ from logcov.geometry.regulariser import Regulariser
 RIDGE = 0.05
 """Below this share of a feature's usual variance lies noise, which the logarithm would magnify.
 Chosen on the sets of docs/accuracy.md."""
+STRESS = 0.5
+"""The spread of a stressed mean, over that of all the logarithm's entries together. Chosen on the
+flies and the postures of docs/accuracy.md. Much more of it costs KTH's runs their rhythm."""
+_SLIGHT = 0.1
+"""A stressed mean that varies by less is not magnified further. A judgement."""
 
 
 class CovarianceChart:
@@ -53,11 +58,23 @@ class GaussianChart:
         self._regularise = Regulariser(self._gaussians(typical), n_jobs)
         self._ridge = np.diag(RIDGE * self._regularise.variances)
         self._units = self._regularise.units
-        logs = spd.logm(self._standardised(typical, n_jobs), n_jobs=n_jobs)
+        standardised = self._standardised(typical, n_jobs)
+        logs = spd.logm(standardised, n_jobs=n_jobs)
         self._tangent = spd.TangentSpace(spd.expm(logs.mean(axis=0) * keeps_sign, n_jobs=1))
 
+        self._stressed, self._stress = features.stressed, np.zeros(2)
+        if features.stressed is not None:
+            means = typical.means[:, features.stressed]
+            variance = self._tangent(standardised, n_jobs).var(axis=0).sum()
+            self._stress[:] = means.mean(), STRESS * np.sqrt(variance / (means.var() + _SLIGHT**2))
+            self.even = np.append(self.even, True)
+
     def __call__(self, block: Block, n_jobs: int | None) -> Floats:
-        return self._tangent(self._standardised(block, n_jobs), n_jobs)
+        vectors = self._tangent(self._standardised(block, n_jobs), n_jobs)
+        if self._stressed is None:
+            return vectors
+        usual, scale = self._stress
+        return np.column_stack([vectors, (block.means[:, self._stressed] - usual) * scale])
 
     def _moments(self, block: Block) -> tuple[Floats, Floats]:
         means, C = self._without_place(block) if self._placed else (block.means, block.covariances)

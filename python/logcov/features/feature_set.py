@@ -89,6 +89,8 @@ class FeatureSet:
     """The pairs that change places in it."""
     size_powers: tuple[float, ...] = ()
     """The power of the actor's size that the first few features grow with. The rest do not."""
+    stressed: int | None = None
+    """A feature, unchanged by a mirror, whose mean says so much that it gets an axis of its own."""
     axes: tuple[int, ...] = ()
     """The features that are the cosine of twice an angle. The sine comes next."""
     square_edges: tuple[int, ...] = ()

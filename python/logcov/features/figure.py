@@ -21,6 +21,7 @@ POSTURE = FeatureSet(
     lookahead=2,  # As the flow's, so that a clip's last segment does not seem to be still.
     placed=False,
     negated=(0, 5, 8),
+    stressed=4,  # The aspect.
 )
 TRAVEL = FeatureSet(
     name="travel",
@@ -32,4 +33,5 @@ TRAVEL = FeatureSet(
     lookahead=2,
     placed=False,
     negated=(0, 3, 7),
+    stressed=2,  # The speed.
 )

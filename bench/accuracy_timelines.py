@@ -1,6 +1,7 @@
 """Timelines with default settings and the person held out. Each video is described once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from harness import DATA, Figure, report  # isort: skip
@@ -9,6 +10,7 @@ import baseline
 import numpy as np
 
 from logcov import UNKNOWN, Clip, Settings, timelines, video
+from logcov.bouts.timeline import Timeline
 from logcov.datasets import read_dataset
 from logcov.learning.examples import Example
 from logcov.learning.model import Model
@@ -68,15 +70,17 @@ def kth() -> tuple[Model, list[Recording]]:
     ]
 
 
-def scored(model: Model, recordings: list[Recording]) -> Score:
-    total = Score()
+def found_in(model: Model, recordings: list[Recording]) -> Iterator[tuple[Recording, Timeline]]:
     for person in sorted({recording.person for recording in recordings}):
         others = held_out(model, person)
         for recording in recordings:
             if recording.person == person:
-                found = timelines.timeline(others, recording.segments)
-                total += timelines.score(found, recording.truth)
-    return total
+                yield recording, timelines.timeline(others, recording.segments)
+
+
+def scored(model: Model, recordings: list[Recording]) -> Score:
+    pairs = found_in(model, recordings)
+    return sum((timelines.score(found, recording.truth) for recording, found in pairs), Score())
 
 
 def mostly_unknown(model: Model, example: Example) -> bool:
@@ -129,10 +133,25 @@ def weizmann_figures(kind: str) -> list[Figure]:
     return [Figure(f"Weizmann {kind}, {check}", *rest) for check, *rest in rows]
 
 
+def kth_figures() -> list[Figure]:
+    model, recordings = kth()
+    score, seconds = Score(), Counter[object]()
+    for recording, found in found_in(model, recordings):
+        score += timelines.score(found, recording.truth)
+        for bout in found.bouts:
+            seconds[bout.label] += bout.duration
+    f1 = score.f1[0.25]
+    rows = [("F1@0.25", f"{f1:.3f}", "0.90", f1 >= 0.9)]
+    for label in ("walking", "running"):
+        marks = [end - start for r in recordings for start, end, name in r.truth if name == label]
+        error = seconds[label] / sum(marks) - 1
+        rows.append((f"error in the time of {label}", f"{error:+.1%}", "10%", abs(error) <= 0.1))
+    rows.append(("seconds of `(unknown)`", f"{seconds[UNKNOWN]:.0f} of {seconds.total():.0f}"))
+    return [Figure(f"Whole KTH walks and runs: {check}", *rest) for check, *rest in rows]
+
+
 def figures() -> list[Figure]:
-    f1 = scored(*kth()).f1[0.25]
-    whole = Figure("Whole KTH walks and runs: F1@0.25", f"{f1:.3f}", "0.90", f1 >= 0.9)
-    return [*weizmann_figures("masks"), *weizmann_figures("videos"), whole]
+    return [*weizmann_figures("masks"), *weizmann_figures("videos"), *kth_figures()]
 
 
 if __name__ == "__main__":

@@ -132,3 +132,15 @@ def test_a_block_counts_where_only_it_tells_the_classes_apart():
 def test_weights_that_make_no_sense_are_refused(stored):
     with pytest.raises(LogcovError, match="weights"):
         Weighing.from_json(stored, ["motion", "posture"])
+
+
+@pytest.mark.parametrize("margin", [0, 5])
+def test_bouts_have_the_margin_that_the_marks_have(margin):
+    def padded(frames, count):
+        return np.concatenate([frames[:1]] * count + [frames] + [frames[-1:]] * count)
+
+    clips, labels, groups = labelled(masks=False)
+    model = Recognizer(n_jobs=1).fit([padded(each, margin) for each in clips], labels, groups)
+    bouts = model.timeline(padded(clip(A, 3, False), 48)).bouts
+    assert [bout.label for bout in bouts] == [logcov.NO_MOTION, A, logcov.NO_MOTION]
+    assert bouts[1].duration == pytest.approx(1.2 + 2 * margin / 25, abs=0.2)

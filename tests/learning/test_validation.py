@@ -16,9 +16,8 @@ CLIPS = st.lists(st.tuples(st.integers(0, 3), st.integers(0, 6), st.integers(1, 
 def training_of(clips):
     classes, groups, lengths = np.array(clips).T
     codes = np.unique(classes, return_inverse=True)[1]
-    return Training(
-        None, np.repeat(np.arange(len(clips)), lengths), codes, groups, range(codes.max() + 1)
-    )
+    owners = np.repeat(np.arange(len(clips)), lengths)
+    return Training(None, owners, codes, groups, range(codes.max() + 1), None)
 
 
 @given(CLIPS)

@@ -17,6 +17,8 @@ UNKNOWN_TOLL = 0.5
 SEQUENCE_TOLL, SEQUENCE_SLACK = 0.5, 1.2
 """For a class that is made of other actions. Without the first, one change between them would pass
 for it. The second divides its strangeness, as its segments are no one class's."""
+MARGIN = 0.01
+"""Just enough evidence to lengthen a bout by a still cell."""
 PLAINLY_WRONG = 3.0
 """A class this far behind the best, in log-probability, is no more wrong for being further."""
 STRANGE_SLOPE = 3.0
@@ -72,12 +74,16 @@ class Evidence:
 
         One still segment makes its cells still, because the segments beside it see motion if any
         of their frames move. Otherwise every action would begin early and end late. The same
-        holds for a segment of a still class.
+        holds for a segment of a still class. But a class whose marks have a margin gets one too.
         """
         covering = [rows[k : len(rows) - overlap + 1 + k] for k in range(overlap)]
         cells = sum(covering[1:], covering[0]) / overlap
         at_rest = (cells[:, _IS_RESTING] > 0) & (cells[:, _IS_STILL] == 0)
         cells[cells[:, _IS_STILL] > 0] = self.still_row
+        if overlap > 1 and self._judge.margins.any():
+            still = np.array([each[:, _IS_STILL] for each in covering], bool)
+            for classes, beside in zip(self._judge.margins, (still[0], still[-1]), strict=True):
+                cells[np.ix_(beside & (still.sum(axis=0) == 1), np.flatnonzero(classes))] = MARGIN
         if at_rest.any():
             resting = [each[at_rest] * each[at_rest][:, [_IS_RESTING]] for each in covering]
             sums = sum(resting[1:], resting[0])

@@ -13,6 +13,7 @@ from logcov.learning import calibration, stillness
 from logcov.learning.calibration import Calibration, log_probabilities
 from logcov.learning.copies import find_originals
 from logcov.learning.folds import NEVER_HELD_OUT, assign_folds
+from logcov.learning.margins import margins
 from logcov.learning.scored import Scored
 from logcov.learning.scorer import KernelScorer
 from logcov.learning.thesis import ThesisScorer
@@ -92,6 +93,10 @@ class Judge:
         counts, classes = self.training.segments.counts, self.training.classes
         medians = [np.median(counts[classes == c]) for c in range(self.training.class_count)]
         return np.asarray(np.maximum(medians, 1))
+
+    @cached_property
+    def margins(self) -> NDArray[np.bool_]:
+        return margins(self.training)
 
     def assess(self, segments: Segments | Embedded, n_jobs: int | None = None) -> Assessment:
         """Assess the segments of one clip, or of clips that follow one another."""

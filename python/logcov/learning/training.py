@@ -27,6 +27,8 @@ class Training:
     clip_groups: Codes
     labels: Sequence[object]
     """Each class's name."""
+    spans: Floats
+    """Each clip's start and end."""
     embedded: Embedded | None = None
     """The segments as an index has embedded them. What is learnt then scores only the like."""
 
@@ -35,7 +37,8 @@ class Training:
         cls, clips: Sequence[Segments], classes: Codes, groups: Codes, labels: Sequence[object]
     ) -> "Training":
         owners = np.repeat(np.arange(len(clips)), [len(clip) for clip in clips])
-        return cls(chained(clips), owners, classes, groups, labels)
+        spans = np.array([clip.span for clip in clips])
+        return cls(chained(clips), owners, classes, groups, labels, spans)
 
     @property
     def classes(self) -> Codes:
@@ -84,7 +87,10 @@ class Training:
         clips, owners = np.unique(self.owners, return_inverse=True)
         present, classes = np.unique(self.clip_classes[clips], return_inverse=True)
         labels, groups = [self.labels[code] for code in present], self.clip_groups[clips]
-        return Training(self.segments, owners, classes, groups, labels, self.embedded), present
+        spans = self.spans[clips]
+        return Training(
+            self.segments, owners, classes, groups, labels, spans, self.embedded
+        ), present
 
 
 def _some(count: int, most: int) -> Codes:

@@ -3,9 +3,11 @@
 from harness import report  # isort: skip
 
 import accuracy_actors
+import accuracy_context
 import accuracy_defaults
 import accuracy_discovery
 import accuracy_network
+import accuracy_postures
 import accuracy_silhouettes
 import accuracy_thesis
 import accuracy_timelines
@@ -15,6 +17,8 @@ TABLES = {
     "The defaults": accuracy_defaults.figures,
     "With a network": accuracy_network.figures,
     "Timelines": accuracy_timelines.figures,
+    "Postures": accuracy_postures.figures,
+    "Context": accuracy_context.figures,
     "Tracking": accuracy_tracking.figures,
     "Actors": accuracy_actors.figures,
     "Search and discovery": accuracy_discovery.figures,

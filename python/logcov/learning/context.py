@@ -23,9 +23,9 @@ from logcov.learning.weighing import STEPS, WINDOWS, Weighing
 
 WEIGHTS = np.arange(1, 6) / STEPS
 """Those that are tried. Past a half, it could overrule a short bout that is plain to see."""
-LEAST_GAIN, LEAST_SHARE = 1.0, 0.1
+LEAST_GAIN, LEAST_SHARE, LEAST_RECALL = 1.0, 0.1, 0.1
 """Context delays a stream. So it must save this many nats, and this share of the loss, and so must
-a longer window over a shorter one. Judgements."""
+a longer window over a shorter one. It must also put this much of some class right. Judgements."""
 SEQUENCE_GAIN = 0.25
 """Context puts at least this share of a sequence's segments right. A judgement."""
 MOST_SEGMENTS, MOST_WINDOWS, LANDMARKS, RUN_SECONDS = 6000, 1500, 200, 8.0
@@ -81,8 +81,10 @@ def learn_context(
     given: Material, panel: Panel, embedded: Embedded, weighing: Weighing | None
 ) -> Context | None:
     """Return the context of the `weighing`, or else the one that most helps the panel, if any."""
-    if not weighing and panel.trial.loss(panel.trial.pooled(panel.held_out.scores)) <= LEAST_GAIN:
-        return None
+    if not weighing:
+        recalls = panel.trial.recalls(panel.trial.pooled(panel.held_out.scores))
+        if recalls.min() > 1 - LEAST_RECALL:
+            return None
     cues = Cues(embedded, [each.name for each in given.training.segments.descriptor.sets])
     rows = _runs(given.training)
     known = np.isin(rows, panel.rows)
@@ -120,6 +122,7 @@ def _runs(training: Training) -> Codes:
 def _choose(cues: Cues, series: _Series, places: Codes, panel: Panel) -> Context | None:
     trial, alone, chosen = panel.trial, panel.held_out.scores, None
     least = trial.loss(pooled := trial.pooled(alone))
+    recalls = trial.recalls(pooled)
     for seconds in WINDOWS:
         first, last = windows(series.sample.segments.start, seconds / 2, series.sample.owners)
         outlasted = (last[:-1] > first[1:]).any()  # Some run is longer than half of the window.
@@ -128,7 +131,8 @@ def _choose(cues: Cues, series: _Series, places: Codes, panel: Panel) -> Context
         context = Context(cues, series, seconds, True)
         change = trial.pooled(context.change(places, alone))
         loss, context.weight = min((trial.loss(pooled + w * change), float(w)) for w in WEIGHTS)
-        if least - loss > max(LEAST_GAIN, LEAST_SHARE * least):
+        gains = trial.recalls(pooled + context.weight * change) - recalls
+        if least - loss > max(LEAST_GAIN, LEAST_SHARE * least) and gains.max() >= LEAST_RECALL:
             chosen, least = context, loss
     return chosen
 

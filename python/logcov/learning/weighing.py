@@ -23,6 +23,9 @@ STEPS = 10
 """A weight is a whole number of tenths."""
 SHARPNESS, MOMENT = 8.0, 0.8
 """Of the softmax, and the seconds in which a timeline decides. About those of docs/accuracy.md."""
+USUAL, FEW_CLIPS = {"travel": 0.4}, 30
+"""What a block is given unless the test says otherwise, and the clips at which it gets half of that.
+Travel helped on Weizmann, KTH and the flies, also where a class had too few people to show it."""
 LEANING = 8.0
 """What it costs, in nats, to move all the weight."""
 
@@ -120,26 +123,36 @@ class Trial:
         right = log_probabilities(pooled, SHARPNESS)[np.arange(len(pooled)), self._classes]
         return float(-self._weights @ right)
 
+    def recalls(self, pooled: Floats) -> Floats:
+        """Return the share of each class that is named rightly."""
+        right = np.bincount(self._classes, self._weights * (pooled.argmax(axis=1) == self._classes))
+        return np.asarray(right / np.maximum(np.bincount(self._classes, self._weights), 1e-300))
+
     def _sums(self, values: Floats) -> Floats:
         return np.concatenate([np.add.reduceat(values, firsts) for firsts in self._firsts])
 
 
 def choose_weights(scores: dict[str, Floats], seen: dict[str, Floats], trial: Trial) -> Weights:
-    """Begin with the first block alone, and move a tenth at a time while that pays."""
+    """Begin with the usual weights, and move a tenth at a time while that pays."""
     names = list(scores)
     shares = {name: trial.pooled(seen[name]) for name in names}
     sums = {name: trial.pooled(scores[name] * seen[name][:, None]) for name in names}
     means = {name: sums[name] / np.maximum(shares[name], 1e-12)[:, None] for name in names}
     one = np.eye(len(names), dtype=int)
 
+    usual = STEPS * one[0]
+    for place, name in enumerate(names[1:], 1):
+        tenths = round(STEPS * USUAL.get(name, 0) * trial.clips / (trial.clips + FEW_CLIPS))
+        usual = usual + tenths * (one[place] - one[0])
+
     def weights(tenths: Floats) -> Weights:
         return {name: int(n) / STEPS for name, n in zip(names, tenths, strict=True) if n}
 
     def cost(tenths: Floats) -> float:
-        moved = float(np.square(tenths / STEPS - one[0]).sum()) / 2
+        moved = float(np.square((tenths - usual) / STEPS).sum()) / 2
         return trial.loss(fused(means, shares, weights(tenths))) + LEANING * moved
 
-    best = STEPS * one[0]
+    best = usual
     while True:
         steps = [best + one[to] - one[out] for to, out in permutations(range(len(names)), 2)]
         better = min([best, *(s for s in steps if (s >= one[0]).all())], key=cost)

@@ -154,6 +154,12 @@ def test_speed_is_in_body_lengths_a_second(speed, length, fps):
     np.testing.assert_allclose(0.15 * np.sinh(travel.means[1:, [VX, SPEED]]), expected, rtol=0.1)
 
 
+def test_repeated_frames_do_not_change_the_speed():
+    frames = film(walk(30))
+    plain, jerky = (described(each)[2] for each in (frames, frames[np.arange(30) // 4 * 4]))
+    np.testing.assert_allclose(jerky.means[:, SPEED], plain.means[:, SPEED], atol=0.05)
+
+
 def test_rocking_is_no_headway_and_a_limb_is_no_travel():
     rocking = described(film([body(60 + 2 * (i // 2 % 2)) for i in range(20)]))[2]
     assert rocking.means[:, SPEED].max() < 0.3

@@ -1,5 +1,6 @@
 #include "logcov/features/figure_describer.hpp"
 
+#include <cmath>
 #include <utility>
 
 #include "logcov/features/posture.hpp"
@@ -62,7 +63,8 @@ void FigureDescriber::look(const Frame& frame, std::int64_t time) {
   const bool due = !seen->shift || tick_of(time) / every > tick_of(since) / every;
   if (options_.posture && due) it.posture = sum_posture(seen->figure, axes);
   if (options_.travel) it.travel = meter_.measure(*seen, finder_.backdrop(), axes, seconds);
-  it.way = axes.transpose().cast<double>() * it.travel.mean().head<2>();
+  const Eigen::Vector2d way = axes.transpose().cast<double>() * it.travel.mean().head<2>();
+  if (!way.isZero(0)) it.way = way * std::sinh(way.norm()) / way.norm();
 }
 
 Eigen::Matrix2f FigureDescriber::own_axes(const figure::Sighting& seen, const Window& window,
@@ -79,7 +81,7 @@ Eigen::Matrix2f FigureDescriber::own_axes(const figure::Sighting& seen, const Wi
 
 void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
   Covariance posture(kPostureFeatures), travel(kTravelFeatures);
-  double looks = 0, seen = 0, area = 0;
+  double looks = 0, seen = 0, area = 0, weights = 0;
   Eigen::Vector2d way = Eigen::Vector2d::Zero();
   // In slow video a segment can fall between two looks. It then has the later one.
   for (const Look& look : looks_) {
@@ -90,7 +92,8 @@ void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
     posture.merge(shifted);
     if (tick_of(look.time) <= start) continue;
     travel.merge(look.travel);
-    way += look.travel.count() * look.way;
+    const double weight = look.travel.count() * (look.time - look.since);
+    way += weight * look.way, weights += weight;
   }
   if (2 * seen <= looks) return;
   // Counts are the frame's own pixels in all of the segment's ticks, as the other blocks' are.
@@ -101,7 +104,7 @@ void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
   }
   if (travel.count() > 0) {
     // Rocking to and fro gets an actor nowhere, so the mean speed is that of the mean velocity.
-    travel.shift(kTravelSpeed, way.norm() / travel.count() - travel.mean()[kTravelSpeed]);
+    travel.shift(kTravelSpeed, std::asinh(way.norm() / weights) - travel.mean()[kTravelSpeed]);
     segments.travel.push_back(segment_of(start, travel, pixels));
   }
 }

@@ -39,7 +39,7 @@ class FigureDescriber {
   struct Look {
     std::int64_t since, time;  ///< The travel is that between the two.
     Covariance posture, travel;
-    Eigen::Vector2d way = Eigen::Vector2d::Zero();  ///< The velocity, in the picture's axes.
+    Eigen::Vector2d way = Eigen::Vector2d::Zero();  ///< The plain velocity, in the picture's axes.
 
     float area = 0;  ///< The figure's, in the frame's own pixels.
   };

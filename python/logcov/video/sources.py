@@ -13,6 +13,7 @@ import numpy as np
 from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.files import StrPath
+from logcov.base.threads import thread_count
 from logcov.video.arrays import ArrayReader
 from logcov.video.files import chapters
 from logcov.video.files.folders import PICTURE_SUFFIXES, FolderReader, folder_reader, frame_files
@@ -28,6 +29,9 @@ _CLIP_SUFFIX = re.compile(
     r"\.(3g[2p]|asf|avi|dv|flv|gif|h?26[45]|hevc|ivf|m2ts|m[24]v|mjpe?g|mkv|mov|mp4|mpe?g|mts"
     r"|mxf|npy|nut|ogv|qt|ts|vob|webm|wmv|y4m)"
 )
+_THREADS_A_CORE = 4
+"""A decoder's threads mostly wait for one another's frames, so it takes more to fill the machine.
+On two cores, a timeline of the lab's flies took 2.9 s with two threads, and 2.3 s with eight."""
 _told: dict[tuple[Path, int], object] = {}  # the sources whose assumed rate has been warned of
 
 
@@ -51,6 +55,8 @@ def naming(source: object) -> Iterator[None]:
 @contextmanager
 def opened(clip: Clip, threads: int = 1, rough: bool = False) -> Iterator[Reader]:
     """Open a source. `threads` and `rough` are those of a `Decoding`."""
+    if threads >= max(thread_count(None), 2):
+        threads *= _THREADS_A_CORE
     with naming(clip), closing(_reader(clip, Decoding(threads, rough))) as reader:
         if not (clip.fps or isinstance(clip.source, np.ndarray) or _is_clocked(reader)):
             _warn_once(local_path(clip.source), reader)

@@ -74,9 +74,10 @@ def test_the_same_frames(tmp_path, suffix, times, options):
         assert_same(clip)
 
 
+@pytest.mark.parametrize(("times", "key"), [("steady", "20"), ("fast", "25")])
 @pytest.mark.parametrize("spoilt", [[31], [60], [61, 140], [198]])
-def test_the_same_losses(tmp_path, spoilt):
-    path = written(tmp_path / "a.mp4")
+def test_the_same_losses(tmp_path, spoilt, times, key):
+    path = written(tmp_path / "a.mp4", TIMES[times], g=key)
     data = bytearray(path.read_bytes())
     with av.open(path) as container:
         for packet in map(list(container.demux(video=0)).__getitem__, spoilt):

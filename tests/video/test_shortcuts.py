@@ -11,8 +11,9 @@ from footage import FASTSTART, encode, scene
 from logcov import Clip, video
 from logcov.video.blocks import Gap, Lens
 from logcov.video.files.timetable import FileClock
+from logcov.video.frames import Skipped
 from logcov.video.sources import opened
-from logcov.video.thinning import SHORTEST_INTERVAL, Skipped
+from logcov.video.thinning import SHORTEST_INTERVAL
 
 THINNED = Lens(zoom=lambda time, pixels, preparer: pixels)
 LARGE = {"width": 416, "height": 304}

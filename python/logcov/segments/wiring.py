@@ -22,6 +22,7 @@ from logcov.segments.elsewhen import Elsewhen, needs_elsewhen
 from logcov.segments.segments import Segments
 from logcov.segments.settings import Settings
 from logcov.video.blocks import Gap, Lens
+from logcov.video.files.videos import VideoReader
 from logcov.video.frames import Frames, Reader
 from logcov.video.geometry import displayed_size
 from logcov.video.kinds import mask_area
@@ -69,8 +70,12 @@ def feed(
         if watcher:
             stretches, lenses = [*stretches, watcher], [*lenses, Lens(lends=True)]
 
+        # Decoding large frames keeps most of the cores busy, and more threads only get in its way.
+        decodes = any(zooms) and isinstance(reader, VideoReader) and not descriptor.network
+        jobs = max(threads // 2, 1) if decodes else threads
+
         def begin(k: int) -> dict[int, Describer]:
-            tracks, how = stretches[k].tracks, (view, settings, descriptor, n_jobs)
+            tracks, how = stretches[k].tracks, (view, settings, descriptor, jobs)
             locator = Locator(tracks) if isinstance(tracks, Tracks) else tracks
             zoom, zooms[k] = zooms[k], None
             others = elsewhen.frames(stretches[k].crop, descriptor) if elsewhen else None

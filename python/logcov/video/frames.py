@@ -56,12 +56,22 @@ class Loss(NamedTuple):
     cause: str
 
 
+class Skipped(NamedTuple):
+    """In place of a frame that was not decoded. It is not lost: it keeps its place in time."""
+
+    pts: int
+    dts: None = None
+
+
+Timed: TypeAlias = tuple[float, Picture | Loss | Skipped]
+
+
 class Pictures(Protocol):
     seekable: bool
     end: float
     """When the last frame stops being shown. It is known once `pictures` has run out."""
 
-    def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
+    def pictures(self, start: float) -> Iterator[Timed]:
         """Yield the frames with their times, beginning no later than the first from `start`."""
 
 
@@ -78,6 +88,8 @@ class Reader(Pictures, Protocol):
     @property
     def own_fps(self) -> float | None:
         """The rate by the source's own clock, whatever rate was given. None if it has no clock."""
+
+    def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]: ...
 
     def frame_times(self) -> NDArray[np.float64]:
         """Return the time of each frame, spoilt or not, decoding none if that can be avoided."""

@@ -10,10 +10,9 @@ from logcov.base.errors import LogcovError
 from logcov.base.threads import give_up_if
 from logcov.video.blocks import Gap, Gatherer
 from logcov.video.files.videos import VideoReader
-from logcov.video.frames import SAME_TIME, Frames, Loss, Picture, Pictures, Pixels
+from logcov.video.frames import SAME_TIME, Frames, Loss, Picture, Pictures, Pixels, Skipped
 from logcov.video.packets.damage import DamagedVideoError
 from logcov.video.preparing import Preparer
-from logcov.video.thinning import Skipped
 
 Blocks: TypeAlias = Generator[tuple[int, Frames | Gap]]
 

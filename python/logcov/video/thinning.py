@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect
-from typing import NamedTuple
 
 from logcov.video.frames import SAME_TIME
 
@@ -22,13 +21,6 @@ class Pace:
             return False
         self.due = time + self.interval
         return True
-
-
-class Skipped(NamedTuple):
-    """In place of a frame that was not decoded. It is not lost: it keeps its place in time."""
-
-    pts: int
-    dts: None = None
 
 
 class Foresight:

@@ -7,9 +7,10 @@ import numpy as np
 from av import VideoFrame, VideoStream
 
 from logcov.video.files.spacing import BURST_STEP, Values, even_bursts
+from logcov.video.frames import Skipped
 from logcov.video.packets.clock import FASTEST_CREDIBLE_FPS, Clock
 from logcov.video.packets.damage import VideoPacket
-from logcov.video.thinning import SHORTEST_INTERVAL, Foresight, Pace, Skipped
+from logcov.video.thinning import SHORTEST_INTERVAL, Foresight, Pace
 
 _SAMPLE = 32  # a judgement: enough packets to show whether a file is stamped in bursts
 

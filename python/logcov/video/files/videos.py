@@ -17,7 +17,7 @@ from logcov.video.files.apertures import margins_of
 from logcov.video.files.spacing import Values
 from logcov.video.files.stamps import read_stamps
 from logcov.video.files.timetable import FileClock
-from logcov.video.frames import SAME_TIME, Loss, Picture
+from logcov.video.frames import SAME_TIME, Loss, Picture, Skipped, Timed
 from logcov.video.packets.damage import (
     DamagedVideoError,
     Fault,
@@ -28,7 +28,7 @@ from logcov.video.packets.damage import (
 from logcov.video.packets.decoding import Decoding, open_file, picture_of, video_stream
 from logcov.video.packets.recovery import Decoder
 from logcov.video.packets.references import is_disposable
-from logcov.video.thinning import SHORTEST_INTERVAL, Skipped
+from logcov.video.thinning import SHORTEST_INTERVAL
 
 Item: TypeAlias = VideoFrame | Skipped | Loss | Fault
 Thing = TypeVar("Thing")
@@ -51,9 +51,7 @@ class VideoReader:
     def pictures(self, start: float) -> Iterator[tuple[float, Picture | Loss]]:
         return cast("Iterator[tuple[float, Picture | Loss]]", self.frames(start, thinned=False))
 
-    def frames(
-        self, start: float, thinned: bool
-    ) -> Iterator[tuple[float, Picture | Loss | Skipped]]:
+    def frames(self, start: float, thinned: bool) -> Iterator[Timed]:
         """Yield the pictures. If `thinned`, any that a Pace from `start` leaves may be Skipped."""
         found = self._go_to(start)
         clock, manner = self._clock, self.first[1:]

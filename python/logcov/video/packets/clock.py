@@ -3,8 +3,7 @@
 from av import VideoFrame, VideoStream
 from av.format import Flags
 
-from logcov.video.frames import DEFAULT_FPS
-from logcov.video.thinning import Skipped
+from logcov.video.frames import DEFAULT_FPS, Skipped
 
 FASTEST_CREDIBLE_FPS = 500  # a judgement: above it, a header states its clock's tick, not a rate
 RESTART_SECONDS = 0.5  # a judgement: further back than a camera's stamps ever stumble

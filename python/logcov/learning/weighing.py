@@ -24,7 +24,7 @@ STEPS = 10
 SHARPNESS, MOMENT = 8.0, 0.8
 """Of the softmax, and the seconds in which a timeline decides. About those of docs/accuracy.md."""
 USUAL, FEW_CLIPS = {"travel": 0.4}, 30
-"""What a block is given unless the test says otherwise, and the clips at which it gets half of that.
+"""What a block gets unless the test says otherwise, and the clips at which it gets half of that.
 Travel helped on Weizmann, KTH and the flies, also where a class had too few people to show it."""
 LEANING = 8.0
 """What it costs, in nats, to move all the weight."""
@@ -143,7 +143,8 @@ def choose_weights(scores: dict[str, Floats], seen: dict[str, Floats], trial: Tr
     usual = STEPS * one[0]
     for place, name in enumerate(names[1:], 1):
         tenths = round(STEPS * USUAL.get(name, 0) * trial.clips / (trial.clips + FEW_CLIPS))
-        usual = usual + tenths * (one[place] - one[0])
+        if tenths > 1:  # One is not worth the time that the block takes.
+            usual = usual + tenths * (one[place] - one[0])
 
     def weights(tenths: Floats) -> Weights:
         return {name: int(n) / STEPS for name, n in zip(names, tenths, strict=True) if n}

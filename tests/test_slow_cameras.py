@@ -21,13 +21,12 @@ def described(features, pixels, times, block=1000, threads=1):
         describer = _core.silhouette.Describer(8, 4, False)
     else:
         describer = _core.flow.Describer(8, 4, features == "motion")
-    parts = []
     for first in range(0, len(times), block):
         buffer = pixels[first : first + block].copy()
-        parts.append(describer.push(buffer, times[first : first + block], threads))
+        describer.push(buffer, times[first : first + block], threads)
         buffer[:] = 0  # as a camera reuses it
-    parts.append(describer.close(times[-1] + 0.04))
-    return [np.concatenate(field) for field in zip(*parts, strict=True)]
+    describer.close(times[-1] + 0.04)
+    return describer.take(np.inf)[0]
 
 
 def moving(segments):

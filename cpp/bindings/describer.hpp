@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <mutex>
 #include <optional>
 #include <utility>
@@ -14,20 +15,36 @@
 
 namespace logcov::bindings {
 
-/// Returns (start ticks, counts, changes, means, covariances).
-inline py::tuple to_arrays(const std::vector<Segment>& segments, py::ssize_t d) {
-  const auto n = static_cast<py::ssize_t>(segments.size());
-  Array<std::int64_t> starts(n);
-  Array<double> counts(n), changes(n), means({n, d}), covariances({n, d, d});
-  for (py::ssize_t i = 0; i < n; ++i) {
-    starts.mutable_at(i) = segments[i].start;
-    counts.mutable_at(i) = segments[i].count;
-    changes.mutable_at(i) = segments[i].change;
-    std::copy_n(segments[i].mean.data(), d, means.mutable_data(i));
-    std::copy_n(segments[i].covariance.data(), d * d, covariances.mutable_data(i));
+/// The finished segments of one feature set, in order, until Python takes them.
+class Shelf {
+ public:
+  explicit Shelf(py::ssize_t dimension) : d_(dimension) {}
+
+  void add(std::vector<Segment> segments) {
+    std::move(segments.begin(), segments.end(), std::back_inserter(kept_));
   }
-  return py::make_tuple(starts, counts, changes, means, covariances);
-}
+
+  /// Returns (start ticks, counts, changes, means, covariances) of those that start before `until`.
+  py::tuple take(double until) {
+    const auto is_due = [&](const Segment& segment) { return double(segment.start) < until; };
+    const py::ssize_t n = std::partition_point(kept_.begin(), kept_.end(), is_due) - kept_.begin();
+    Array<std::int64_t> starts(n);
+    Array<double> counts(n), changes(n), means({n, d_}), covariances({n, d_, d_});
+    for (py::ssize_t i = 0; i < n; ++i) {
+      starts.mutable_data()[i] = kept_[i].start;
+      counts.mutable_data()[i] = kept_[i].count;
+      changes.mutable_data()[i] = kept_[i].change;
+      std::copy_n(kept_[i].mean.data(), d_, means.mutable_data() + i * d_);
+      std::copy_n(kept_[i].covariance.data(), d_ * d_, covariances.mutable_data() + i * d_ * d_);
+    }
+    kept_.erase(kept_.begin(), kept_.begin() + n);
+    return py::make_tuple(starts, counts, changes, means, covariances);
+  }
+
+ private:
+  py::ssize_t d_;
+  std::vector<Segment> kept_;
+};
 
 /// Gives each frame its window, from (frames, 2 + rivals, 4) numbers: x, y, scale and heading, then
 /// the actor's box, and then the rivals'. NaN is what is unknown or absent.
@@ -73,14 +90,37 @@ class Guarded {
     return guard ? work(describer_) : with_lock(work);
   }
 
-  py::tuple arrays(const std::vector<Segment>& segments) const {
-    return to_arrays(segments, describer_.dimension());
-  }
-
  private:
   Describer describer_;
   std::mutex lock_;
 };
+
+/// A describer, and a shelf for each feature set that it serves. The GIL guards the shelves.
+template <class Describer>
+struct Shelved : Guarded<Describer> {
+  Shelved(Describer describer, std::vector<Shelf> empty)
+      : Guarded<Describer>(std::move(describer)), shelves(std::move(empty)) {}
+
+  /// Every segment that starts before this tick has reached its shelf.
+  std::int64_t settled() {
+    return this->briefly([](Describer& it) { return it.settled(); });
+  }
+
+  py::list take(double until) {
+    py::list rows;
+    for (Shelf& shelf : shelves) rows.append(shelf.take(until));
+    return rows;
+  }
+
+  std::vector<Shelf> shelves;
+};
+
+/// For a Describer that serves one feature set.
+template <class Describer>
+Shelved<Describer>* shelved(Describer describer) {
+  const Shelf shelf(describer.dimension());
+  return new Shelved(std::move(describer), {shelf});
+}
 
 /// A Describer has:
 ///   std::vector<Segment> push(const std::vector<Frame>&, const Execution&);  // those completed
@@ -90,15 +130,16 @@ class Guarded {
 ///   int dimension() const;
 template <class Describer>
 auto bind_describer(py::module_& module, const char* name) {
-  using Self = Guarded<Describer>;
+  using Self = Shelved<Describer>;
   return py::class_<Self>(module, name)
       .def(
           "push",
           [](Self& self, const py::array_t<std::uint8_t>& pixels, const Array<double>& times,
              int threads, const std::optional<Array<float>>& windows) {
             const std::vector<Frame> frames = in_windows(to_frames(pixels, times), windows);
-            return self.arrays(self.with_lock(
+            self.shelves[0].add(self.with_lock(
                 [&](Describer& it) { return it.push(frames, interruptible(threads)); }));
+            return self.settled();
           },
           "pixels"_a, "times"_a, "threads"_a, "windows"_a = py::none())
       .def(
@@ -106,11 +147,11 @@ auto bind_describer(py::module_& module, const char* name) {
           [](Self& self, double end) {
             const auto close = [&](Describer& it) { return it.close(end); };
             const bool busy = self.briefly([](Describer& it) { return it.holds_frames(); });
-            return self.arrays(busy ? self.with_lock(close) : self.briefly(close));
+            self.shelves[0].add(busy ? self.with_lock(close) : self.briefly(close));
+            return self.settled();
           },
           "end"_a)
-      .def("settled",
-           [](Self& self) { return self.briefly([](Describer& it) { return it.settled(); }); });
+      .def("take", &Self::take, "until"_a);
 }
 
 }  // namespace logcov::bindings

@@ -6,13 +6,7 @@
 namespace logcov::bindings {
 namespace {
 
-using Describer = Guarded<FigureDescriber>;
-
-/// The posture's five arrays, and then the travel's.
-py::object both_to_arrays(const FigureDescriber::Segments& segments) {
-  return to_arrays(segments.posture, kPostureFeatures) +
-         to_arrays(segments.travel, kTravelFeatures);
-}
+using Describer = Shelved<FigureDescriber>;
 
 /// Returns how surely each pixel of the next frame is the actor's.
 Array<float> find(Guarded<figure::Finder>& self, const py::array_t<std::uint8_t>& pixels,
@@ -44,7 +38,8 @@ void bind_figure(py::module_ module) {
                const Array<double> times(others->ndim() ? others->shape(0) : 0);
                for (const Frame& frame : to_frames(*others, times)) views.push_back(frame.image);
              }
-             return new Describer(FigureDescriber({length, step}, {posture, travel, top}, views));
+             return new Describer(FigureDescriber({length, step}, {posture, travel, top}, views),
+                                  {Shelf(kPostureFeatures), Shelf(kTravelFeatures)});
            }),
            "length"_a, "step"_a, "posture"_a, "travel"_a, "top"_a, "others"_a = py::none())
       .def(
@@ -52,15 +47,15 @@ void bind_figure(py::module_ module) {
           [](Describer& self, const py::array_t<std::uint8_t>& pixels, const Array<double>& times,
              int /*threads*/, const std::optional<Array<float>>& windows) {
             const std::vector<Frame> frames = in_windows(to_frames(pixels, times), windows);
-            return both_to_arrays(
-                self.with_lock([&](FigureDescriber& it) { return it.push(frames); }));
+            auto found = self.with_lock([&](FigureDescriber& it) { return it.push(frames); });
+            self.shelves[0].add(std::move(found.posture));
+            self.shelves[1].add(std::move(found.travel));
+            return self.settled();
           },
           "pixels"_a, "times"_a, "threads"_a, "windows"_a = py::none())
       .def(
-          "close", [](Describer&, double /*end*/) { return both_to_arrays({}); }, "end"_a)
-      .def("settled", [](Describer& self) {
-        return self.briefly([](FigureDescriber& it) { return it.settled(); });
-      });
+          "close", [](Describer& self, double /*end*/) { return self.settled(); }, "end"_a)
+      .def("take", &Describer::take, "until"_a);
   py::class_<Guarded<figure::Finder>>(module, "Finder")
       .def(py::init([] { return new Guarded(figure::Finder()); }))
       .def("find", &find, "pixels"_a, "seconds"_a, "windows"_a = py::none());

@@ -89,8 +89,8 @@ void bind_flow(py::module_ module) {
   module.attr("LONGEST_GAP") = kLongestGap / 1e6;
   bind_describer<FlowDescriber>(module, "Describer")
       .def(py::init([](int length, int step, bool extended, bool top, int version) {
-             return new Guarded(FlowDescriber({length, step}, method_of(extended),
-                                              top ? View::kTop : View::kSide, Version(version)));
+             return shelved(FlowDescriber({length, step}, method_of(extended),
+                                          top ? View::kTop : View::kSide, Version(version)));
            }),
            "length"_a, "step"_a, "extended"_a, "top"_a = false, "version"_a = 2);
   py::class_<FrameChooser>(module, "FrameChooser")

@@ -6,8 +6,7 @@ namespace logcov::bindings {
 void bind_silhouette(py::module_ module) {
   bind_describer<SilhouetteDescriber>(module, "Describer")
       .def(py::init([](int length, int step, bool centre, int version) {
-             return std::make_unique<Guarded<SilhouetteDescriber>>(
-                 SilhouetteDescriber({length, step}, centre, Version(version)));
+             return shelved(SilhouetteDescriber({length, step}, centre, Version(version)));
            }),
            "length"_a, "step"_a, "centre"_a, "version"_a = 2);
 }

@@ -105,12 +105,13 @@ def test_blocks_do_not_matter_at_any_timing(intervals, cuts, length, step):
     times, pixels = np.cumsum(intervals), WALK.view(np.uint8)
 
     def run(cuts):
-        describer, parts = _core.silhouette.Describer(length, step, False), []
+        describer, parts, settled = _core.silhouette.Describer(length, step, False), [], 0
         for block in zip(np.split(pixels, cuts), np.split(times, cuts), strict=True):
-            settled = describer.settled()
-            parts.append(describer.push(*block, 2))
-            assert all(settled <= start < describer.settled() for start in parts[-1][0])
-        parts.append(describer.close(times[-1] + 0.04))
+            before, settled = settled, describer.push(*block, 2)
+            parts += describer.take(np.inf)
+            assert all(before <= start < settled for start in parts[-1][0])
+        describer.close(times[-1] + 0.04)
+        parts += describer.take(np.inf)
         return [np.concatenate(field) for field in zip(*parts, strict=True)]
 
     for whole, in_blocks in zip(run([]), run(sorted(cuts)), strict=True):

@@ -54,7 +54,8 @@ bool is_flooded(const ImageView& mask) {
   const auto looks_flooded = [&] { return lit > kFlooded * border; };
   // An empty top row settles it, and is far quicker to read than the sides.
   for (const int y : {0, mask.height - 1}) {
-    lit -= static_cast<int>(std::count(mask.row(y), mask.row(y) + mask.width, 0));
+    const std::uint8_t* const row = mask.row(y);
+    for (int x = 0; x < mask.width; ++x) lit -= !row[x];
     if (!looks_flooded()) return false;
   }
   for (int y = 0; y < mask.height; ++y) lit -= !mask.row(y)[0] + !mask.row(y)[mask.width - 1];

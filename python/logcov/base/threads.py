@@ -2,17 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import (
-    FIRST_EXCEPTION,
-    CancelledError,
-    ThreadPoolExecutor,
-    as_completed,
-    wait,
-)
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from numbers import Integral
+from queue import SimpleQueue
 from threading import Event
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar, cast
 
 from logcov.base.errors import LogcovError
 
@@ -46,19 +41,28 @@ def on_threads(
     workers = max(1, min(threads, len(tasks)))
     if workers == 1 and progress is None:  # Ctrl-C then reaches the core itself.
         return [work(task, threads, stop) for task in tasks]
+    waiting, results = enumerate(tasks), dict[int, Result]()
+    news = SimpleQueue[Future[None] | None]()  # A worker that has ended, or None for a task.
+
+    def run() -> None:
+        for index, task in waiting:
+            give_up_if(stop)
+            results[index] = work(task, threads // workers, stop)
+            if progress is not None:  # Waking the caller takes the GIL from the workers.
+                news.put(None)
+
     with ThreadPoolExecutor(workers) as pool:
         try:
-            futures = [pool.submit(work, task, threads // workers, stop) for task in tasks]
-            if progress is None:  # Waking for each task would take the GIL from the workers.
-                wait(futures, return_when=FIRST_EXCEPTION)
-            for done, future in enumerate(as_completed(futures), 1):
-                future.result()
-                if progress is not None:
-                    progress(done, len(tasks))
+            for _ in range(workers):
+                pool.submit(run).add_done_callback(news.put)
+            done = 0
+            for _ in range(workers):
+                while (ended := news.get()) is None and progress is not None:
+                    progress(done := done + 1, len(tasks))
+                cast(Future[None], ended).result()
         finally:
             stop.set()
-            pool.shutdown(cancel_futures=True)
-    return [future.result() for future in futures]
+    return [results[index] for index in range(len(tasks))]
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """What the other layers know about a set of features."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
@@ -11,19 +11,21 @@ from logcov.geometry.checks import Floats
 from logcov.video.frames import Frames, Pixels
 
 Rows: TypeAlias = tuple[NDArray[Any], ...]
-"""Each segment's first tick, count, change, mean and covariance, as five arrays. A describer that
-serves several feature sets returns five for each."""
+"""Each segment's first tick, count, change, mean and covariance, as five arrays."""
 
 
 class CoreDescriber(Protocol):
-    """Frames in, segments out. Ticks count from the first frame."""
+    """Frames in, segments out. Ticks count from the first frame.
+
+    `push` and `close` return the tick before which no segment is still to be finished.
+    """
 
     def push(
         self, pixels: Pixels, times: Floats, threads: int, windows: NDArray[np.float32] | None
-    ) -> Rows: ...
-    def close(self, end: float) -> Rows: ...
-    def settled(self) -> int:
-        """Every segment that starts before this tick has been returned."""
+    ) -> int: ...
+    def close(self, end: float) -> int: ...
+    def take(self, until: float) -> Sequence[Rows]:
+        """Hand over the finished segments that start before this tick, for each of its parts."""
 
 
 class Setup(NamedTuple):

@@ -84,16 +84,23 @@ def describe_each(
     memory: Memory = None,
     progress: Progress | None = None,
     keep: Callable[[Segments], Segments] | None = None,
+    surveyed: bool = False,
 ) -> list[Segments | LogcovError]:
     """Do the long work, and return each source's segments or error.
 
     `keep` exchanges each clip's segments for what is to be held, as soon as they are made.
+    `surveyed` sources are as `survey` returned them, so their kind is not looked for again.
     """
-    items: list[Any] = [_checked(item, descriptor) for item in _items(sources)]
+    items: list[Any] = (
+        list(sources) if surveyed else [_checked(each, descriptor) for each in _items(sources)]
+    )
     files = _by_file(items)
     if files and descriptor.network and not backend_is_chosen():
         descriptor.network.encoder()  # One error if it cannot be had, and not one for each file.
-    work = partial(_describe, Cache(memory), settings.loaded(), descriptor, keep)
+    cache, settings = Cache(memory), settings.loaded()
+    purpose = descriptor, settings.kind, settings.crop, settings.background
+    settings = replace(settings, kind=descriptor.kind) if surveyed else settings
+    work = partial(_describe, cache, purpose, settings, descriptor, keep)
     tasks = [list(file.values()) for file in files]
     if backend_is_chosen():
         results = on_backend(work, [list(map(portable, task)) for task in tasks], n_jobs, progress)
@@ -103,7 +110,9 @@ def describe_each(
         result: Any
         for (index, clip), result in zip(file.items(), found, strict=True):
             # A worker or the cache may know the file by another spelling of its path.
-            renamed = isinstance(result, Segments) and result.source != source_name(clip)
+            renamed = (
+                isinstance(result, Segments) and result.file and result.source != source_name(clip)
+            )
             items[index] = replace(result, source=source_name(clip)) if renamed else result
     return items
 
@@ -115,12 +124,13 @@ def describe_first(
 
     `options` are those of `describe_each`. Only clips from above are described twice.
     """
-    results = describe_each(items, settings, descriptor, *options)
+    describe = partial(describe_each, items, settings, surveyed=True)
+    results = describe(descriptor, *options)
     is_open = settings.view == "auto" and settings.can_turn and not settings.thesis
     is_open &= not any(isinstance(item, Segments) for item in items)
     if is_open and view_of([each for each in results if isinstance(each, Segments)]) == "top":
         descriptor = replace(settings, view="top").descriptor(descriptor.kind)
-        results = describe_each(items, settings, descriptor, *options)
+        results = describe(descriptor, *options)
     return results, descriptor
 
 
@@ -139,7 +149,7 @@ def describe_all(
     items, descriptor = survey(sources, settings, None, n_jobs, memory)
     raise_failures(items)
     if like and like.kind == descriptor.kind and not any(isinstance(i, Segments) for i in items):
-        results = describe_each(items, settings, like, n_jobs, memory, progress)
+        results = describe_each(items, settings, like, n_jobs, memory, progress, surveyed=True)
     else:
         results, _ = describe_first(items, settings, descriptor, n_jobs, memory, progress)
     raise_failures(results)
@@ -151,7 +161,7 @@ def _items(sources: Iterable[Any]) -> list[Item]:
 
     def item(source: object) -> Item:
         try:
-            described = isinstance(source, Segments | LogcovError)
+            described = isinstance(source, (Segments, LogcovError))
             return cast(Item, source) if described else files.resolved(as_clip(source))
         except LogcovError as error:
             return error
@@ -212,6 +222,7 @@ def _kind(
 
 def _describe(
     cache: Cache,
+    purpose: object,
     settings: Settings,
     descriptor: Descriptor,
     keep: Callable[[Segments], Segments] | None,
@@ -225,5 +236,4 @@ def _describe(
     def describe(new: Sequence[Clip], done: Any) -> list[Segments | LogcovError]:
         return describe_file(new, settings, descriptor, threads, stop, done)
 
-    purpose = descriptor, settings.kind, settings.crop, settings.background
     return cache.get(purpose, clips, describe, fits, keep or (lambda segments: segments))

@@ -1,6 +1,5 @@
 """Telling frames that show nothing from a scene in which nothing moves."""
 
-from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
@@ -21,7 +20,7 @@ class Blindness:
         self._core = _core.image.Blindness(masks)
         self._cause = _NO_BACKGROUND if masks else _NO_PICTURE
 
-    def split(self, block: Frames) -> Iterator[Frames | Gap]:
+    def split(self, block: Frames) -> list[Frames | Gap]:
         pixels, times = block.pixels, block.times
         if isinstance(pixels, Planes):
             blind = self._core.push_planes(pixels.planes, pixels.limited, times)
@@ -29,13 +28,14 @@ class Blindness:
             grey = pixels if pixels.ndim == 3 else np.ascontiguousarray(pixels[..., 1])
             blind = self._core.push(grey, times)
         if not any(blind):
-            yield block
-            return
+            return [block]
+        parts: list[Frames | Gap] = []
         edges, first = [*times.tolist(), block.end], 0
         for lost, run in groupby(blind):
             stop = first + len(list(run))
             if lost:
-                yield Gap(edges[first], edges[stop], self._cause)
+                parts.append(Gap(edges[first], edges[stop], self._cause))
             else:
-                yield Frames(pixels[first:stop], times[first:stop], edges[stop])
+                parts.append(Frames(pixels[first:stop], times[first:stop], edges[stop]))
             first = stop
+        return parts

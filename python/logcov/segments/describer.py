@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -27,6 +28,8 @@ from logcov.segments.segments import Segments, join
 from logcov.segments.settings import Settings
 from logcov.video.blocks import Gap
 from logcov.video.frames import SAME_TIME, Frames, Pixels
+
+_OF_MASKS = attrgetter("of_masks")
 
 
 class TooShortError(LogcovError):
@@ -86,7 +89,8 @@ class Describer:
         self.clip, self.descriptor, self._view = clip, descriptor, view
         self._threads, self._others = thread_count(n_jobs), others
         self._pauses = Pauses(longest_hold, descriptor.kind == "masks")
-        self._origin = source_name(clip), clip.file
+        self._origin, self._sets = (source_name(clip), clip.file), descriptor.sets
+        self._brightens = descriptor.kind == "masks" and not all(map(_OF_MASKS, self._sets))
         self._stage: _Stage | None = zoom
         self.locator: Locator | None = clip.tracks
         if self.locator and clip.actor and view:
@@ -169,15 +173,17 @@ class Describer:
             start, end, cause = self.gaps[0]
             raise LostError(f"nothing could be seen from {start:.2f} to {end:.2f} s: {cause}")
         pieces = self.drain()
-        if not any(len(piece.segments) for piece in pieces):
+        parts = [piece.segments for piece in pieces]
+        if not any(parts):
             self.refuse_if_blind(any(piece.settled > piece.take[0] for piece in pieces))
-        segments = join([piece.segments for piece in pieces])
+        segments = join(parts)
         if self.locator and self.clip.actor and isinstance(self.locator.finder, Tracks):
             segments = replace(
                 segments, trail=trail_of(self.locator.finder, self.clip.actor, self.span)
             )
-        takes = tuple(piece.take for piece in pieces)
-        return segments if takes == (self.span,) else replace(segments, takes=takes)
+        if pieces[0].take == segments.span and len(pieces) == 1:
+            return segments
+        return replace(segments, takes=tuple(piece.take for piece in pieces))
 
     def refuse_if_blind(self, fitted: bool) -> None:
         """After no segment came out, tell a clip that could not be seen from one that is still.
@@ -209,11 +215,11 @@ class Describer:
                     block = self.gaps.pop()._replace(end=block.end)
                 self.gaps.append(block)
                 continue
-            if how.kind == "masks" and not all(each.of_masks for each in how.sets):
+            if self._brightens:
                 block = replace(block, pixels=(block.pixels != 0) * np.uint8(255))
             if self._take is None:
                 describer = BlockDescriber(
-                    how.sets, how.length, how.step, how.centre, how.view == "top", self._others
+                    self._sets, how.length, how.step, how.centre, how.view == "top", self._others
                 )
                 self._take = _Take(float(block.times[0]), block.end, describer)
             self._take.end = block.end

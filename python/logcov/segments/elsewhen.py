@@ -14,12 +14,12 @@ _MOVING_SHARE = 0.5
 
 
 def needs_elsewhen(clip: Clip, segments: Segments) -> bool:
+    if clip.tracks or not (clip.start or clip.end):
+        return False
     how, (start, end) = segments.descriptor, segments.span
     room = ((end - start) * TICKS_PER_SECOND - how.length) / how.step
     return (
-        (bool(clip.start) or clip.end is not None)
-        and not clip.tracks
-        and how.kind == "footage"
+        how.kind == "footage"
         and any(each.finds_still for each in how.sets)
         and np.count_nonzero(segments.counts) < _MOVING_SHARE * room
     )

@@ -1,7 +1,5 @@
 """Telling a frame that was held, because nothing moved, from frames that were lost."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from logcov import _core
@@ -25,39 +23,35 @@ class Pauses:
 
     def __init__(self, longest_hold: float, masks: bool) -> None:
         self._longest_hold, self._masks = longest_hold, masks
-        self._recent: list[tuple[float, Pixels]] = []
+        self._recent: list[tuple[list[float], Pixels]] = []
+        """The last two times and frames, of each of the last two blocks."""
         self._blindness = Blindness(masks)
 
     def restart(self) -> None:
         self._recent = []
 
-    def split(self, block: Frames) -> Iterator[Frames | Gap]:
+    def split(self, block: Frames) -> list[Frames | Gap]:
         """Frames that show nothing become a Gap too."""
-        for part in self._at_pauses(block):
-            yield from [part] if isinstance(part, Gap) else self._blindness.split(part)
-
-    def _at_pauses(self, block: Frames) -> Iterator[Frames | Gap]:
-        pixels, times, first = block.pixels, block.times, 0
-        earlier = self._recent
-        stamps = times.tolist()
-        # Slices, since a single frame of `Planes` is a copy.
-        latest = [(stamps[i], pixels[i : i + 1]) for i in range(len(stamps))[-2:]]
-        self._recent = [*earlier, *latest][-2:]
-        previous = earlier[-1][0] if earlier else stamps[0]
+        pixels, times, stamps = block.pixels, block.times, block.times.tolist()
+        earlier, self._recent = self._recent, [*self._recent[-1:], (stamps[-2:], pixels[-2:])]
+        previous = earlier[-1][0][-1] if earlier else stamps[0]
+        parts, first = [], 0
         for index, time in enumerate(stamps):
             pause, previous = time - previous, time
             if pause <= _PAUSE:
                 continue
-            before = [*earlier, *zip(stamps[:index], pixels[:index], strict=True)][-2:]
+            pieces = *earlier, (stamps[:index][-2:], pixels[:index][-2:])
+            before = [each for piece in pieces for each in zip(*piece, strict=True)][-2:]
             if pause <= self._longest_hold and self._goes_on(before, pixels[index]):
                 continue
             shown = before[-1][0] - before[0][0] or 1 / TICKS_PER_SECOND
             end = before[-1][0] + min(shown, LONGEST_INTERVAL / 2)
             if index > first:
-                yield Frames(pixels[first:index], times[first:index], end)
-            yield Gap(end, time, NO_FRAMES)
+                parts += self._blindness.split(Frames(pixels[first:index], times[first:index], end))
+            parts.append(Gap(end, time, NO_FRAMES))
             first = index
-        yield Frames(pixels[first:], times[first:], block.end) if first else block
+        rest = Frames(pixels[first:], times[first:], block.end) if first else block
+        return parts + self._blindness.split(rest)
 
     def _goes_on(self, before: list[tuple[float, Pixels]], after: Pixels) -> bool:
         """Whether the pause changed the picture no more than twice as much as one frame did."""

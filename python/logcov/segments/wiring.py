@@ -1,7 +1,7 @@
 """One file to segments. This is the only place where a reader meets a describer."""
 
 from collections.abc import Callable, Generator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from threading import Event
 
@@ -50,61 +50,68 @@ def feed(
     """
     clips = list(map(TrackFiles().resolved, clips))
     threads = thread_count(n_jobs)
-    rough = not exact and (descriptor or settings.descriptor("footage")).rough
-    with opened(clips[0], threads, rough) as reader, ExitStack() as reading:
+    how = descriptor or settings.descriptor("footage")
+    with opened(clips[0], threads, how.rough and not exact) as reader:
         kind = kind_of(clips[0], reader, settings)
-        descriptor = descriptor or settings.descriptor(kind or "footage")
-        check_kind(kind, descriptor)
-        view = displayed_size(reader.first)
-        clips = [settings.framed(clip, view) for clip in clips]
-        groups = _sharing_frames(clips)
-        stretches = [clips[group[0]] for group in groups]
-        zooms = [zoom_for(clip, view, descriptor) for clip in stretches]
-        mode, max_pixels = descriptor.reading
-        lenses = [
-            Lens(
-                None if c.tracks else max_pixels, zooms[i], bool(descriptor.network), bool(c.tracks)
-            )
-            for i, c in enumerate(stretches)
-        ]
+        how = settings.descriptor(kind) if kind == "masks" and not descriptor else how
+        check_kind(kind, how)
+        view, (mode, max_pixels) = displayed_size(reader.first), how.reading
+        # The actors that are followed through one stretch share its frames.
+        sharing: dict[object, dict[int, Clip]] = {}
+        stretches, zooms, lenses = [], [], []
+        for index, given in enumerate(clips):
+            clip, followed = settings.framed(given, view), bool(given.tracks)
+            key = (clip.tracks, clip.start, clip.end, clip.crop) if followed else index
+            if key not in sharing:
+                stretches.append(clip)
+                zooms.append(zoom := zoom_for(clip, view, how))
+                most = None if followed else max_pixels
+                lenses.append(Lens(most, zoom, bool(how.network), followed))
+            sharing.setdefault(key, {})[index] = clip
+        unseen = dict(enumerate(sharing.values()))
         if watcher:
             stretches, lenses = [*stretches, watcher], [*lenses, Lens(lends=True)]
 
         # Decoding large frames keeps most of the cores busy, and more threads only get in its way.
-        decodes = any(zooms) and isinstance(reader, VideoReader) and not descriptor.network
+        decodes = any(zooms) and isinstance(reader, VideoReader) and not how.network
         jobs = max(threads // 2, 1) if decodes else threads
 
         def begin(k: int) -> dict[int, Describer]:
-            tracks, how = stretches[k].tracks, (view, settings, descriptor, jobs)
-            locator = Locator(tracks) if isinstance(tracks, Tracks) else tracks
-            zoom, zooms[k] = zooms[k], None
-            others = elsewhen.frames(stretches[k].crop, descriptor) if elsewhen else None
+            group, tracks = unseen.pop(k), stretches[k].tracks
+            if isinstance(tracks, Tracks):
+                locator = Locator(tracks)
+                group = {i: replace(clip, tracks=locator) for i, clip in group.items()}
+            others = elsewhen.frames(stretches[k].crop, how) if elsewhen else None
             return {
-                i: Describer(replace(clips[i], tracks=locator), *how, zoom=zoom, others=others)
-                for i in groups[k]
+                i: Describer(clip, view, settings, how, jobs, zoom=zooms[k], others=others)
+                for i, clip in group.items()
             }
 
         under_way: dict[int, dict[int, Describer]] = {}
-        unseen = set(range(len(groups)))
         blocks = None
         if len(stretches) == 1 and n_jobs != 1 and backend_is_chosen():
             blocks = read_shared(reader, stretches[0], mode, lenses[0], in_waves)
-        blocks = blocks or video.read_stretches(reader, stretches, mode, lenses, ahead=threads > 1)
-        for k, block in reading.enter_context(closing(blocks)):
-            if k == len(groups):
-                if isinstance(block, Frames):
-                    stretches[k].tracks.advance(block, descriptor.kind == "masks")
-                continue
-            # A recording may have thousands of stretches, and each open one holds frames.
-            start = block.start if isinstance(block, Gap) else block.times[0]
-            for other in [i for i in under_way if i != k and (stretches[i].end or start) < start]:
-                yield from ((*each, None) for each in under_way.pop(other).items())
-            if k in unseen:
-                unseen.remove(k)
-                under_way[k] = begin(k)
-            yield from ((*each, block) for each in under_way[k].items())
-        for describers in [*under_way.values(), *map(begin, unseen)]:
-            yield from ((*each, None) for each in describers.items())
+        blocks = blocks or video.read_stretches(reader, stretches, mode, lenses, threads > 1)
+        try:
+            for k, block in blocks:
+                if k == len(sharing):
+                    if isinstance(block, Frames):
+                        stretches[k].tracks.advance(block, how.kind == "masks")
+                    continue
+                # A recording may have thousands of stretches, and each open one holds frames.
+                start = block.start if isinstance(block, Gap) else block.times[0]
+                for other in list(under_way):
+                    if other != k and (stretches[other].end or start) < start:
+                        yield from ((*each, None) for each in under_way.pop(other).items())
+                if k in unseen:
+                    under_way[k] = begin(k)
+                for index, describer in under_way[k].items():
+                    yield index, describer, block
+        finally:
+            blocks.close()
+        for describers in [*under_way.values(), *map(begin, list(unseen))]:
+            for index, describer in describers.items():
+                yield index, describer, None
 
 
 def zoom_for(clip: Clip, view: tuple[int, int], descriptor: Descriptor) -> Zoom | None:
@@ -112,14 +119,6 @@ def zoom_for(clip: Clip, view: tuple[int, int], descriptor: Descriptor) -> Zoom 
     region, lead = clip.crop or (0, 0, *view), descriptor.lead
     shrinks = region[2] * region[3] > lead.working_pixels and min(region[2:]) > 1
     return Zoom(region) if lead.zooms and shrinks and not clip.tracks else None
-
-
-def _sharing_frames(clips: Sequence[Clip]) -> list[list[int]]:
-    """Group the places of the actors that are followed through one stretch."""
-    groups: dict[object, list[int]] = {}
-    for i, c in enumerate(clips):
-        groups.setdefault((c.tracks, c.start, c.end, c.crop) if c.tracks else i, []).append(i)
-    return list(groups.values())
 
 
 def actor_pieces(
@@ -172,7 +171,8 @@ def describe_file(
         return segments[:0]
 
     results = _described(clips, feed(clips, settings, descriptor, n_jobs), stop, first)
-    if stills := [clips[index] for index in again]:
+    if again:
+        stills = [clips[index] for index in again]
         elsewhen = Elsewhen(stills[0], thread_count(n_jobs))
         blocks = feed(stills, settings, descriptor, n_jobs, elsewhen=elsewhen)
         found = _described(stills, blocks, stop, lambda k, segments: done(again[k], segments))

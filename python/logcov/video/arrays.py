@@ -11,14 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
 from logcov.video.frames import DEFAULT_FPS, SAME_TIME, Frames, Mode, Picture
+from logcov.video.geometry import UPRIGHT, Fit
 from logcov.video.levels import checked_frame
 
 # Judgements: blocks long enough to spread Python's cost, and short enough for Ctrl-C to be prompt.
 _BLOCK_BYTES = 16 << 20
 _MASK_BLOCK_BYTES = 64 << 20  # the core gets through these in 15 ms
 _BLOCK_FRAMES = 32
+_AS_THEY_ARE = {"mask": "?B", "grey": "B", "colour": ""}
+"""The types of the values that need no change, by NumPy's letters for bool and uint8."""
 
 # NumPy parses the header with `ast`, which in Python 3.11 fails if two threads are in it at once.
 _PARSING = RLock()
@@ -68,6 +72,19 @@ class ArrayReader:
 
     def frame_times(self) -> NDArray[np.float64]:
         return np.arange(self._count) / self._fps
+
+    def region_to_borrow(
+        self, mode: Mode, crop: Crop | None, max_pixels: int | None
+    ) -> tuple[slice, ...] | None:
+        """Return the rows and columns that are wanted, if the frames need no other change."""
+        frame = self.frame
+        if frame.ndim != 2 or frame.dtype.char not in _AS_THEY_ARE[mode]:
+            return None
+        if not crop and frame.size <= (max_pixels or frame.size):
+            return ()
+        size = frame.shape[1], frame.shape[0]
+        fit = Fit(size, UPRIGHT, size, crop, max_pixels)
+        return None if fit.resamples else fit.region
 
     def borrow(
         self, mode: Mode, start: float = 0.0, end: float = math.inf, region: tuple[slice, ...] = ()

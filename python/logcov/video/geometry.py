@@ -1,7 +1,7 @@
 """From a picture as stored to the part that is wanted, as displayed, at the working size."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from logcov.base.errors import LogcovError
 from logcov.video.frames import Margins, Picture, Pixels, check_size
 
 
-@dataclass(frozen=True)
-class Orientation:
+class Orientation(NamedTuple):
     """What makes a stored picture upright: margins cut off, a transposition, and then flips."""
 
     transposed: bool = False
@@ -23,7 +22,7 @@ class Orientation:
     @staticmethod
     def of(picture: Picture) -> "Orientation":
         if isinstance(picture.data, np.ndarray):
-            return Orientation()
+            return UPRIGHT
         matrix = picture.data.side_data.get("DISPLAYMATRIX")
         if matrix is None:
             return Orientation(margins=picture.margins)
@@ -39,6 +38,9 @@ class Orientation:
         if self.flip_x:
             pixels = pixels[:, ::-1]
         return pixels[::-1] if self.flip_y else pixels
+
+
+UPRIGHT = Orientation()
 
 
 def displayed_size(picture: Picture) -> tuple[int, int]:
@@ -89,7 +91,7 @@ class Fit:
         self.resamples = kept != (height, width)
         self._shape = height, width
         self._factor = max(1, min(kept[0] // height, kept[1] // width, _core.image.MAX_FACTOR))
-        self.turn = None if orientation == Orientation() else orientation.upright
+        self.turn = None if orientation == UPRIGHT else orientation.upright
 
     def __call__(self, pixels: Pixels, limited: bool) -> Pixels:
         pixels = _core.image.shrink(pixels[self.region], self._factor, limited)

@@ -62,16 +62,6 @@ class Preparer:
             self._closer = {key: self._fit(picture, values, crop, max_pixels)}
         return self._finish(self._closer[key](values, limited))
 
-    def region_to_borrow(self, frame: NDArray[Any]) -> tuple[slice, slice] | None:
-        """Return the rows and columns of frames like this one, if they need no other change."""
-        usable = {"mask": (np.bool_, np.uint8), "grey": (np.uint8,), "colour": ()}[self._mode]
-        if frame.ndim != 2 or frame.dtype not in usable:
-            return None
-        if not self._crop and frame.size <= (self._max_pixels or frame.size):
-            return slice(None), slice(None)
-        fit = self._new_fit(Picture(frame), frame)
-        return None if fit.resamples else fit.region
-
     def _stored(self, picture: Picture) -> tuple[NDArray[Any], bool, Fit]:
         try:
             values, limited = stored_values(picture, self._mode)

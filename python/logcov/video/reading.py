@@ -63,7 +63,7 @@ def read_stretches(
     reader: Reader,
     clips: Sequence[Clip],
     mode: Mode,
-    max_pixels: int | Sequence[Lens] | None = None,
+    max_pixels: int | list[Lens] | None = None,
     ahead: bool = False,
 ) -> Blocks:
     """Yield (index of a clip, its next frames or gap) for clips of one source, decoding it once.
@@ -71,18 +71,12 @@ def read_stretches(
     All the blocks of a stretch come before any block that starts after its end. With `ahead`,
     another thread does the reading: close what is returned before the reader.
     """
-    lenses = max_pixels if isinstance(max_pixels, Sequence) else [Lens(max_pixels)] * len(clips)
+    lenses = max_pixels if isinstance(max_pixels, list) else [Lens(max_pixels)] * len(clips)
+    if isinstance(reader, ArrayReader) and (views := _borrowed(reader, clips, mode, lenses)):
+        yield from heapq.merge(*views, key=lambda x: x[1].times[0]) if views[1:] else views[0]
+        return
     keys = [(clip.crop, lens.max_pixels) for clip, lens in zip(clips, lenses, strict=True)]
     preparers = {key: Preparer(mode, *key) for key in keys}
-    if isinstance(reader, ArrayReader) and not any(lens.pictures for lens in lenses):
-        parts = {key: each.region_to_borrow(reader.frame) for key, each in preparers.items()}
-        if all(parts.values()):
-            views = [
-                zip(repeat(index), _borrowed(reader, clip, mode, parts[keys[index]] or ()))
-                for index, clip in enumerate(clips)
-            ]
-            yield from heapq.merge(*views, key=lambda x: x[1].times[0]) if views[1:] else views[0]
-            return
     if any(clip.start for clip in clips):
         for preparer in preparers.values():
             preparer.prepare(reader.first)  # so that a stretch looks as it does in the whole
@@ -111,11 +105,19 @@ def read_picture(
 
 
 def _borrowed(
-    reader: ArrayReader, clip: Clip, mode: Mode, part: tuple[slice, ...]
-) -> Iterator[Frames]:
-    """An array that needs no preparing reaches the core without a copy."""
-    check_start(clip.start or 0.0, reader.end)
-    return reader.borrow(mode, clip.start or 0.0, clip.end or math.inf, part)
+    reader: ArrayReader, clips: Sequence[Clip], mode: Mode, lenses: Sequence[Lens]
+) -> list[Iterator[tuple[int, Frames]]]:
+    """Return each clip's blocks, with nothing copied, if none of them needs preparing."""
+    views: list[Iterator[tuple[int, Frames]]] = []
+    for index, clip in enumerate(clips):
+        region = reader.region_to_borrow(mode, clip.crop, lenses[index].max_pixels)
+        if region is None or lenses[index].pictures:
+            return []
+        blocks = reader.borrow(mode, clip.start or 0.0, clip.end or math.inf, region)
+        views.append(zip(repeat(index), blocks))
+    for clip in clips:
+        check_start(clip.start or 0.0, reader.end)
+    return views
 
 
 def _lenders(

@@ -3,8 +3,8 @@
 import re
 import stat
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
@@ -39,28 +39,54 @@ class AssumedRateWarning(UserWarning):
     """A file or folder states no believable frame rate, and none was given."""
 
 
-@contextmanager
-def naming(source: object) -> Iterator[None]:
-    """Put the source's name on the errors raised inside."""
-    try:
-        yield
-    except DamagedVideoError as error:
+class naming:
+    """A context that puts the source's name on the errors raised inside."""
+
+    def __init__(self, source: object) -> None:
+        self._source = source
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if error:
+            _raise_named(error, self._source)
+
+
+class opened:
+    """A context with a source's reader, and its `naming`. The options are those of a `Decoding`."""
+
+    def __init__(self, clip: Clip, threads: int = 1, rough: bool = False) -> None:
+        if threads > 1 and threads >= thread_count(None):
+            threads *= _THREADS_A_CORE
+        self._clip, self._decoding = clip, Decoding(threads, rough)
+        self._reader: Reader | None = None
+
+    def __enter__(self) -> Reader:
+        clip = self._clip
+        try:
+            reader = self._reader = _reader(clip, self._decoding)
+            if not (clip.fps or isinstance(clip.source, np.ndarray) or _is_clocked(reader)):
+                _warn_once(local_path(clip.source), reader)
+        except BaseException as error:
+            self.__exit__(None, error, None)
+            raise
+        return reader
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if self._reader:
+            self._reader.close()
+        if error:
+            _raise_named(error, self._clip)
+
+
+def _raise_named(error: BaseException, source: object) -> None:
+    if isinstance(error, DamagedVideoError):
         raise DamagedVideoError(error.cause, error.reached, source_name(source)) from None
-    except LogcovError as error:
+    if isinstance(error, LogcovError):
         raise LogcovError(f"{source_name(source)}: {error}") from None
-    except OSError as error:
+    if isinstance(error, OSError):
         raise LogcovError(f"{source_name(source)}: cannot be read ({error.strerror})") from None
-
-
-@contextmanager
-def opened(clip: Clip, threads: int = 1, rough: bool = False) -> Iterator[Reader]:
-    """Open a source. `threads` and `rough` are those of a `Decoding`."""
-    if threads >= max(thread_count(None), 2):
-        threads *= _THREADS_A_CORE
-    with naming(clip), closing(_reader(clip, Decoding(threads, rough))) as reader:
-        if not (clip.fps or isinstance(clip.source, np.ndarray) or _is_clocked(reader)):
-            _warn_once(local_path(clip.source), reader)
-        yield reader
 
 
 def rates_for(

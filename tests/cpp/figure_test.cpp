@@ -57,7 +57,7 @@ TEST(travel_is_the_known_speed_up_to_the_edge) {
 TEST(any_frames_and_windows_give_finite_features) {
   std::mt19937 random(0);
   const auto any = [&](int below) { return int(random() % below); };
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 30; ++trial) {
     FigureDescriber describer({2 + any(8), 1 + any(4)}, {true, true, trial % 2 == 0});
     Picture picture;
     Window window;

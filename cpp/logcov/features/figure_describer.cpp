@@ -87,9 +87,9 @@ void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
   for (const Look& look : looks_) {
     if (tick_of(look.since) >= start + grid_.length) break;
     ++looks, seen += look.area > 0, area += look.area;
-    Covariance shifted = look.posture;
-    shifted.shift(kPostureTime, double(look.time) / kMicrosecondsPerTick - start);
-    posture.merge(shifted);
+    // Times count from each look in turn, which spares a copy of its sums.
+    posture.shift(kPostureTime, double(look.since - look.time) / kMicrosecondsPerTick);
+    posture.merge(look.posture);
     if (tick_of(look.time) <= start) continue;
     travel.merge(look.travel);
     const double weight = look.travel.count() * (look.time - look.since);

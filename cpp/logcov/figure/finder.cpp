@@ -5,22 +5,16 @@
 
 #include "logcov/figure/absence.hpp"
 #include "logcov/figure/ghosts.hpp"
+#include "logcov/figure/reduced.hpp"
 #include "logcov/figure/standout.hpp"
-#include "logcov/shrink/shrink.hpp"
 
 namespace logcov::figure {
 namespace {
-
-/// Frames are shrunk to at most this many pixels, and halved from the second number on. The people
-/// of Weizmann and KTH are then about 35 high, which still shows a limb.
-constexpr float kMostPixels = 20000, kWorthHalving = 15000;
 
 /// In a box of the tracks there is little else, so fainter pixels count: the lab flies' wings.
 constexpr float kFainterInABox = 0.5f;
 
 // The rest are judgements.
-/// A box of the tracks leaves out thin limbs, up to this share of its length.
-constexpr float kBoxMargin = 0.12f;
 /// With less than these shares of its area or contrast, what is left is not the actor.
 constexpr float kRemnantArea = 0.15f, kRemnantContrast = 0.4f;
 /// What turns up with these shares of them, and of its outline in the picture, is the actor again.
@@ -31,44 +25,15 @@ constexpr int kLeastMoving = 4, kStirsToArrive = 2, kStirsToReplace = 4;
 constexpr float kClearOutline = 0.6f;
 constexpr float kMemorySeconds = 2;
 
-Bounds bounds_of(const Box& box, const Picture& picture) {
-  const float margin = kBoxMargin * std::max(box.width, box.height);
-  const auto whole = [](float at) { return int(std::lround(std::clamp(at, -1e6f, 1e6f))); };
-  return padded({whole(box.x - margin), whole(box.y - margin), whole(box.x + box.width + margin),
-                 whole(box.y + box.height + margin)},
-                0, picture);
-}
-
-Point centre_of(const Box& box) { return {box.x + box.width / 2, box.y + box.height / 2}; }
-
-std::optional<Point> nearest_rival(const Window& window) {
-  std::optional<Point> nearest;
-  for (const Box& rival : window.rivals) {
-    const Point way = centre_of(rival) - centre_of(window.actor.value_or(rival));
-    if (!nearest || way.norm() < nearest->norm()) nearest = way;
-  }
-  return nearest;
-}
-
-/// The signs of the pixels that the window gives to its actor.
-Picture actors_signs(const Picture& signs, const Window& window) {
-  Picture own = Picture::Zero(signs.rows(), signs.cols());
-  each_pixel(bounds_of(*window.actor, signs), [&](int x, int y) {
-    if (signs(y, x) && !window.is_a_rivals(x + 0.5f, y + 0.5f)) own(y, x) = signs(y, x);
-  });
-  return own;
-}
-
 }  // namespace
 
 Finder::Finder(const std::vector<ImageView>& others) {
-  Window whole;
-  for (const ImageView& other : others) others_.push_back(shrunk({other, 0}, whole));
+  for (const ImageView& other : others) others_.push_back(Reduced({other, 0}).picture);
 }
 
 std::optional<Sighting> Finder::find(const Frame& frame, float seconds) {
-  Window window = frame.window;
-  const Picture fresh = shrunk(frame, window);
+  const auto [fresh, window, factor] = Reduced(frame);
+  factor_ = factor;
   std::optional<Point> shift = take(fresh, window);
   window_ = window;
 
@@ -122,28 +87,6 @@ void Finder::clear_ghosts(const std::vector<actors::Piece>& pieces, int threshol
       backdrop_->take_in(ghosts_in(piece, picture, scene, signs_), threshold / 2);
     }
   }
-}
-
-/// Gives `window` in the picture's pixels. They keep their places in the scene when it moves.
-Picture Finder::shrunk(const Frame& frame, Window& window) {
-  ImageView image = frame.image;
-  const float pixels = image.width * image.height;
-  const int wanted =
-      std::max<int>(std::ceil(std::sqrt(pixels / kMostPixels)), 1 + (pixels > kWorthHalving));
-  const int k = factor_ = std::min({wanted, image.width, image.height, kMaxShrinkFactor});
-  const int left = std::min((k - window.x % k) % k, image.width - k);
-  const int top = std::min((k - window.y % k) % k, image.height - k);
-  image = {image.row(top) + left, image.width - left, image.height - top, image.stride};
-  Picture picture(image.height / k, image.width / k);
-  shrink(image, 1, k, false, picture.data());
-
-  window.x = (window.x + left) / k, window.y = (window.y + top) / k, window.scale *= k;
-  const auto convert = [&](Box& box) {
-    box = {(box.x - left) / k, (box.y - top) / k, box.width / k, box.height / k};
-  };
-  if (window.actor) convert(*window.actor);
-  for (Box& rival : window.rivals) convert(rival);
-  return picture;
 }
 
 /// Returns how far the scene has shifted, unless it had to be learnt anew.
@@ -236,6 +179,7 @@ Finder::Bodies Finder::choose(const std::vector<actors::Body>& bodies, int thres
                             ? stirs_ >= kStirsToReplace && other->area >= kLikeArea * actor_.area
                             : stirs_ >= kStirsToArrive || is_an_arrival(*other, most);
   if (!replaces) return own;
+  if (!actor_.has_moved) origin_.reset();  // What only stood out was not the actor.
   same = false, stirs_ = 0;
   actor_.has_moved = true, actor_.area = 0;
   return parts_of(other);

@@ -43,7 +43,6 @@ class Finder {
   };
   using Bodies = std::vector<const actors::Body*>;
 
-  Picture shrunk(const Frame& frame, Window& window);
   std::optional<Point> take(const Picture& picture, const Window& window);
   void start(const Picture& picture, const Window& window);
   Bodies choose(const std::vector<actors::Body>& bodies, int threshold, bool& same);

@@ -8,7 +8,8 @@
 namespace logcov::figure {
 namespace {
 
-// All were chosen on first frames of Weizmann, KTH and the lab files, with and without the actor.
+// All are judgements, checked on frames of Weizmann, KTH and the lab files, with and without
+// actors.
 /// The median reaches these shares of the picture to each side.
 constexpr float kReach = 0.2f, kWideReach = 0.6f;
 /// The scene's own texture is this quantile of what stands out. An actor's pixels pass it, and its

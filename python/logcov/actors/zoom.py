@@ -29,12 +29,14 @@ class Zoom:
 
     def push(self, frames: Frames) -> list[Frames | Gap]:
         """Give the frames that it has made their places."""
-        if not self._places or self._places[0][0] > frames.times[-1]:
+        times, made = frames.times.tolist(), {}
+        while self._places and self._places[0][0] <= times[-1]:
+            time, *place = self._places.popleft()
+            made[time] = place
+        if not made:
             return [frames]
         places = places_of(frames)
-        while self._places and self._places[0][0] <= frames.times[-1]:
-            time, *place = self._places.popleft()
-            places[frames.times == time, 0, :3] = place
+        places[:, 0, :3] = [made.get(time, (0, 0, 1)) for time in times]
         return [Windows(frames.pixels, frames.times, frames.end, places)]
 
     def close(self) -> list[Frames | Gap]:

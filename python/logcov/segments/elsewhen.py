@@ -18,7 +18,7 @@ def needs_elsewhen(clip: Clip, segments: Segments) -> bool:
         return False
     how, (start, end) = segments.descriptor, segments.span
     room = ((end - start) * TICKS_PER_SECOND - how.length) / how.step
-    return (
+    return bool(
         how.kind == "footage"
         and any(each.finds_still for each in how.sets)
         and np.count_nonzero(segments.counts) < _MOVING_SHARE * room

@@ -28,10 +28,9 @@ class Shelf {
   py::tuple take(double until) {
     const auto is_due = [&](const Segment& segment) { return double(segment.start) < until; };
     const py::ssize_t n = std::partition_point(kept_.begin(), kept_.end(), is_due) - kept_.begin();
-    Array<std::int64_t> starts(n);
-    Array<double> counts(n), changes(n), means({n, d_}), covariances({n, d_, d_});
+    Array<double> starts(n), counts(n), changes(n), means({n, d_}), covariances({n, d_, d_});
     for (py::ssize_t i = 0; i < n; ++i) {
-      starts.mutable_data()[i] = kept_[i].start;
+      starts.mutable_data()[i] = double(kept_[i].start);
       counts.mutable_data()[i] = kept_[i].count;
       changes.mutable_data()[i] = kept_[i].change;
       std::copy_n(kept_[i].mean.data(), d_, means.mutable_data() + i * d_);

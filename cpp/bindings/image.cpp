@@ -47,8 +47,13 @@ struct Picture {
 
 // A look at a frame is too brief to give up the GIL for, which also guards `self`.
 std::vector<bool> blind_frames(Blindness& self, const Bytes& pixels, const Array<double>& times) {
+  const std::vector<Frame> frames = to_frames(pixels, times);
+  // Of a mask, little but the top row is read: the time goes in waiting for each in turn.
+  for (const Frame& frame : frames) {
+    for (int x = 0; x < frame.image.width; x += 64) __builtin_prefetch(frame.image.pixels + x);
+  }
   std::vector<bool> blind;
-  for (const Frame& frame : to_frames(pixels, times)) {
+  for (const Frame& frame : frames) {
     blind.push_back(self.is_blind(frame.image, false, frame.time));
   }
   return blind;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bitset>
 #include <utility>
 
 namespace logcov {
@@ -14,7 +13,12 @@ constexpr int kSpeck = 12;
 /// Chosen on the Weizmann masks, whose edges flicker much even while the actor moves slowly.
 constexpr int kFlickersToOne = 16;
 
-int count(Word word) { return word == 0 ? 0 : static_cast<int>(std::bitset<64>(word).count()); }
+/// std::bitset's is a call to the library, unless the processor is known to have the instruction.
+int count(Word word) {
+  word -= word >> 1 & 0x5555555555555555;
+  word = (word & 0x3333333333333333) + (word >> 2 & 0x3333333333333333);
+  return static_cast<int>(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56);
+}
 
 /// The top left corner and the size of the box that holds them all.
 template <class Silhouettes>

@@ -38,17 +38,22 @@ uint64_t last_bits(const uint8_t* row, int x, int width) {
 }
 
 void pack(Packing* masks, int count) {
+  constexpr int kTurn = 4;  // Rows of one mask before the next mask's. A judgement.
   int tallest = 0;
   for (int i = 0; i < count; ++i) tallest = max(tallest, masks[i].height);
-  for (int y = 0; y < tallest; ++y) {
+  for (int first = 0; first < tallest; first += kTurn) {
     for (Packing* mask = masks; mask != masks + count; ++mask) {
-      if (y >= mask->height) continue;
-      const int width = mask->width, whole = width / 64;
-      const uint8_t* const row = mask->pixels + y * mask->stride;
-      uint64_t* const bits = mask->bits + y * (whole + 1);
-      uint64_t any = bits[whole] = last_bits(row, 64 * whole, width);
-      for (int k = 0; k < whole; ++k) any |= bits[k] = foreground_bits(row + 64 * k);
-      if (any) mask->rows = {min(mask->rows.top, y), y + 1};
+      auto [pixels, stride, width, height, bits, rows] = *mask;
+      const int whole = width / 64;
+      bits += first * (whole + 1);
+      for (int y = first; y < min(first + kTurn, height); ++y) {
+        const uint8_t* const row = pixels + y * stride;
+        uint64_t any = 0;
+        for (int k = 0; k < whole; ++k) any |= * bits++ = foreground_bits(row + 64 * k);
+        any |= * bits++ = last_bits(row, 64 * whole, width);
+        if (any) rows = {min(rows.top, y), y + 1};
+      }
+      mask->rows = rows;
     }
   }
 }
@@ -96,56 +101,55 @@ void erase(Spans spans, Canvas canvas) {
   }
 }
 
-/// The runs from a span's pixels towards their three neighbours in the row above (dy = -1) or
-/// below: each is one longer than its neighbour's. `canvas` points into that row, and `lines` holds
-/// these runs for the last two rows.
-template <int dy>
-inline void extend_runs(const uint16_t* canvas, int y, uint16_t* lines, uint16_t* packed,
-                        ptrdiff_t pitch) {
-  constexpr Row kTowards[] = {dy < 0 ? Row::kNW : Row::kSW, dy < 0 ? Row::kN : Row::kS,
-                              dy < 0 ? Row::kNE : Row::kSE};
+/// From each pixel, the runs towards its three neighbours in the row above, or in the row below.
+struct Runs {
+  Words west, straight, east;
+};
+
+/// Each run is one longer than its neighbour's. `canvas` points into the neighbours' row, and
+/// `lines` holds the runs of the last two rows.
+inline Runs extend_runs(const uint16_t* canvas, int y, uint16_t* lines) {
   const uint16_t* previous = lines + (~y & 1) * kLinePitch;
   uint16_t* current = lines + (y & 1) * kLinePitch;
-  for (int i = 0; i < kSpanPixels; i += kWords) {
-    Words runs[3];
-    for (int k = 0; k < 3; ++k) {
-      const Words outside = Words(load(canvas + k - 1 + i) == 0);
-      runs[k] = (load(previous + 2 * k * kLinePitch + k - 1 + i) + 1) & ~outside;
-    }
-    for (int k = 0; k < 3; ++k) store(current + 2 * k * kLinePitch + i, runs[k]);
-    for (int k = 0; k < 3; ++k) store(packed + kTowards[k] * pitch + i, runs[k]);
+  Words runs[3];
+  for (int k = 0; k < 3; ++k) {
+    const Words outside = Words(load(canvas + k - 1) == 0);
+    runs[k] = (load(previous + 2 * k * kLinePitch + k - 1) + 1) & ~outside;
   }
+  for (int k = 0; k < 3; ++k) store(current + 2 * k * kLinePitch, runs[k]);
+  return {runs[0], runs[1], runs[2]};
 }
 
 void measure(Spans spans, Canvas canvas, int left, int top, uint16_t* scratch, TunnelRows rows) {
   const ptrdiff_t pitch = rows.pitch;
-  uint16_t* head = rows.values;
-  for (const Span* span = spans.first; span != spans.last; ++span) {
-    const Words x = words(span->x) - words(left), y = words(span->y) - words(top);
-    const Words east = words(span->rest) - 1, west = words(span->west);
-    const int pixels = length(*span);
-    for (int i = 0; i < kSpanPixels; i += kWords) {
-      const Words ramp = load(kRamp + i);
-      store(head + Row::kX * pitch + i, x + ramp);
-      store(head + Row::kY * pitch + i, y);
-      store(head + Row::kE * pitch + i, east - ramp);
-      store(head + Row::kW * pitch + i, west + ramp);
-    }
-    head += pixels;
-  }
-
-  uint16_t *const lines = scratch + 2 * kSpanPixels, *tail = head;
-  head = rows.values;
-  // A row waits for the one before it, so a sweep down and a sweep up share the loop.
+  uint16_t* const lines = scratch + 2 * kSpanPixels;
+  uint16_t *head = rows.values, *tail = head + spans.pixels;
+  // A row waits for the lines that the one before it stored. So a sweep down and a sweep up share
+  // the loop, and all the other stores come after theirs.
   for (const Span *down = spans.first, *up = spans.last; down != spans.last; ++down) {
-    const int ahead = length(*down), behind = length(*--up);
-    extend_runs<-1>(at(canvas, *down) - canvas.stride, down->y, lines + down->x, head, pitch);
-    head += ahead;
+    const Span ahead = *down, behind = *--up;
     // The sweep up runs backwards, so its vectors end where the span ends and spill to the west.
-    const int spill = kSpanPixels - behind;
-    extend_runs<1>(at(canvas, *up) + canvas.stride - spill, up->y,
-                   lines + 6 * kLinePitch + up->x - spill, tail - kSpanPixels, pitch);
-    tail -= behind;
+    const int spill = kSpanPixels - length(behind);
+    for (int i = 0; i < kSpanPixels; i += kWords) {
+      const Runs north =
+          extend_runs(at(canvas, ahead) - canvas.stride + i, ahead.y, lines + ahead.x + i);
+      const Runs south = extend_runs(at(canvas, behind) + canvas.stride - spill + i, behind.y,
+                                     lines + 6 * kLinePitch + behind.x - spill + i);
+      const Words ramp = load(kRamp + i);
+      uint16_t *const front = head + i, *const back = tail - kSpanPixels + i;
+      store(front + Row::kX * pitch, words(ahead.x - left) + ramp);
+      store(front + Row::kY * pitch, words(ahead.y - top));
+      store(front + Row::kE * pitch, words(ahead.rest - 1) - ramp);
+      store(front + Row::kW * pitch, words(ahead.west) + ramp);
+      store(front + Row::kNW * pitch, north.west);
+      store(front + Row::kN * pitch, north.straight);
+      store(front + Row::kNE * pitch, north.east);
+      store(back + Row::kSW * pitch, south.west);
+      store(back + Row::kS * pitch, south.straight);
+      store(back + Row::kSE * pitch, south.east);
+    }
+    head += length(ahead);
+    tail -= length(behind);
   }
   for (int row = Row::kX; row <= Row::kNW; ++row) {
     for (int i = 0; i < kSpanPixels; i += kWords) store(head + row * pitch + i, Words{});

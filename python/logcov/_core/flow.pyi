@@ -3,7 +3,7 @@ from numpy.typing import NDArray
 
 _Floats = NDArray[np.float64]
 _Shot = tuple[float, NDArray[np.uint8]]
-_Segments = tuple[NDArray[np.int64], _Floats, _Floats, _Floats, _Floats]
+_Segments = tuple[_Floats, _Floats, _Floats, _Floats, _Floats]
 
 LONGEST_GAP: float
 

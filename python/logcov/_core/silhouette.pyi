@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Floats: TypeAlias = NDArray[np.float64]
-_Described: TypeAlias = tuple[NDArray[np.int64], _Floats, _Floats, _Floats, _Floats]
+_Described: TypeAlias = tuple[_Floats, _Floats, _Floats, _Floats, _Floats]
 
 class Describer:
     """A `CoreDescriber`."""

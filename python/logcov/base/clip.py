@@ -50,7 +50,7 @@ class Clip:
     @property
     def file(self) -> str | None:
         """The real path of a checked clip's file or folder, or None for an array."""
-        if not isinstance(self.source, str | os.PathLike):
+        if not (isinstance(self.source, str) or hasattr(self.source, "__fspath__")):
             return None
         path = os.fsdecode(self.source)
         return path if "\0" in path else os.path.realpath(path)

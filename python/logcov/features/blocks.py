@@ -6,7 +6,6 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from logcov.actors.windows import Windows
 from logcov.features.feature_set import CoreDescriber, FeatureSet, Setup
@@ -72,7 +71,7 @@ class BlockDescriber:
         self.settled = min([core.close(end) for core in self._cores.values()])
         self._closed = True
 
-    def drain(self) -> tuple[NDArray[np.int64], dict[str, Block]]:
+    def drain(self) -> tuple[Floats, dict[str, Block]]:
         """Hand over the finished segments that any set saw: their first ticks, and the blocks."""
         until = math.inf if self._closed else self.settled
         taken = {key: core.take(until) for key, core in self._cores.items()}

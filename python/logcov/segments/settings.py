@@ -200,8 +200,10 @@ def _twins(value: Any) -> str | tuple[tuple[str, ...], ...]:
 
 
 def _network(value: object) -> str | None:
+    if value is None:
+        return None
     name = fspath(value) if isinstance(value, PathLike) else value
-    if name is None or (isinstance(name, str) and name.strip() and "\0" not in name):
+    if isinstance(name, str) and name.strip() and "\0" not in name:
         return name
     raise LogcovError(f"network must be a name on the Hugging Face hub or a folder, not {value!r}")
 

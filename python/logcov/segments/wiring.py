@@ -50,10 +50,11 @@ def feed(
     """
     clips = list(map(TrackFiles().resolved, clips))
     threads = thread_count(n_jobs)
-    how = descriptor or settings.descriptor("footage")
-    with opened(clips[0], threads, how.rough and not exact) as reader:
+    may_skip = not exact and not isinstance(clips[0].source, np.ndarray)
+    rough = may_skip and (descriptor or settings.descriptor("footage")).rough
+    with opened(clips[0], threads, rough) as reader:
         kind = kind_of(clips[0], reader, settings)
-        how = settings.descriptor(kind) if kind == "masks" and not descriptor else how
+        how = descriptor or settings.descriptor(kind or "footage")
         check_kind(kind, how)
         view, (mode, max_pixels) = displayed_size(reader.first), how.reading
         # The actors that are followed through one stretch share its frames.

@@ -12,6 +12,7 @@ from logcov.video.frames import MAX_FRAME_PIXELS, Loss
 from logcov.video.packets.damage import VideoPacket
 
 _WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders leave alpha out
+_B_FRAME = PictureType.B
 _MOST_REORDERED = 16  # the most frames that H.264 and HEVC let a decoder hold back
 
 
@@ -72,14 +73,12 @@ class Decoder:
                 return
             self._wary = self._joining = False
             self._waiting.append(frame)
-            if frame.pict_type != PictureType.B or len(self._waiting) > _MOST_REORDERED:
-                yield from self._release()
+            if frame.pict_type != _B_FRAME or len(self._waiting) > _MOST_REORDERED:
+                ready, self._waiting = self._waiting, []
+                yield from ready
         if packet is None:
-            yield from self._release()
-
-    def _release(self) -> list[VideoFrame]:
-        frames, self._waiting = self._waiting, []
-        return frames
+            ready, self._waiting = self._waiting, []
+            yield from ready
 
     def _recover(self, cause: str, ending: bool) -> Iterator[VideoFrame | Loss]:
         if not self._joining:

@@ -8,6 +8,7 @@ import pytest
 import logcov
 from clip_sets import clip
 from logcov import NO_MOTION, LogcovError, Recognizer
+from logcov.learning.stillness import keeps_still
 
 PEOPLE = 0, 1, 2
 
@@ -64,6 +65,58 @@ def test_a_still_bout_begins_and_ends_on_time_in_a_file_and_a_stream():
     np.testing.assert_allclose([bout.end for bout in bouts], [3, 4.2, 7.2], atol=0.25)
     stream = model.stream()
     assert [bout for frame in frames for bout in stream.push(frame)] + stream.close() == bouts
+
+
+def long_clip(what, person):
+    frames = doing("sit-down", person)[:: 1 if what == "down" else -1]
+    return np.concatenate([held(frames[0], 3), frames, held(frames[-1], 3)])
+
+
+@pytest.mark.parametrize("postures", [(), ("stand", "sit")])
+def test_a_brief_action_in_a_long_clip_is_no_still_class(postures):
+    clips, labels = lessons(*postures)
+    for what in ("down", "up"):
+        clips, labels = clips + [long_clip(what, p) for p in (0, 1)], [*labels, what, what]
+    model = Recognizer(n_jobs=1).fit(clips, labels)
+    down, up = model.describe([long_clip("down", 3), long_clip("up", 3)])
+    assert model.predict([down, up]).tolist() == ["down", "up"]
+    assert model.explain(up).blocks[0].name == "motion"
+    around = postures or (NO_MOTION, NO_MOTION)
+    assert [bout.label for bout in model.timeline(down).bouts] == [around[0], "down", around[1]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "still"),
+    [
+        ("." * 20 + "A" * 6 + "." * 20, False),
+        ("A" * 8 + "." * 40, False),
+        ("A" * 5 + "." * 40 + "A" * 5, True),
+        ("....AAA....." * 4, True),
+        ("." * 200 + "A" * 6 + "." * 200, True),
+        ("AA.." * 5, False),
+    ],
+)
+def test_twitches_and_loose_marks_leave_a_clip_still(rows, still):
+    assert keeps_still(np.array(list(rows)) == "A", 0.16 * np.arange(len(rows))) == still
+
+
+def test_a_still_bout_does_not_run_on_through_strange_motion():
+    bouts = trained("walk", "stand").timeline(long_clip("down", 3)).bouts
+    assert bouts[0].label == "stand"
+    assert sum(b.end - b.start for b in bouts if b.label == "stand" and b.start < 4) < 3.4
+
+
+def test_one_segment_of_a_posture_does_not_stand_for_every_posture():
+    clips = [held(doing("stand", 0)[0], 0.44), doing("walk", 0)]
+    model = Recognizer(n_jobs=1).fit(clips, ["stand", "walk"])
+    assert model.predict([doing("stand", 3), doing("sit", 3)]).tolist() == ["stand", NO_MOTION]
+
+
+def test_vectors_are_of_the_motion_alone():
+    vectors = logcov.LogCovariance(n_jobs=1).fit([doing("walk", 0), doing("jump", 0)])
+    assert len(vectors.get_feature_names_out()) == 24 * 25 // 2
+    with pytest.raises(LogcovError, match="nothing moves"):
+        vectors.transform([doing("stand", 0)])
 
 
 def test_a_stray_still_clip_is_refused_or_skipped():

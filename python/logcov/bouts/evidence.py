@@ -47,6 +47,7 @@ class Evidence:
         self.tolls = np.array([*[TOLL] * classes, UNKNOWN_TOLL, TOLL])
         self._sequences = np.isin(np.arange(classes), judge.scorer.weighing.sequences)
         self.tolls[:classes][self._sequences] = SEQUENCE_TOLL
+        self._still = np.flatnonzero(judge.scorer.still_classes)
         self.still_row = np.zeros(2 * classes + 6)
         self.still_row[: self._no_motion], self.still_row[_IS_STILL] = -1, 1
 
@@ -56,7 +57,10 @@ class Evidence:
         strangeness = seen.strangeness / np.where(self._sequences[best], SEQUENCE_SLACK, 1)
         rows = np.zeros((len(logs), len(self.still_row)))
         behind = np.maximum((logs - logs.max(axis=1, keepdims=True)) / PLAINLY_WRONG, -1)
-        rows[:, : self._classes] = behind * np.maximum(strangeness, 1)[:, None] ** -DOUBT
+        doubt = np.maximum(strangeness, 1)[:, None]
+        rows[:, : self._classes] = behind * doubt**-DOUBT
+        # Strange motion may be any action, but it is not keeping still.
+        rows[:, self._still] = np.maximum(behind[:, self._still] - (doubt - 1), -1)
         unknown = np.clip(STRANGE_SLOPE * (strangeness - 1), -1, STRANGE_LIMIT)
         clear = seen.counts / (FAINT * self._judge.usual_counts[best])
         rows[:, self._unknown] = np.minimum(unknown, np.maximum(unknown, 0) * clear)

@@ -52,7 +52,7 @@ def part_of(sketches: Sketches, still: bool) -> Sketches:
 
 
 def is_held(sketches: Sketches) -> bool:
-    """Whether a stretch is still, by the rule for a training clip."""
+    """Whether a stretch is mostly at rest."""
     moving, held = (part_of(sketches, still).any(axis=1).sum() for still in (False, True))
     return bool(held and is_still(moving, moving + held))
 

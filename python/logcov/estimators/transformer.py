@@ -98,7 +98,8 @@ class LogCovariance(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     ) -> tuple[Settings, Descriptor, list[Segments]]:
         keywords = self.get_params(deep=False)
         how = keywords.pop("n_jobs"), keywords.pop("memory")
-        settings = settings or Settings(**keywords).loaded()
+        # Posture and travel join the features only under the default classifier.
+        settings = settings or Settings(classifier="nearest", **keywords).loaded()
         items, descriptor = survey(sources, settings, descriptor, *how)
         raise_failures(items)
         results = [

@@ -26,6 +26,9 @@ WEIGHTS = np.arange(1, 6) / STEPS
 LEAST_GAIN, LEAST_SHARE, LEAST_RECALL = 1.0, 0.1, 0.1
 """Context delays a stream. So it must save this many nats, and this share of the loss, and so must
 a longer window over a shorter one. It must also put this much of some class right. Judgements."""
+PLAIN_SHARE = 0.25
+"""Saving this share of the loss will do for the last. A test of two or three people learns from too
+few to put much right. A judgement."""
 SEQUENCE_GAIN = 0.25
 """Context puts at least this share of a sequence's segments right. A judgement."""
 MOST_SEGMENTS, MOST_WINDOWS, LANDMARKS, RUN_SECONDS = 6000, 1500, 200, 8.0
@@ -132,7 +135,8 @@ def _choose(cues: Cues, series: _Series, places: Codes, panel: Panel) -> Context
         change = trial.pooled(context.change(places, alone))
         loss, context.weight = min((trial.loss(pooled + w * change), float(w)) for w in WEIGHTS)
         gains = trial.recalls(pooled + context.weight * change) - recalls
-        if least - loss > max(LEAST_GAIN, LEAST_SHARE * least) and gains.max() >= LEAST_RECALL:
+        helps = gains.max() >= LEAST_RECALL or least - loss >= PLAIN_SHARE * least
+        if helps and least - loss > max(LEAST_GAIN, LEAST_SHARE * least):
             chosen, least = context, loss
     return chosen
 

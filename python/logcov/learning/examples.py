@@ -268,8 +268,8 @@ def _still_labels(
     ]
     codes: dict[Label, int] = {}
     classes = np.array([codes.setdefault(label, len(codes)) for _, label in clips], np.intp)
-    moves, rows = np.reshape([(stillness.acting(s).sum(), len(s)) for s, _ in clips], (-1, 2)).T
-    return set(compress(codes, stillness.mostly(stillness.is_still(moves, rows), classes)))
+    still = np.array([stillness.keeps_still(stillness.acting(s), s.start) for s, _ in clips], bool)
+    return set(compress(codes, stillness.mostly(still, classes)))
 
 
 def _nothing_moves(segments: Segments) -> str:

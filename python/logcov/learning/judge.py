@@ -89,10 +89,10 @@ class Judge:
 
     @cached_property
     def usual_counts(self) -> Floats:
-        """The median of the pixels that the first block selects, in each class. At least 1."""
+        """The median of the pixels that move, in each class. It is 1 where none ever do."""
         counts, classes = self.training.segments.counts, self.training.classes
-        medians = [np.median(counts[classes == c]) for c in range(self.training.class_count)]
-        return np.asarray(np.maximum(medians, 1))
+        own = (counts[(classes == c) & (counts > 0)] for c in range(self.training.class_count))
+        return np.array([np.median(each) if len(each) else 1.0 for each in own])
 
     @cached_property
     def margins(self) -> NDArray[np.bool_]:
@@ -124,9 +124,14 @@ class Judge:
             scored.resting,
         )
 
-    def verdict(self, assessment: Assessment) -> tuple[int | None, Floats]:
-        """Return the clip's class, or None for no motion, and each class's probability."""
-        rows, classes = _deciding(~assessment.still, assessment.resting), self.training.class_count
+    def verdict(self, assessment: Assessment, acts: bool = False) -> tuple[int | None, Floats]:
+        """Return the clip's class, or None for no motion, and each class's probability.
+
+        If the clip `acts`, its motion names it however long it rests.
+        """
+        rests, classes = assessment.resting, self.training.class_count
+        moves = ~assessment.still & ~rests
+        rows = rests if stillness.posture_decides(moves, rests, acts) else moves
         if not rows.any():
             return None, np.full(classes, 1 / classes)
         support = self._pool(assessment.scores[rows], assessment.counts[rows])
@@ -153,7 +158,9 @@ class Judge:
             return Validation(clips, held.scores, Calibration())
 
         parts = np.split(np.arange(len(rows)), firsts[1:])
-        deciding = [r[_deciding(np.ones(len(r), bool), ~held.moving[r])] for r in parts]
+        # The sample keeps unequal shares of the rows that move and of those that do not.
+        fits = held.moving != stillness.still_clips(training)[clips][owners]
+        deciding = [r[fits[r]] if fits[r].any() else r for r in parts]
         support = np.array([self._pool(held.scores[r], held.counts[r]) for r in deciding])
         truth, alike = training.clip_classes[clips], np.ones(len(clips))
         usual_novelty = [
@@ -177,9 +184,3 @@ class Judge:
     def _pool(self, scores: Floats, counts: Floats) -> Floats:
         support, weights = self.scorer.ballots(scores, counts)
         return np.asarray(np.average(support, axis=0, weights=weights))
-
-
-def _deciding(seen: NDArray[np.bool_], resting: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Return the rows that name a clip: those at rest if it is still, and else those that move."""
-    moving = seen & ~resting
-    return resting if stillness.is_still(int(moving.sum()), int(seen.sum())) else moving

@@ -45,6 +45,8 @@ class Options(NamedTuple):
     neighbours: int = 0
     """See `Remoteness`."""
     dtype: type[np.floating] = np.float64
+    least_reach: float = 0.0
+    """A class's usual distance is taken to be at least this."""
 
 
 class Opinion(NamedTuple):
@@ -87,7 +89,8 @@ class Kernel:
         ridge = options.penalty * (self._kernels(among) + least * np.eye(len(marks)))
         solve = self._solver(lessons._replace(weights=weights), work, table, ridge, test)
         self._coefficients = np.concatenate(solve(None)).T.astype(options.dtype, order="C")
-        self._reach = reach(distances[taught], classes[taught], len(images))
+        usual = reach(distances[taught], classes[taught], len(images))
+        self._reach = np.maximum(usual, options.least_reach)
         if test:
             without = {fold: solve(fold) for fold in by_fold if fold != NEVER_HELD_OUT}
             for piece, (fold, rows) in enumerate(work):

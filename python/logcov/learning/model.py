@@ -12,7 +12,7 @@ from logcov.base.errors import LogcovError, raise_failures
 from logcov.base.labels import NO_MOTION
 from logcov.base.threads import Progress
 from logcov.features.network.network import NETWORK
-from logcov.learning import corrections
+from logcov.learning import corrections, stillness
 from logcov.learning.checkup import check_data
 from logcov.learning.examples import (
     Example,
@@ -159,7 +159,8 @@ class Model:
     def label(self, segments: Segments, n_jobs: int | None = None) -> Prediction:
         """Name the action in segments that this model described."""
         assessment = self.judge.assess(segments, n_jobs)
-        code, probabilities = self.judge.verdict(assessment)
+        acts = stillness.holds_action(stillness.acting(segments), segments.start)
+        code, probabilities = self.judge.verdict(assessment, acts)
         best = zip(assessment.scores.argmax(axis=1), assessment.still, strict=True)
         labels = [NO_MOTION if still else self.classes[each] for each, still in best]
         if code is None:

@@ -34,11 +34,10 @@ class Remoteness:
         self._spacing = np.maximum(np.sqrt(elsewhere), LEAST_DISTANCE)
 
     def __call__(self, squares: Floats, without: int | None = None) -> Floats:
-        """`without` is a fold whose landmarks do not count."""
+        """`without` is a fold whose landmarks do not count, unless there are no others."""
         if without is not None:
-            squares = np.where(
-                self._folds == without, _NONE, np.maximum(squares, LEAST_DISTANCE**2)
-            )
+            squares, own = np.maximum(squares, LEAST_DISTANCE**2), self._folds == without
+            squares = squares if own.all() else np.where(own, _NONE, squares)
         distances: Floats = np.sqrt(squares.min(axis=1))
         if not self._neighbours:
             return distances

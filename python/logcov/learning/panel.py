@@ -1,7 +1,7 @@
 """Several blocks' classifiers, whose scores are added by weight."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -44,7 +44,8 @@ class Finding(NamedTuple):
 class Panel:
     """Learns from the training `rows`, which are `embedded`, by the blocks `names`.
 
-    The first block saw every row. If there are no `weights`, the test chooses them.
+    The first block saw every row. If there are no `weights`, the test chooses them. `of_lead` are
+    further `Options` for that block.
     """
 
     def __init__(
@@ -54,19 +55,22 @@ class Panel:
         embedded: Embedded,
         names: list[str],
         weights: Weights,
-        neighbours: int = 0,
+        class_weights: Floats | None = None,
+        **of_lead: Any,
     ) -> None:
         self.rows, self.lead, self._class_count = rows, names[0], given.training.class_count
         sample, self.classes = given.training.subset(rows).renumbered()
         folds, test = given.folds[rows], given.test or not weights
         images, doubts = mirror_classes(embedded.vectors[self.lead], sample, given.twins)
-        self.lessons = Lessons(sample.classes, sample.weights, folds, images)
+        emphasis = 1 if class_weights is None else class_weights[self.classes[sample.classes]]
+        self.lessons = Lessons(sample.classes, sample.weights * emphasis, folds, images)
         self.twins = [tuple(self.classes[[a, b]]) for a, b in enumerate(images) if a < b]
         self.doubts = [tuple(self.classes[list(pair)].tolist()) for pair in doubts]
         seen, self._kernels = _seen(embedded, weights or names), dict[str, Kernel]()
         for name in filter(lambda name: seen[name].any(), seen):
             lessons = self.lessons._replace(weights=self.lessons.weights * seen[name])
-            options = _options(name, name == self.lead, neighbours, sample.embedded is not None)
+            options = _options(name, name == self.lead, sample.embedded is not None)
+            options = options._replace(**of_lead) if name == self.lead else options
             self._kernels[name] = Kernel(embedded.vectors[name], lessons, options, test)
         opinions = {name: kernel.held_out for name, kernel in self._kernels.items() if test}
         if not weights:
@@ -105,10 +109,10 @@ def _trust(opinions: dict[str, Opinion], seen: dict[str, Floats]) -> dict[str, F
     return {n: seen[n] * np.clip(o.distances, 1, 10) ** -DISTRUST for n, o in opinions.items()}
 
 
-def _options(name: str, leads: bool, neighbours: int, quick: bool) -> Options:
+def _options(name: str, leads: bool, quick: bool) -> Options:
     landmarks = (QUICK_LANDMARKS if quick else LANDMARKS)[not leads]
     penalty = NETWORK_PENALTY if name == NETWORK else PENALTY
-    return Options(landmarks, penalty, neighbours * leads, np.float32 if quick else np.float64)
+    return Options(landmarks, penalty, dtype=np.float32 if quick else np.float64)
 
 
 def _seen(embedded: Embedded, names: Weights | list[str]) -> dict[str, Floats]:

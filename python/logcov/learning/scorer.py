@@ -26,6 +26,8 @@ MOST_MOVING, MOST_STILL = 8000, 2000
 
 FURTHEST_POSTURE = 3.0
 """In usual distances. Beyond it, a still figure is in no class."""
+LEAST_POSTURE_REACH = 1.5
+"""One actor's examples lie closer than a stranger will. Weizmann's people are 1.6 or more apart."""
 _UNLIKE_ANY = 1e6
 
 
@@ -67,13 +69,21 @@ class KernelScorer:
                 in_context = training.embedded is None and (not weighing or weighing.context > 0)
                 vectors = embedded(moving, names if in_context else list(stored.moving or names))
                 self._moving = Panel(
-                    given, moving, vectors, names, stored.moving, NEIGHBOURS * (self._version > 1)
+                    given,
+                    moving,
+                    vectors,
+                    names,
+                    stored.moving,
+                    stillness.weights_in_motion(training, self.still_classes),
+                    neighbours=NEIGHBOURS if self._version > 1 else 0,
                 )
                 if in_context:
                     self._context = learn_context(given, self._moving, vectors, weighing)
             if len(still):
                 vectors = embedded(still, list(stored.still or names[1:]))
-                self._still = Panel(given, still, vectors, names[1:], stored.still)
+                self._still = Panel(
+                    given, still, vectors, names[1:], stored.still, least_reach=LEAST_POSTURE_REACH
+                )
         weights = [panel.weights if panel else {} for panel in (self._moving, self._still)]
         self.weighing = Weighing(weights[0], weights[1])
         used = {*weights[0], *weights[1]}
@@ -169,7 +179,13 @@ class KernelScorer:
         return [panel for panel in (self._moving, self._still) if panel]
 
     def _panel_for(self, clip: Segments) -> int:
-        return -1 if stillness.is_still(int(stillness.moving(clip).sum()), len(clip)) else 0
+        if len(self._panels) == 1:
+            return 0
+        scored, acts = (
+            self.score(clip, 1),
+            stillness.holds_action(stillness.acting(clip), clip.start),
+        )
+        return int(stillness.posture_decides(scored.moving, scored.resting, acts))
 
     @cached_property
     def _neighbours(self) -> list[Neighbours]:

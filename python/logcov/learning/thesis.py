@@ -32,6 +32,7 @@ class ThesisScorer:
         self._classes, self._n_jobs, self._coder = training.classes, n_jobs, None
         self.blocks = [training.segments.descriptor.features]
         self.weighing = Weighing({self.blocks[0]: 1.0})
+        self.still_classes = np.zeros(training.class_count, bool)
         self._metric = "riemann" if settings.metric == "auto" else settings.metric
         if settings.classifier_for(training.segments.descriptor) == "sparse":
             self._embed = Embedding(training.segments, form="plain", n_jobs=n_jobs)

@@ -143,7 +143,8 @@ def choose_weights(scores: dict[str, Floats], seen: dict[str, Floats], trial: Tr
     usual = STEPS * one[0]
     for place, name in enumerate(names[1:], 1):
         tenths = round(STEPS * USUAL.get(name, 0) * trial.clips / (trial.clips + FEW_CLIPS))
-        if tenths > 1:  # One is not worth the time that the block takes.
+        # One tenth is not worth the time that the block takes, and one class needs no help.
+        if tenths > 1 and scores[name].shape[1] > 1:
             usual = usual + tenths * (one[place] - one[0])
 
     def weights(tenths: Floats) -> Weights:

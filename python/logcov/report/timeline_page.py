@@ -26,7 +26,6 @@ from logcov.learning.corrections import SAME_REGION, SHARED_FRAME
 from logcov.learning.fingerprints import fingerprint
 from logcov.learning.model import Model
 from logcov.learning.overlaps import shared_view
-from logcov.learning.stillness import still_classes
 from logcov.report import palette
 from logcov.report.copies import Shown, frames_of, write_piece
 from logcov.report.following import aim, enclosing, sampled
@@ -183,7 +182,7 @@ def _data(films: list[Any], recordings: list[dict[str, Any]], model: Model) -> d
 
 def _stillness(model: Model) -> dict[str, Any]:
     """Return the guesses that no label makes an example, and the labels that need motion."""
-    how, moving = model.descriptor, ~still_classes(model.judge.training)
+    how, moving = model.descriptor, ~model.judge.scorer.still_classes
     if not (how.lead.of_masks or "posture" in dict(how.blocks)):
         return {"blank": [NO_MOTION, NO_SIGNAL], "moving": []}
     labels = [] if how.lead.of_masks else compress(model.classes, moving)

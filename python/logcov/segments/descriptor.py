@@ -73,10 +73,11 @@ class Descriptor:
         return replace(self, kind=other.kind) == other
 
     def __str__(self) -> str:
-        names, versions = zip(*self.blocks, strict=True)
+        (*others, last), versions = zip(*self.blocks, strict=True)
+        names = f"{', '.join(others)} and {last}" if others else last
         return (
-            f"{'centred ' if self.centre else ''}{' and '.join(names)} features "
-            f"(version {' and '.join(map(str, versions))}) "
+            f"{'centred ' if self.centre else ''}{names} features "
+            f"(version {' and '.join(map(str, dict.fromkeys(versions)))}) "
             f"{f'and the network {self.network} ' if self.network else ''}"
             f"{'from the top ' if self.view == 'top' else ''}in segments of "
             f"{self.length / TICKS_PER_SECOND:g} s every {self.step / TICKS_PER_SECOND:g} s"

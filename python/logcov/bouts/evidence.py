@@ -41,7 +41,7 @@ class Evidence:
     """Makes the smoother's rows, and reads a run's confidence from their mean."""
 
     def __init__(self, judge: Judge, classes: int) -> None:
-        self._judge, self._classes = judge, classes
+        self._judge, self._classes, self._margins = judge, classes, judge.margins
         self._unknown, self._no_motion = classes, classes + 1
         self._support = slice(classes + 2, _WEIGHT)
         self.tolls = np.array([*[TOLL] * classes, UNKNOWN_TOLL, TOLL])
@@ -84,9 +84,9 @@ class Evidence:
         cells = sum(covering[1:], covering[0]) / overlap
         at_rest = (cells[:, _IS_RESTING] > 0) & (cells[:, _IS_STILL] == 0)
         cells[cells[:, _IS_STILL] > 0] = self.still_row
-        if overlap > 1 and self._judge.margins.any():
+        if overlap > 1 and self._margins.any():
             still = np.array([each[:, _IS_STILL] for each in covering], bool)
-            for classes, beside in zip(self._judge.margins, (still[0], still[-1]), strict=True):
+            for classes, beside in zip(self._margins, (still[0], still[-1]), strict=True):
                 cells[np.ix_(beside & (still.sum(axis=0) == 1), np.flatnonzero(classes))] = MARGIN
         if at_rest.any():
             resting = [each[at_rest] * each[at_rest][:, [_IS_RESTING]] for each in covering]

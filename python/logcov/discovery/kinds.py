@@ -127,7 +127,7 @@ class _Evidence(Evidence):
     """A row has the evidence for each state, whether each is the best, and whether it is still."""
 
     def __init__(self, kinds: int, toll: float) -> None:
-        self.tolls = np.full(kinds + 2, toll)
+        self.tolls, self._margins = np.full(kinds + 2, toll), np.zeros((2, kinds), bool)
         # Enough for a quarter of a second of stillness, or of motion, to pay four tolls.
         self._wrong = -max(16 * toll, 2)
         self.still_row = self._rows(np.array([[*[self._wrong] * (kinds + 1), 0]]))[0]

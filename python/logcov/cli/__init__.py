@@ -3,6 +3,8 @@
 A command imports what it needs inside its function, so that `--help` loads no heavy library.
 """
 
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -50,6 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 for success, 1 for bad input, 2 for bad usage, 130 for Ctrl-C."""
     arguments = sys.argv[1:] if arguments is None else arguments
     use_utf8_when_redirected()
+    atexit.register(gc.freeze)  # Python's last searches for cycles take a tenth of a short run.
     try:
         with printed_warnings():
             _application(arguments)(arguments, prog_name="logcov")

@@ -33,19 +33,18 @@ struct Workbench {
     carry();
     measure();
   }
-  void carry() { silhouette_kernels().carry(spans, blank, painted, runs.data()); }
+  void carry() { silhouette_kernels().carry(spans, painted, runs.data()); }
   void measure() { silhouette_kernels().measure(spans, painted, 0, 0, scratch.data(), rows); }
 
   Figure figure;
   Silhouette silhouette{figure.view()};
   simd::Spans spans = silhouette.spans();
   std::ptrdiff_t pitch = (spans.pixels / 32 + 2) * 32;
-  std::vector<std::uint16_t> canvases = std::vector<std::uint16_t>(2 * figure.pixels.size());
+  std::vector<std::uint16_t> canvas = std::vector<std::uint16_t>(figure.pixels.size());
   std::vector<std::uint16_t> packed = std::vector<std::uint16_t>((Row::kCount + 1) * pitch, 1);
   std::vector<std::uint16_t> runs = std::vector<std::uint16_t>(pitch);
   std::vector<std::uint16_t> scratch = std::vector<std::uint16_t>(12 * simd::kLinePitch);
-  simd::Canvas blank{canvases.data(), 0, figure.width};
-  simd::Canvas painted{canvases.data() + figure.pixels.size(), 0, figure.width};
+  simd::Canvas painted{canvas.data(), 0, figure.width, simd::Canvas::kFloorStep};
   simd::TunnelRows rows{packed.data(), pitch};
   double sums[Row::kCount * Row::kCount];
 };
@@ -58,11 +57,6 @@ void silhouette_find_spans(benchmark::State& state) {
 void silhouette_carry(benchmark::State& state) {
   Workbench bench(state);
   for (auto _ : state) bench.carry();
-}
-
-void silhouette_erase(benchmark::State& state) {
-  Workbench bench(state);
-  for (auto _ : state) silhouette_kernels().erase(bench.spans, bench.painted);
 }
 
 void silhouette_measure(benchmark::State& state) {
@@ -97,7 +91,6 @@ void silhouette_describer(benchmark::State& state) {
 
 BENCHMARK(silhouette_find_spans)->Arg(1)->Arg(4);
 BENCHMARK(silhouette_carry)->Arg(1)->Arg(4);
-BENCHMARK(silhouette_erase)->Arg(1)->Arg(4);
 BENCHMARK(silhouette_measure)->Arg(1)->Arg(4);
 BENCHMARK(silhouette_spatial_products)->Arg(1)->Arg(4);
 BENCHMARK(silhouette_temporal_products)->Arg(1)->Arg(4);

@@ -39,6 +39,13 @@ def test_any_grid_agrees_with_the_baseline(baseline, vector_path, length, step):
     assert gap(ours, baseline.silhouette_covariances(WALK, length, step)) < 1e-9
 
 
+def test_pixels_that_outlast_the_longest_segments_agree_with_the_baseline(baseline, vector_path):
+    masks = np.random.default_rng(0).random((500, 5, 20)) < 0.6
+    masks[:, 1:3, 4:9] = True
+    ours = describe(masks, segment=10, step=5, n_jobs=1).covariances
+    assert gap(ours, baseline.silhouette_covariances(masks, 250, 125)) < 1e-9
+
+
 def test_the_place_in_the_view_changes_only_the_mean():
     here, there = describe(WALK), describe(np.pad(WALK, ((0, 0), (70, 0), (900, 3))))
     assert gap(there.covariances, here.covariances) < 1e-9

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
 
 namespace logcov {
 namespace {
@@ -81,7 +82,7 @@ Segment to_segment(const Moments& sums, std::int64_t start, int length) {
 }
 
 /// Counts, for each pixel of each slice in turn, the slices just before it that also hold it.
-/// Two canvases that cover the whole tunnel take turns, so the work follows the foreground alone.
+/// One canvas covers the whole tunnel, so the work follows the foreground alone.
 class TimeSweep {
  public:
   explicit TimeSweep(const std::vector<TunnelSlice>& slices) {
@@ -95,37 +96,36 @@ class TimeSweep {
     stride_ = size.x() + 1;
     const ptrdiff_t margin = stride_ + 2 * kSpanPixels;
     origin_ = margin - low.y() * stride_ - low.x();
-    canvas_size_ = size.y() * stride_ + 2 * margin;
-    canvases_.resize(2 * canvas_size_);
+    canvas_.resize(size.y() * stride_ + 2 * margin);
   }
 
-  /// Packs the counts of `slice`, and returns a canvas that is non-zero on it alone.
+  /// Packs the counts of `slice`, and returns the canvas with it as the current slice.
   simd::Canvas step(const TunnelSlice& slice, uint16_t* counts) {
-    kernels_.carry(slice.silhouette->spans(), canvas(side_, slice), canvas(1 - side_, slice),
-                   counts);
-    restart();
-    side_ = 1 - side_;
-    last_ = &slice;
-    return canvas(side_, slice);
+    raise_floor();
+    const simd::Canvas canvas{canvas_.data(), origin_ + slice.shift.y() * stride_ + slice.shift.x(),
+                              stride_, floor_};
+    kernels_.carry(slice.silhouette->spans(), canvas, counts);
+    return canvas;
   }
 
-  /// Forgets the slices so far.
-  void restart() {
-    if (last_) kernels_.erase(last_->silhouette->spans(), canvas(side_, *last_));
-    last_ = nullptr;
-  }
+  /// Forgets the slices so far, as an empty one would.
+  void restart() { raise_floor(); }
 
  private:
-  simd::Canvas canvas(int side, const TunnelSlice& slice) {
-    return {canvases_.data() + side * canvas_size_,
-            origin_ + slice.shift.y() * stride_ + slice.shift.x(), stride_};
+  static_assert(simd::Canvas::kLongestRun >= SegmentGrid::kMaxTicks);
+
+  void raise_floor() {
+    if (floor_ + simd::Canvas::kFloorStep > UINT16_MAX) {
+      const uint16_t drop = std::exchange(floor_, 0);
+      for (uint16_t& value : canvas_) value = std::max(value, drop) - drop;
+    }
+    floor_ += simd::Canvas::kFloorStep;
   }
 
   const simd::SilhouetteKernels& kernels_ = simd::silhouette_kernels();
-  std::vector<uint16_t> canvases_;
-  ptrdiff_t stride_, origin_, canvas_size_;
-  int side_ = 0;
-  const TunnelSlice* last_ = nullptr;
+  std::vector<uint16_t> canvas_;
+  ptrdiff_t stride_, origin_;
+  uint16_t floor_ = 0;
 };
 
 }  // namespace

@@ -79,25 +79,19 @@ Span* find_spans(const uint64_t* bits, int pitch, int left, Rows rows, Span* spa
   return spans;
 }
 
-// Every span is written at full width. What spills past its end is overwritten by the next span.
-void carry(Spans spans, Canvas from, Canvas to, uint16_t* packed) {
+// Every span is packed at full width. What spills past its end is overwritten by the next span.
+void carry(Spans spans, Canvas canvas, uint16_t* packed) {
+  const Words floor = words(canvas.floor), earlier = words(canvas.floor - Canvas::kFloorStep);
   for (const Span* span = spans.first; span != spans.last; ++span) {
-    const uint16_t* source = at(from, *span);
-    uint16_t* target = at(to, *span);
+    uint16_t* const values = at(canvas, *span);
     const int pixels = length(*span);
     for (int i = 0; i < kSpanPixels; i += kWords) {
-      const Words run = load(source + i);
+      const Words old = load(values + i), run = max(old, earlier) - earlier;
+      const Words painted = floor + min<Words>(run + 1, words(Canvas::kLongestRun));
       store(packed + i, run);
-      store(target + i, (run + 1) & load(kFirst + kSpanPixels - pixels + i));
+      store(values + i, max<Words>(old, painted & load(kFirst + kSpanPixels - pixels + i)));
     }
     packed += pixels;
-  }
-}
-
-void erase(Spans spans, Canvas canvas) {
-  for (const Span* span = spans.first; span != spans.last; ++span) {
-    uint16_t* target = at(canvas, *span);
-    for (int i = 0; i < kSpanPixels; i += kWords) store(target + i, Words{});
   }
 }
 
@@ -108,12 +102,12 @@ struct Runs {
 
 /// Each run is one longer than its neighbour's. `canvas` points into the neighbours' row, and
 /// `lines` holds the runs of the last two rows.
-inline Runs extend_runs(const uint16_t* canvas, int y, uint16_t* lines) {
+inline Runs extend_runs(const uint16_t* canvas, Words floor, int y, uint16_t* lines) {
   const uint16_t* previous = lines + (~y & 1) * kLinePitch;
   uint16_t* current = lines + (y & 1) * kLinePitch;
   Words runs[3];
   for (int k = 0; k < 3; ++k) {
-    const Words outside = Words(load(canvas + k - 1) == 0);
+    const Words outside = Words(load(canvas + k - 1) <= floor);
     runs[k] = (load(previous + 2 * k * kLinePitch + k - 1) + 1) & ~outside;
   }
   for (int k = 0; k < 3; ++k) store(current + 2 * k * kLinePitch, runs[k]);
@@ -122,6 +116,7 @@ inline Runs extend_runs(const uint16_t* canvas, int y, uint16_t* lines) {
 
 void measure(Spans spans, Canvas canvas, int left, int top, uint16_t* scratch, TunnelRows rows) {
   const ptrdiff_t pitch = rows.pitch;
+  const Words floor = words(canvas.floor);
   uint16_t* const lines = scratch + 2 * kSpanPixels;
   uint16_t *head = rows.values, *tail = head + spans.pixels;
   // A row waits for the lines that the one before it stored. So a sweep down and a sweep up share
@@ -132,9 +127,9 @@ void measure(Spans spans, Canvas canvas, int left, int top, uint16_t* scratch, T
     const int spill = kSpanPixels - length(behind);
     for (int i = 0; i < kSpanPixels; i += kWords) {
       const Runs north =
-          extend_runs(at(canvas, ahead) - canvas.stride + i, ahead.y, lines + ahead.x + i);
-      const Runs south = extend_runs(at(canvas, behind) + canvas.stride - spill + i, behind.y,
-                                     lines + 6 * kLinePitch + behind.x - spill + i);
+          extend_runs(at(canvas, ahead) - canvas.stride + i, floor, ahead.y, lines + ahead.x + i);
+      const Runs south = extend_runs(at(canvas, behind) + canvas.stride - spill + i, floor,
+                                     behind.y, lines + 6 * kLinePitch + behind.x - spill + i);
       const Words ramp = load(kRamp + i);
       uint16_t *const front = head + i, *const back = tail - kSpanPixels + i;
       store(front + Row::kX * pitch, words(ahead.x - left) + ramp);
@@ -212,6 +207,6 @@ void temporal_products(TunnelRows rows, ptrdiff_t pixels, int largest, const uin
 }  // namespace
 
 const SilhouetteKernels silhouette_kernels = {
-    pack, find_spans, carry, erase, measure, set_products<Row::kX, Row::kNW>, temporal_products};
+    pack, find_spans, carry, measure, set_products<Row::kX, Row::kNW>, temporal_products};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -45,9 +45,13 @@ struct Packing {
 constexpr std::ptrdiff_t kLinePitch = 16384 + 10 * kSpanPixels;
 
 /// An image with background all round it. Pixel (x, y) is `values[origin + y * stride + x]`.
+/// A pixel of the current slice holds `floor` plus the slices that it has lasted, from 1 to
+/// kLongestRun. The floor rises by kFloorStep for each slice, so the earlier ones need no erasing.
 struct Canvas {
+  static constexpr int kLongestRun = 255, kFloorStep = kLongestRun + 1;
   std::uint16_t* values;
   std::ptrdiff_t origin, stride;
+  std::uint16_t floor;
 };
 
 /// The rows of a frame's packed features, which lie `pitch` values apart. The caller fills `kOne`
@@ -64,12 +68,10 @@ struct SilhouetteKernels {
   /// Writes the spans of rows of bits, which start at the column `left` and end in background.
   /// Returns the end.
   Span* (*find_spans)(const std::uint64_t* bits, int pitch, int left, Rows rows, Span* spans);
-  /// One step through time. Packs the spans' values on `from`, and paints them, plus one, on the
-  /// blank canvas `to`.
-  void (*carry)(Spans spans, Canvas from, Canvas to, std::uint16_t* packed);
-  void (*erase)(Spans spans, Canvas canvas);
-  /// Fills the rows kX to kNW, with x and y counted from (left, top). The canvas is non-zero
-  /// on the spans alone. `scratch` holds 12 * kLinePitch values.
+  /// One step through time. Packs how long the spans' pixels had lasted, and paints them anew.
+  void (*carry)(Spans spans, Canvas canvas, std::uint16_t* packed);
+  /// Fills the rows kX to kNW, with x and y counted from (left, top). The spans are the canvas's
+  /// current slice. `scratch` holds 12 * kLinePitch values.
   void (*measure)(Spans spans, Canvas canvas, int left, int top, std::uint16_t* scratch,
                   TunnelRows rows);
   /// Sets `sums[i * sums_pitch + j]` to the product of the rows i and j, for i from kX to kNW and j

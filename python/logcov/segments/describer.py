@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from operator import attrgetter
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -28,8 +27,6 @@ from logcov.segments.segments import Segments, join
 from logcov.segments.settings import Settings
 from logcov.video.blocks import Gap
 from logcov.video.frames import SAME_TIME, Frames, Pixels
-
-_OF_MASKS = attrgetter("of_masks")
 
 
 class TooShortError(LogcovError):
@@ -90,7 +87,7 @@ class Describer:
         self._threads, self._others = thread_count(n_jobs), others
         self._pauses = Pauses(longest_hold, descriptor.kind == "masks")
         self._origin, self._sets = (source_name(clip), clip.file), descriptor.sets
-        self._brightens = descriptor.kind == "masks" and not all(map(_OF_MASKS, self._sets))
+        self._brightens = descriptor.kind == "masks" and not all(s.of_masks for s in self._sets)
         self._stage: _Stage | None = zoom
         self.locator: Locator | None = clip.tracks
         if self.locator and clip.actor and view:

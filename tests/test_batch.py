@@ -70,6 +70,14 @@ def test_every_bad_source_is_listed_before_any_is_described(tmp_path, reads):
     assert reads == []
 
 
+def test_a_batch_looks_for_each_sources_kind_once(monkeypatch):
+    looks, holds_masks = [], video.holds_masks
+    monkeypatch.setattr(video, "holds_masks", lambda each: looks.append(each) or holds_masks(each))
+    batch = describe_many([clip(action, 0) * np.uint8(255) for action in ACTIONS])
+    assert [segments.descriptor.kind for segments in batch] == ["masks"] * len(ACTIONS)
+    assert len(looks) == len(ACTIONS)
+
+
 def test_every_short_stretch_is_listed():
     masks = clip("walk", 0)
     with pytest.raises(LogcovError, match="2 problems") as raised:

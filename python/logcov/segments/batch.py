@@ -209,15 +209,19 @@ def portable(clip: Clip) -> Clip:
 def _kind(
     cache: Cache, settings: Settings, file: dict[int, Clip], threads: int, stop: Event | None
 ) -> Kind | LogcovError | None:
-    def look(clips: Sequence[Clip], _: object) -> list[Kind | LogcovError | None]:
+    first = next(iter(file.values()))
+    whole = Clip(first.source, fps=first.fps)
+
+    def look(*_: object) -> list[Kind | LogcovError | None]:
         try:
-            with opened(clips[0]) as reader:
-                return [kind_of(clips[0], reader, settings)]
+            with opened(whole) as reader:
+                return [kind_of(whole, reader, settings)]
         except LogcovError as error:
             return [error]
 
-    first = next(iter(file.values()))
-    return cache.get(("kind", settings.kind), [Clip(first.source, fps=first.fps)], look)[0]
+    if isinstance(whole.source, np.ndarray):  # Hashing it for the cache takes longer than the look.
+        return look()[0]
+    return cache.get(("kind", settings.kind), [whole], look)[0]
 
 
 def _describe(

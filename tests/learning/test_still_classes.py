@@ -8,7 +8,7 @@ import pytest
 import logcov
 from clip_sets import clip
 from logcov import NO_MOTION, LogcovError, Recognizer
-from logcov.learning.stillness import keeps_still
+from logcov.learning.stillness import keeps_still, weights_in_motion
 
 PEOPLE = 0, 1, 2
 
@@ -104,6 +104,15 @@ def test_a_still_bout_does_not_run_on_through_strange_motion():
     bouts = trained("walk", "stand").timeline(long_clip("down", 3)).bouts
     assert bouts[0].label == "stand"
     assert sum(b.end - b.start for b in bouts if b.label == "stand" and b.start < 4) < 3.4
+
+
+def test_steps_at_the_end_of_a_loose_mark_count_for_little():
+    walks = [doing("walk", person) for person in PEOPLE]
+    loose = [np.concatenate([held(walk[8], 4), walk[8:28]]) for walk in walks]
+    model = Recognizer(n_jobs=1).fit(loose + walks, ["stand"] * 3 + ["walk"] * 3)
+    judge = model.model_.judge
+    stand, walk = weights_in_motion(judge.training, judge.scorer.still_classes)
+    assert (stand, walk) == (pytest.approx(2 * 0.8 / 4.8, abs=0.05), 1)  # 0.8 s of 4.8 moves.
 
 
 def test_one_segment_of_a_posture_does_not_stand_for_every_posture():

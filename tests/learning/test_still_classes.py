@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import logcov
+import logcov.demo
 from clip_sets import clip
 from logcov import NO_MOTION, LogcovError, Recognizer
 from logcov.learning.stillness import keeps_still, weights_in_motion
@@ -171,3 +172,20 @@ def test_segments_with_more_or_fewer_blocks_are_taken():
     np.testing.assert_allclose(found, expected)
     with pytest.raises(LogcovError, match="without its posture"):
         trained("walk", "stand", "sit").predict([plain])
+
+
+def test_an_object_in_an_empty_scene_is_no_still_actor():
+    """It has the very shape of one, but it stays put while someone comes and goes."""
+    statue = logcov.demo.draw_clip("still", 3, seconds=0.04, size=(160, 120))[0, ..., 1]
+    walker = logcov.demo.draw_clip("walk", 4, seconds=1.6, size=(160, 120), masks=True) != 0
+    scene = np.pad(statue, ((0, 120), (0, 0)), mode="reflect")
+    scene[120:] = np.median(statue)
+    visit = np.where(np.pad(walker, ((0, 0), (120, 0), (0, 0))), 30, scene)
+    frames = np.concatenate([held(scene, 2), visit.astype(np.uint8), held(scene, 3, seed=1)])
+    model = trained("walk", "stand", "sit")
+    assert model.predict([frames[:50]])[0] == "stand"
+    first, *_, last = model.timeline(frames).bouts
+    assert (first.label, last.label) == (NO_MOTION, NO_MOTION)
+    stream = model.stream()
+    bouts = [bout for frame in frames for bout in stream.push(frame)] + stream.close()
+    assert (bouts[-1].label, bouts[-1].start) == (NO_MOTION, last.start)

@@ -1,5 +1,7 @@
 #include "logcov/figure/absence.hpp"
 
+#include <algorithm>
+
 #include "logcov/figure/backdrop.hpp"
 #include "logcov/figure/figure.hpp"
 #include "logcov/figure/ghosts.hpp"
@@ -13,6 +15,7 @@ constexpr float kReal = 0.3f;
 constexpr float kLeastStrength = 0.5f;
 
 std::optional<Standout> missing_from(const Picture& other, const Picture& picture) {
+  if (other.rows() != picture.rows() || other.cols() != picture.cols()) return std::nullopt;
   // The roles are swapped, so that `other` is brought into the picture's light.
   Backdrop backdrop(picture, picture);
   const std::optional<Point> shift = backdrop.look(other, {0, 0}, {});
@@ -40,13 +43,10 @@ std::optional<Standout> missing_from(const Picture& other, const Picture& pictur
   return found;
 }
 
-}  // namespace
-
 std::optional<Standout> find_by_absence(const Picture& picture,
                                         const std::vector<Picture>& others) {
   std::vector<Standout> candidates;
   for (const Picture& other : others) {
-    if (other.rows() != picture.rows() || other.cols() != picture.cols()) continue;
     if (auto candidate = missing_from(other, picture)) candidates.push_back(std::move(*candidate));
   }
   // The clearest view of what is missing most often.
@@ -59,6 +59,21 @@ std::optional<Standout> find_by_absence(const Picture& picture,
     if (score > most) best = found, most = score;
   }
   return best;
+}
+
+}  // namespace
+
+std::optional<Standout> find_first(const Picture& picture, const std::vector<Picture>& others) {
+  const std::optional<Standout> alone = find_standout(picture);
+  const std::optional<Standout> absent = find_by_absence(picture, others);
+  if (!alone) return absent;
+  // Where the two agree, the first is taken, since a stream has no other.
+  if (absent) return gap_between(absent->box, alone->box) < 0 ? alone : absent;
+  const auto shows_another = [&](const Picture& other) {
+    const std::optional<Standout> comer = missing_from(picture, other);
+    return comer && gap_between(comer->box, alone->box) > length_of(alone->box) / 4;
+  };
+  return std::any_of(others.begin(), others.end(), shows_another) ? std::nullopt : alone;
 }
 
 }  // namespace logcov::figure

@@ -8,7 +8,8 @@
 
 namespace logcov::figure {
 
-/// Returns what is in the picture but not in some of the `others`, if anything is.
-std::optional<Standout> find_by_absence(const Picture& picture, const std::vector<Picture>& others);
+/// Returns the actor of a first picture: what is missing from some of the `others`, or else what
+/// stands out. What stays put in all of them while something else comes and goes is furniture.
+std::optional<Standout> find_first(const Picture& picture, const std::vector<Picture>& others);
 
 }  // namespace logcov::figure

@@ -131,8 +131,7 @@ void Finder::start(const Picture& picture, const Window& window) {
   } else if (actor_.box) {
     found = paint_out(picture, padded(*actor_.box, length_of(*actor_.box) / 4, picture));
   } else if (upsets_ < 2) {  // Otherwise the search waits until the camera has come to rest.
-    found = find_by_absence(picture, std::exchange(others_, {}));
-    if (!found) found = find_standout(picture);
+    found = find_first(picture, std::exchange(others_, {}));
   }
   backdrop_.emplace(picture, found ? found->scene : picture);
   actor_ = found ? Actor{found->box, 0, 0, found->contrast, actor_.box.has_value()} : Actor{};
@@ -179,7 +178,12 @@ Finder::Bodies Finder::choose(const std::vector<actors::Body>& bodies, int thres
                             ? stirs_ >= kStirsToReplace && other->area >= kLikeArea * actor_.area
                             : stirs_ >= kStirsToArrive || is_an_arrival(*other, most);
   if (!replaces) return own;
-  if (!actor_.has_moved) origin_.reset();  // What only stood out was not the actor.
+  if (!actor_.has_moved) {  // What only stood out was not the actor, but a part of the scene.
+    origin_.reset();
+    for (const actors::Body* body : own) {
+      for (const actors::Piece* piece : body->pieces) backdrop_->take_in(piece->runs, threshold);
+    }
+  }
   same = false, stirs_ = 0;
   actor_.has_moved = true, actor_.area = 0;
   return parts_of(other);

@@ -90,8 +90,9 @@ def _of_cast(
     model: Model, cast: Cast, min_bout: float, n_jobs: int | None, progress: Found
 ) -> list[Timeline]:
     lanes: dict[int, _Lane] = {}
+    at_rest = bool(model.judge.scorer.weighing.still)
     try:
-        with closing(actor_pieces(cast, model.settings, model.watching, n_jobs)) as steps:
+        with closing(actor_pieces(cast, model.settings, model.watching, n_jobs, at_rest)) as steps:
             for index, describer, pieces, ended in steps:
                 if index not in lanes:
                     tracks = cast.clips[index].tracks

@@ -123,17 +123,26 @@ def zoom_for(clip: Clip, view: tuple[int, int], descriptor: Descriptor) -> Zoom 
 
 
 def actor_pieces(
-    cast: Cast, settings: Settings, descriptor: Descriptor | None, n_jobs: int | None
+    cast: Cast,
+    settings: Settings,
+    descriptor: Descriptor | None,
+    n_jobs: int | None,
+    at_rest: bool = False,
 ) -> Generator[tuple[int, Describer, list[Piece], bool]]:
     """Every few seconds, yield an actor's index, its describer, new pieces, and if it has ended.
 
     What could not be seen is in the describer's gaps. A file that is cut yields all that it holds
-    before it raises.
+    before it raises. `at_rest` says that an actor who is still at the start must be known.
     """
+    first, elsewhen = cast.clips[0], None
+    if at_rest and not (first.tracks or first.actor):  # What stands out in an arena is its actor.
+        with suppress(LogcovError):  # The reading itself will say what is wrong with the file.
+            elsewhen = Elsewhen(first, thread_count(n_jobs))
+    blocks = feed(cast.clips, settings, descriptor, n_jobs, cast.watcher, elsewhen=elsewhen)
     drained: dict[int, float] = {}
     under_way: dict[int, Describer] = {}
     try:
-        with closing(feed(cast.clips, settings, descriptor, n_jobs, cast.watcher)) as blocks:
+        with closing(blocks):
             for index, describer, block in blocks:
                 under_way[index] = describer
                 with naming(describer.clip):

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from accuracy_timelines import held_out, weizmann
-from logcov import NO_MOTION, Clip, Settings, Tracks, video
+from logcov import Clip, Settings, Tracks, video
 from logcov.actors.track_files import read_tracks
 from logcov.actors.tracks import Samples
 from logcov.bouts.recording import actor_timelines, timeline
@@ -55,7 +55,7 @@ def frames_of(clips: list[Clip]) -> Iterator[tuple[int, np.ndarray, np.ndarray]]
 def flies() -> list[Figure]:
     data = read_dataset(DATA / "lab/flies_labels.csv")
     tracks, truth = read_tracks(DATA / "lab/flies_tracks.csv"), np.array(data.labels)
-    model = Model.train(data.clips, data.labels, data.groups, Settings(), skip_short=True)
+    model = Model.train(data.clips, data.labels, data.groups, Settings())
     folds = {group: held_out(model, group) for group in set(data.groups)}
     said = {angle: np.empty(len(truth), object) for angle in (0, *ANGLES)}
     for i, segments in enumerate(model.describe_each(data.clips)):
@@ -66,14 +66,14 @@ def flies() -> list[Figure]:
             said[angle][i] = folds[data.groups[i]].predict(clip).label
 
     def recall(labels: np.ndarray) -> float:
-        right = np.where(labels == NO_MOTION, "stand", labels) == truth
+        right = labels == truth
         return float(np.mean([right[truth == label].mean() for label in set(truth)]))
 
     plain, view = recall(said[0]), model.descriptor.view
     lost = {angle: 100 * (plain - recall(said[angle])) for angle in ANGLES}
     return [
         Figure("Flies: the view that is chosen", view, "top", view == "top"),
-        Figure("Flies, each fifth held out: mean recall", f"{plain:.3f}", "0.88", plain >= 0.88),
+        Figure("Flies, each fifth held out: mean recall", f"{plain:.3f}", "0.95", plain >= 0.95),
         *(
             Figure(f"Held-out clips turned by {angle}°: points lost", f"{n:.1f}", "3", n <= 3)
             for angle, n in lost.items()

@@ -117,8 +117,8 @@ def figures() -> list[Figure]:
     return [
         accuracy(MASKS, 89),
         accuracy("Weizmann videos", 90),
-        accuracy("KTH intervals", 554, recall=0.81),
-        accuracy("YouTube clips", 221),
+        accuracy("KTH intervals", 565, recall=0.88),
+        accuracy("YouTube clips", 225),
         one_person(),
         *map(calibration, TABLES),
         *changed_footage(),

@@ -61,7 +61,9 @@ class Patch {
                          (1 / (xx * yy - xy * xy));
     // The linear model of the image holds for about a pixel.
     // A clamp would compile to branches that are coin tosses.
-    const auto held = [](float by) { return std::copysign(std::min(+kLongestStep, std::abs(by)), by); };
+    const auto held = [](float by) {
+      return std::copysign(std::min(+kLongestStep, std::abs(by)), by);
+    };
     return shift - Shift(held(change.x()), held(change.y()));
   }
 

@@ -86,7 +86,8 @@ def learn_context(
     """Return the context of the `weighing`, or else the one that most helps the panel, if any."""
     if not weighing:
         recalls = panel.trial.recalls(panel.trial.pooled(panel.held_out.scores))
-        if recalls.min() > 1 - LEAST_RECALL:
+        alone = _recalls(panel, panel.held_out.scores)
+        if recalls.min() > 1 - LEAST_RECALL and alone.min() > 1 - SEQUENCE_GAIN:
             return None
     cues = Cues(embedded, [each.name for each in given.training.segments.descriptor.sets])
     rows = _runs(given.training)
@@ -129,23 +130,31 @@ def _choose(cues: Cues, series: _Series, places: Codes, panel: Panel) -> Context
     for seconds in WINDOWS:
         first, last = windows(series.sample.segments.start, seconds / 2, series.sample.owners)
         outlasted = (last[:-1] > first[1:]).any()  # Some run is longer than half of the window.
-        if least <= LEAST_GAIN or not outlasted:
+        if (chosen and least <= LEAST_GAIN) or not outlasted:
             break
         context = Context(cues, series, seconds, True)
-        change = trial.pooled(context.change(places, alone))
+        change = trial.pooled(of_rows := context.change(places, alone))
         loss, context.weight = min((trial.loss(pooled + w * change), float(w)) for w in WEIGHTS)
         gains = trial.recalls(pooled + context.weight * change) - recalls
         helps = gains.max() >= LEAST_RECALL or least - loss >= PLAIN_SHARE * least
-        if helps and least - loss > max(LEAST_GAIN, LEAST_SHARE * least):
+        helps &= least - loss > max(LEAST_GAIN, LEAST_SHARE * least)
+        # A whole clip of a sequence may be plain enough, while a timeline would lose its parts.
+        needed = not chosen and _sequences(panel, alone + context.weight * of_rows)
+        if helps or (needed and loss < least):
             chosen, least = context, loss
     return chosen
 
 
 def _sequences(panel: Panel, together: Floats) -> tuple[int, ...]:
-    classes, weights, *_ = panel.lessons
-    before, after = (each.argmax(axis=1) == classes for each in (panel.held_out.scores, together))
-    gains = np.bincount(classes, weights * after - weights * before) * len(panel.classes)
+    gains = _recalls(panel, together) - _recalls(panel, panel.held_out.scores)
     return tuple(panel.classes[gains >= SEQUENCE_GAIN].tolist())
+
+
+def _recalls(panel: Panel, scores: Floats) -> Floats:
+    """Return the share of each class's segments that these scores name rightly."""
+    classes, weights, *_ = panel.lessons
+    right = np.bincount(classes, weights * (scores.argmax(axis=1) == classes))
+    return np.asarray(right / np.maximum(np.bincount(classes, weights), 1e-300))
 
 
 def _best(scores: Floats, first: Rows, last: Rows, count: int) -> Floats:

@@ -23,7 +23,7 @@ PLAINLY_WRONG = 3.0
 """A class this far behind the best, in log-probability, is no more wrong for being further."""
 STRANGE_SLOPE = 3.0
 """The evidence for `(unknown)` for each unit of strangeness above 1."""
-STRANGE_LIMIT = 0.5
+STRANGE_LIMIT = 0.45
 """The most evidence for `(unknown)` that one second can give."""
 FAINT = 0.5
 """Below this share of its best class's usual pixels, a segment is less evidence for `(unknown)`: a

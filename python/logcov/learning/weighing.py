@@ -133,7 +133,10 @@ class Trial:
 
 
 def choose_weights(scores: dict[str, Floats], seen: dict[str, Floats], trial: Trial) -> Weights:
-    """Begin with the usual weights, and move a tenth at a time while that pays."""
+    """Begin with the usual weights, and move a tenth at a time while that pays.
+
+    One tenth in all is not worth the time that a second block takes.
+    """
     names = list(scores)
     shares = {name: trial.pooled(seen[name]) for name in names}
     sums = {name: trial.pooled(scores[name] * seen[name][:, None]) for name in names}
@@ -143,8 +146,7 @@ def choose_weights(scores: dict[str, Floats], seen: dict[str, Floats], trial: Tr
     usual = STEPS * one[0]
     for place, name in enumerate(names[1:], 1):
         tenths = round(STEPS * USUAL.get(name, 0) * trial.clips / (trial.clips + FEW_CLIPS))
-        # One tenth is not worth the time that the block takes, and one class needs no help.
-        if tenths > 1 and scores[name].shape[1] > 1:
+        if tenths > 1 and scores[name].shape[1] > 1:  # One class needs no help.
             usual = usual + tenths * (one[place] - one[0])
 
     def weights(tenths: Floats) -> Weights:
@@ -159,5 +161,5 @@ def choose_weights(scores: dict[str, Floats], seen: dict[str, Floats], trial: Tr
         steps = [best + one[to] - one[out] for to, out in permutations(range(len(names)), 2)]
         better = min([best, *(s for s in steps if (s >= one[0]).all())], key=cost)
         if better is best:
-            return weights(best)
+            return weights(best if best[0] < STEPS - 1 else STEPS * one[0])
         best = better

@@ -18,7 +18,7 @@ from logcov.video.geometry import UPRIGHT, Fit
 from logcov.video.levels import checked_frame
 
 # Judgements: blocks long enough to spread Python's cost, and short enough for Ctrl-C to be prompt.
-_BLOCK_BYTES = 16 << 20
+_BLOCK_BYTES = 4 << 20
 _MASK_BLOCK_BYTES = 64 << 20  # the core gets through these in 15 ms
 _BLOCK_FRAMES = 32
 _AS_THEY_ARE = {"mask": "?B", "grey": "B", "colour": ""}

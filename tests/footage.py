@@ -1,5 +1,7 @@
 """Small videos with known content, written in any format."""
 
+import os
+from contextlib import contextmanager
 from fractions import Fraction
 
 import av
@@ -38,6 +40,18 @@ def silhouettes(count=50):
     return np.hypot(x - 20 - t % 55, (y - 32) / 2) < 9 + 2 * np.sin(t / 3)
 
 
+@contextmanager
+def _usual_priority():
+    """Run as root, SVT-AV1 makes its caller a real-time thread. All that the caller later starts
+    would inherit that, and stall the machine (`enc_switch_to_real_time` in its source)."""
+    try:
+        yield
+    finally:
+        if hasattr(os, "sched_getscheduler") and os.sched_getscheduler(0) == os.SCHED_FIFO:
+            os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
+@_usual_priority()
 def encode(
     path,
     frames,

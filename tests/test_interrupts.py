@@ -51,6 +51,6 @@ for name, call in calls.items():
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
 def test_ctrl_c_stops_long_calls():
-    run = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, timeout=400)
+    run = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, timeout=120)
     stopped = ["masks", "flow", "batch", "idle caller", "fit", "distances", "solve"]
     assert run.stdout.decode().splitlines() == stopped, run.stderr.decode()

@@ -1,5 +1,6 @@
 """Whatever the codec, container or geometry, a file gives the frames that a player shows."""
 
+import os
 import struct
 from fractions import Fraction
 
@@ -202,3 +203,9 @@ def test_real_files_give_the_grey_of_pyav(data, name):
                 assert cv2.absdiff(pixels, frame.to_ndarray(format="gray")).max() <= 1
                 assert time == pytest.approx(frame.time)
         assert next(frames, None) is None
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getscheduler"), reason="Linux alone says")
+def test_writing_av1_leaves_the_tests_at_their_usual_priority(tmp_path):
+    encode(tmp_path / "a.mp4", scene(3), "libsvtav1")
+    assert os.sched_getscheduler(0) != os.SCHED_FIFO

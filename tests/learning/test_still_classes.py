@@ -189,3 +189,17 @@ def test_an_object_in_an_empty_scene_is_no_still_actor():
     stream = model.stream()
     bouts = [bout for frame in frames for bout in stream.push(frame)] + stream.close()
     assert (bouts[-1].label, bouts[-1].start) == (NO_MOTION, last.start)
+
+
+def test_a_slow_cameras_last_pictures_are_not_still():
+    slow = clip("walk", 3, False, 3)[:70:7].repeat(7, axis=0)
+    model = trained("walk", "stand", "sit")
+    assert model.describe([slow])[0].counts.all()
+    assert not {NO_MOTION, "stand", "sit"} & {bout.label for bout in model.timeline(slow).bouts}
+
+
+def test_a_picture_that_never_changes_is_described_to_its_end():
+    frozen = doing("sit", 3)[:1].repeat(75, axis=0)
+    model = trained("walk", "stand", "sit")
+    assert model.describe([frozen])[0].end[-1] > 2.5
+    assert [bout.label for bout in model.timeline(frozen).bouts] == ["sit"]

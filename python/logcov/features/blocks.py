@@ -50,7 +50,8 @@ class BlockDescriber:
         top: bool,
         others: Pixels | None = None,
     ) -> None:
-        self._sets, self._closed = sets, False
+        self._sets, self._step, self._closed = sets, step, False
+        self._first_reached, self._last_motion = math.inf, -math.inf
         wanted: dict[Any, tuple[int, ...]] = {}
         for each in sets:
             key = each.describer, each.version
@@ -68,8 +69,8 @@ class BlockDescriber:
         self.settled = min([core.push(*given) for core in self._cores.values()])
 
     def close(self, end: float) -> None:
-        self.settled = min([core.close(end) for core in self._cores.values()])
-        self._closed = True
+        reached = [core.close(end) for core in self._cores.values()]
+        self.settled, self._first_reached, self._closed = min(reached), reached[0], True
 
     def drain(self) -> tuple[Floats, dict[str, Block]]:
         """Hand over the finished segments that any set saw: their first ticks, and the blocks."""
@@ -78,6 +79,10 @@ class BlockDescriber:
         found = [taken[each.describer, each.version][each.part] for each in self._sets]
         if len(found) == 1:
             return found[0][0], {self._sets[0].name: Block(*found[0][1:])}
+        self._last_motion = found[0][0].max(initial=self._last_motion)
+        if self._last_motion + self._step >= self._first_reached:
+            # The flow cannot describe a slow camera's last pictures, which must not pass for still.
+            found = [tuple(part[rows[0] < self._first_reached] for part in rows) for rows in found]
         ticks = reduce(np.union1d, (rows[0] for rows in found))
         blocks = {each.name: Block.zeros(len(ticks), each.size) for each in self._sets}
         for block, (own, *arrays) in zip(blocks.values(), found, strict=True):

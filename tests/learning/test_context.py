@@ -126,6 +126,7 @@ def test_a_block_counts_where_only_it_tells_the_classes_apart():
         {"moving": {"motion": -1.0}},
         {"still": {"motion": 1.0}},
         {"context": 0.5},
+        {"context": "\ud800"},
         {"context": 0.5, "seconds": 1e9},
     ],
 )

@@ -62,7 +62,7 @@ class Weighing:
         """A model of one block may have none stored."""
         try:
             found = convert({"moving": {blocks[0]: 1.0}} | stored, Weighing)
-        except ValidationError:
+        except (ValidationError, UnicodeError):
             raise LogcovError("its weights are not valid") from None
         panels = (found.moving, blocks), (found.still, blocks[1:])
         known = all(

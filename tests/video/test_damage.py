@@ -93,6 +93,11 @@ def spoil(source, path, number, start=False):
     return path
 
 
+def outline(path, threads=1):
+    pictures, losses, end = survey(path, threads)
+    return list(pictures), losses, end
+
+
 def assert_goes_on(spoilt, clean, lost, back, threads=1):
     """Frame `lost` is spoilt. All that is read is exact, and from `back` on all is read."""
     expected, _, end = survey(clean)
@@ -140,13 +145,24 @@ def test_a_bare_stream_keeps_count_over_a_loss(tmp_path, lost):
     assert_goes_on(tmp_path / "b.m2v", clean, lost, lost + 22)
 
 
-@pytest.mark.parametrize("lost", [3, 8, 9, 10, 22])
+@pytest.mark.parametrize("lost", [0, 1, 3, 8, 9, 10, 22])
 def test_threads_lose_the_same_frames(tmp_path, lost):
     frames = scene(24, 480, 320) + np.random.default_rng(0).integers(0, 6, (24, 320, 480), "u1")
     clean = encode(tmp_path / "a.mp4", frames, options={"g": "5", "crf": "20"})
     path = spoil(clean, tmp_path / "b.mp4", lost)
     assert_goes_on(path, clean, lost, lost // 5 * 5 + 5, threads=4)
-    assert list(survey(path, threads=4)[0]) == list(survey(path)[0])
+    assert outline(path, threads=4) == outline(path)
+
+
+@pytest.mark.parametrize(("name", "count"), [("a.mp4", 6), ("a.ts", 30), ("a.avi", 12)])
+def test_a_quick_thread_does_not_pass_a_slow_spoilt_frame(tmp_path, name, count):
+    frames = np.full((count, 320, 400), 90, "u1")  # These take no time to decode.
+    frames[:5] = np.random.default_rng(0).integers(0, 256, frames[:5].shape)
+    clean = encode(tmp_path / name, frames, options={"g": "5", "crf": "25"})
+    path = spoil(clean, tmp_path / f"b-{name}", 4)
+    assert outline(clean, 8) == outline(clean)
+    assert (alone := outline(path))[1]
+    assert [outline(path, threads) for threads in (2, 4, 8)] == [alone] * 3
 
 
 @pytest.mark.parametrize("codec", ["libx264", "libx265", "libvpx-vp9", "mpeg4", "mpeg2video"])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from heapq import heappop, heappush
 from itertools import chain, islice, pairwise
@@ -27,7 +27,7 @@ from logcov.video.packets.damage import (
 )
 from logcov.video.packets.decoding import Decoding, open_file, picture_of, video_stream
 from logcov.video.packets.recovery import Decoder
-from logcov.video.packets.references import is_disposable
+from logcov.video.packets.h264 import is_disposable
 from logcov.video.thinning import SHORTEST_INTERVAL
 
 Item: TypeAlias = VideoFrame | Skipped | Loss | Fault
@@ -67,6 +67,8 @@ class VideoReader:
                 raise DamagedVideoError(str(item), clock.time)
             if item is None or isinstance(item, Loss):
                 loss = loss or item
+                if loss and self._threaded:
+                    break
                 continue
             if isinstance(following, _TIMED):
                 clock.look_ahead(item, following)
@@ -81,13 +83,12 @@ class VideoReader:
                 yield min(before + clock.interval, (before + time) / 2) if began else 0.0, loss
             last, loss, began = item, None, True
             yield time, Picture(item, *manner)
-        if self._owed and self._stream.codec_context.thread_count > 1:
-            # PyAV swallows an error among the frames that the threads held back. One thread cannot.
-            decoding = self.decoding._replace(threads=1)
-            with closing(VideoReader(self.path, self._fps, decoding)) as alone:
-                rest = alone.pictures(clock.time)
-                yield from (item for item in rest if item[0] > clock.time + SAME_TIME)
-                self.end = alone.end
+        if self._threaded and (loss or self._owed):
+            # Threads lose the sound frames that they held back, and at the end PyAV swallows their
+            # errors. So a damaged file is read on by one thread, with the same result for all.
+            self._reopen_alone()
+            rest = self.pictures(clock.time)
+            yield from (item for item in rest if item[0] > clock.time + SAME_TIME)
         elif loss:
             yield clock.time + clock.interval, loss
             self.end = clock.end_after_loss(self._highest)
@@ -128,6 +129,15 @@ class VideoReader:
     def own_fps(self) -> float | None:
         return self._clock.own_fps
 
+    @property
+    def _threaded(self) -> bool:
+        return self._stream.codec_context.thread_count > 1
+
+    def _reopen_alone(self) -> None:
+        self.close()
+        self.decoding = self.decoding._replace(threads=1)
+        self._open()
+
     def _in_fields(self) -> bool:
         """Whether a packet may be half of a frame, so that the video only seems to be fast."""
         stated = self._stream.codec_context.framerate
@@ -148,6 +158,9 @@ class VideoReader:
             loss = None
             while isinstance(frame := next(self._items, None), Loss):
                 loss = loss or frame
+            if self._threaded and (loss or not isinstance(frame, VideoFrame)):
+                self._resources = resources.pop_all()
+                return self._reopen_alone()
             if not isinstance(frame, VideoFrame):
                 raise DamagedVideoError(loss.cause if loss else str(frame or "it has no frames"), 0)
             margins = margins_of(self._file, self._stream, frame)

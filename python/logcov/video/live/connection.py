@@ -147,7 +147,7 @@ class Connection:
         container = self._address.open(
             resources, self._fail, lambda web: setattr(self, "_web", web)
         )
-        self.stream = video_stream(resources.enter_context(container), self._decoding)
+        self.stream = video_stream(resources.enter_context(container), self._decoding, live=True)
         for other in container.streams:  # or HLS would fetch every variant
             other.discard = Discard.default if other is self.stream else Discard.all
         for packet in container.demux(self.stream):

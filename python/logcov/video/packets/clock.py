@@ -18,6 +18,11 @@ def has_stamps(stream: VideoStream) -> bool:
     return bool(stream.time_base) and not (bare or undelayed or made_up)
 
 
+def goes_by_decoding(stream: VideoStream) -> bool:
+    """AVI stores no display times, and FFmpeg's guesses at them come out of order."""
+    return stream.container.format.name == "avi" or not has_stamps(stream)
+
+
 class Clock:
     """Times the frames of a stream from its first one, in the order in which they are shown.
 
@@ -37,8 +42,7 @@ class Clock:
         """That of the latest frame."""
         self.interval = 1 / self.fps
         self._counts = bool(fps) or not self.stamped
-        # AVI stores no display times, and FFmpeg's guesses at them come out of order.
-        self._by_decoding_time = stream.container.format.name == "avi" or not self.stamped
+        self._by_decoding_time = goes_by_decoding(stream)
         tick = stream.time_base or 1
         self._numerator, self._denominator = tick.numerator, tick.denominator
         self._origin: int | None = None

@@ -10,6 +10,7 @@ from av.stream import Disposition
 
 from logcov.base.errors import LogcovError
 from logcov.video.frames import MAX_FRAME_PIXELS, Picture, check_size
+from logcov.video.packets.h264 import set_threads
 
 # Formats that hold their own frames. Playlists and scripts (HLS, DASH, concat, SDP) are left out:
 # they would have FFmpeg open other files and addresses.
@@ -60,7 +61,7 @@ def open_file(path: Path) -> InputContainer:
         ) from None
 
 
-def video_stream(container: InputContainer, decoding: Decoding) -> VideoStream:
+def video_stream(container: InputContainer, decoding: Decoding, live: bool = False) -> VideoStream:
     """Return the stream that holds the footage, with its decoder set up."""
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not streams:
@@ -81,8 +82,7 @@ def video_stream(container: InputContainer, decoding: Decoding) -> VideoStream:
         # On four lab recordings this saved a fifth of the decoding. Leaving the filter out of all
         # frames saved a quarter, but the error then builds up, and spoils 35 times as many pixels.
         decoder.options["skip_loop_filter"] = "bidir"
-    decoder.thread_count = 1 if small else min(decoding.threads, _MOST_THREADS)
-    decoder.thread_type = "FRAME"
+    set_threads(stream, 1 if small else min(decoding.threads, _MOST_THREADS), may_wait=not live)
     return stream
 
 

@@ -10,10 +10,10 @@ from av.video.frame import PictureType
 
 from logcov.video.frames import MAX_FRAME_PIXELS, Loss
 from logcov.video.packets.damage import VideoPacket
+from logcov.video.packets.h264 import MOST_REORDERED, wait_for_threads
 
 _WITH_ALPHA = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own decoders leave alpha out
 _B_FRAME = PictureType.B
-_MOST_REORDERED = 16  # the most frames that H.264 and HEVC let a decoder hold back
 
 
 class Decoder:
@@ -30,8 +30,9 @@ class Decoder:
             self._context = cast(VideoCodecContext, CodecContext.create(name, "r"))
             self._context.options, self._context.thread_count = context.options, 1
         # A fault shows late, when the key frame to start from may be inside the decoder already.
-        reordered = 0 if context.codec.intra_only else _MOST_REORDERED
+        reordered = 0 if context.codec.intra_only else MOST_REORDERED
         self._sent: deque[VideoPacket] = deque(maxlen=context.thread_count + reordered)
+        self._previous: VideoPacket | None = None
         self._latest: int | None = None  # the stamp of the last frame to come out
         self._waiting: list[VideoFrame] = []  # B-frames are only as good as the frame after them
         self._fresh, self._lost, self._joining = True, False, False
@@ -56,8 +57,10 @@ class Decoder:
                 self._fresh = self._lost = False
             else:
                 self._sent.append(packet)
+        previous, self._previous = self._previous, packet
         try:
-            frames = self._context.decode(packet)
+            frames = [] if packet is not None else wait_for_threads(self._context, previous)
+            frames += self._context.decode(packet)
         except FFmpegError as error:
             cause = f"a frame cannot be decoded ({error.strerror})"
             if error.errno == errno.EINVAL:  # how a decoder enforces max_pixels
@@ -73,7 +76,7 @@ class Decoder:
                 return
             self._wary = self._joining = False
             self._waiting.append(frame)
-            if frame.pict_type != _B_FRAME or len(self._waiting) > _MOST_REORDERED:
+            if frame.pict_type != _B_FRAME or len(self._waiting) > MOST_REORDERED:
                 ready, self._waiting = self._waiting, []
                 yield from ready
         if packet is None:

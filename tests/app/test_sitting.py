@@ -9,9 +9,8 @@ from playwright.sync_api import expect
 from logcov.actors.regions import read_arenas, read_zones
 from logcov.datasets import read_table
 from numbered import number_in, write_numbered
-from report.conftest import browser  # noqa: F401
+from report.conftest import AT_REST, assert_rests_on, browser  # noqa: F401
 
-expect.set_options(timeout=30_000)
 MARKUP = '<img src=x onerror="alert(1)">'
 
 
@@ -37,10 +36,7 @@ def visit(browser):  # noqa: F811
 
 
 def at_rest(page):
-    page.wait_for_function(
-        """() => window.video?.paused && !video.seeking && video.readyState > 1
-        && play.textContent == "Play" && !document.querySelector(".waiting")"""
-    )
+    page.wait_for_function(f"() => {AT_REST}")
 
 
 def drag(page, where, start, end):
@@ -131,33 +127,37 @@ def test_every_edit_reaches_the_file_and_the_other_tab(serve, visit, day):
     expect(page.locator(".mark")).to_have_text(["✓ walk", "✓ walk", "✓ run"])
 
 
+def test_a_click_counts_though_news_comes_while_the_button_is_down(serve, visit, day):
+    app = serve(day)
+    app.change(add=[(0, 2, "walk")]).raise_for_status()
+    page = visit(app)
+    page.get_by_role("button", name="Rename walk").hover()
+    page.mouse.down()
+    app.change(add=[(2, 4, "walk")]).raise_for_status()
+    expect(page.locator(".mark")).to_have_count(2)
+    page.mouse.up()
+    expect(page.locator("#asked")).to_contain_text("Rename “walk”")
+    expect(page.locator("#labels li")).to_contain_text("2 marks")
+
+
 def test_the_frame_on_show_is_the_one_that_logcov_means(serve, visit, tmp_path):
     times = np.cumsum([0, *([0.021, 0.05, 0.033] * 40), 5, *([0.04] * 60)])
     write_numbered(tmp_path / "uneven.mkv", times)
     page = visit(serve(tmp_path / "uneven.mkv"))
 
-    def frame():
-        at_rest(page)
-        return number_in(
-            page.evaluate("""() => {
-                const canvas = document.createElement("canvas").getContext("2d");
-                canvas.drawImage(video, 0, 0);
-                return [...canvas.getImageData(0, 8, 64, 1).data].filter((_, i) => i % 4 == 1);
-            }""")
-        )
-
     for time in (10.2, 2.4, 0.04, 6):
         page.get_by_role("slider").fill(str(time))
-        assert frame() == bisect_right(times, time + 1e-9) - 1
-    steps = [(press(page, key), frame())[1] for key in "..,,,"]
-    assert steps == [121, 122, 121, 120, 119]
+        assert_rests_on(page, bisect_right(times, time + 1e-9) - 1, number_in)
+    for key, frame in zip("..,,,", [121, 122, 121, 120, 119], strict=True):
+        press(page, key)
+        assert_rests_on(page, frame, number_in)
 
     # At full speed, across several pieces, a bout plays to its last frame and no further.
     press(page, "i")
     page.get_by_role("slider").fill("10.2")
     at_rest(page)
     press(page, "o", ">", ">", ">", "p")
-    assert frame() == bisect_right(times, 10.2 + 1e-9) - 2
+    assert_rests_on(page, bisect_right(times, 10.2 + 1e-9) - 2, number_in)
     assert page.evaluate("video.playbackRate") == 8
 
 

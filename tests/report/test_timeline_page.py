@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from logcov import Bout, Clip, LogcovError, Timeline, report
 from logcov.report import timeline_page
+from report.conftest import assert_rests_on
 
 BOUTS = [
     Bout(0, 1, "walk", 0.9),
@@ -45,15 +46,8 @@ def page_of(model, visit, tmp_path):
     return page_of
 
 
-def frame_at_rest(page):
-    """Wait until the video has stopped, and return the number of the frame on show."""
-    page.wait_for_function("video.paused && !video.seeking && video.readyState > 1")
-    level = page.evaluate("""() => {
-        const canvas = document.createElement("canvas").getContext("2d");
-        canvas.drawImage(video, 0, 0);
-        return canvas.getImageData(9, 9, 1, 1).data[1];
-    }""")
-    return round((level - shade(0)) / 3)
+def rests_on(page, frame):
+    assert_rests_on(page, frame, lambda row: round((row[9] - shade(0)) / 3))
 
 
 def totals(page):
@@ -63,20 +57,20 @@ def totals(page):
 def test_a_click_plays_a_bout_from_its_first_frame_to_its_last(page_of, ramp):
     page = page_of((ramp, BOUTS))
     page.get_by_role("button", name="jump, 0:01.0 – 0:01.6").click()
-    assert frame_at_rest(page) == 39
+    rests_on(page, 39)
     assert page.evaluate("video.played.start(0)") == pytest.approx(1, abs=0.01)
     expect(page.locator("#bout-title")).to_have_text("Bout 0:01.0 – 0:01.6")
 
     lane = page.locator("#totals tr", has_text="walk").locator(".lane")
     lane.click(position={"x": 0.6 * lane.bounding_box()["width"], "y": 5})
-    assert frame_at_rest(page) == 74
+    rests_on(page, 74)
 
 
 def test_a_stretch_keeps_the_times_of_its_file(page_of, ramp):
     page = page_of((Clip(ramp, 1, 2), BOUTS[1:3]))
-    assert frame_at_rest(page) == 25
+    rests_on(page, 25)
     page.locator(".bout").last.click()
-    assert frame_at_rest(page) == 49
+    rests_on(page, 49)
 
 
 def test_free_playing_moves_through_the_bouts_but_not_under_the_editor(page_of, ramp):
@@ -85,7 +79,7 @@ def test_free_playing_moves_through_the_bouts_but_not_under_the_editor(page_of, 
     expect(page.locator("#label")).to_have_value("(no motion)")
     # In one step, or a slow machine would reach the next bout in between.
     page.evaluate("play.click(); document.getElementById('new-label').focus()")
-    assert frame_at_rest(page) == 49
+    rests_on(page, 49)
     expect(page.locator("#label")).to_have_value("(no motion)")
 
 
@@ -96,9 +90,9 @@ def test_a_review_by_keyboard_alone_survives_a_reload(page_of, ramp):
     while not page.evaluate("document.activeElement.matches('.bout')"):
         page.keyboard.press("Tab")
     page.keyboard.press("Enter")
-    assert frame_at_rest(page) == 24
+    rests_on(page, 24)
     page.keyboard.press("ArrowRight")
-    assert frame_at_rest(page) == 39
+    rests_on(page, 39)
     expect(page.locator(".bout").nth(1)).to_be_focused()
 
     # The least certain, jump, becomes walk. The next is confirmed.
@@ -117,13 +111,13 @@ def test_the_review_list_spans_the_recordings(page_of, ramp):
     array = np.full((25, 16, 16), shade(60), np.uint8)
     page = page_of((ramp, BOUTS), (array, [Bout(0, 1, "jump", 0.1)]))
     page.locator("#queue button").first.click()
-    assert frame_at_rest(page) == 60
+    rests_on(page, 60)
     expect(page.locator("#recording")).to_have_value("#2 take 1")
     expect(page.locator("#bout-facts")).to_contain_text("not a file")
     assert totals(page)[0] == "jump 0:01.0 100% 1 0:01.6"
 
     page.locator("#recording").select_option(index=0)
-    assert frame_at_rest(page) == 0
+    rests_on(page, 0)
 
 
 def test_two_hours_of_bouts_make_a_small_page_that_reaches_each(page_of):
@@ -141,7 +135,7 @@ def test_two_hours_of_bouts_make_a_small_page_that_reaches_each(page_of):
     expect(page.locator(".bout[aria-current=true]")).to_have_accessible_name(
         "jump, 1:55:01.5 – 1:55:03.0, predicted"
     )
-    assert frame_at_rest(page) == 1150 % 70
+    rests_on(page, 1150 % 70)
     assert page.locator("*").count() < 400
     before = page.locator(".bout").count()
     page.get_by_role("button", name="Zoom out").click()
@@ -187,6 +181,7 @@ def test_two_tabs_keep_each_others_corrections(page_of, ramp):
     other = page.context.new_page()
     other.goto(page.url)
     page.keyboard.press("c")
+    expect(other.locator(".bout").first).to_have_text("✓ walk")
     for key in "nc":
         other.keyboard.press(key)
     other.reload()

@@ -13,8 +13,24 @@ function setVariables(target, variables) {
   return target;
 }
 
+// A click is lost if its button is replaced between the press and the release, so a refill waits.
+let pressedOn = null;
+const putOff = new Map();
+addEventListener("pointerdown", (event) => (pressedOn = event.button ? null : event.target), true);
+for (const release of ["pointerup", "pointercancel"]) {
+  addEventListener(release, () => {
+    pressedOn = null;
+    setTimeout(() => putOff.forEach((children, container) => refill(container, children)));
+  }, true);
+}
+
 /** Replace the children of `container`, and keep the keyboard's focus in it if it was there. */
 function refill(container, children) {
+  if (container.contains(pressedOn)) {
+    putOff.set(container, children);
+    return;
+  }
+  putOff.delete(container);
   const place = [...container.querySelectorAll("button")].indexOf(document.activeElement);
   container.replaceChildren(...children);
   if (place < 0) return;

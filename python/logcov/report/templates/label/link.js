@@ -29,7 +29,7 @@ class Link {
   async poll() {
     await this.inTurn(() => request("state", { edition: this.state.edition ?? "" })
       .then((state) => this.take(state), (error) => this.say(error.message)));
-    setTimeout(() => this.poll(), POLL_MILLISECONDS);
+    if (!this.leaving) setTimeout(() => this.poll(), POLL_MILLISECONDS);
   }
 
   /** The page already shows the change. If it is refused, the file's marks come back. */
@@ -50,7 +50,7 @@ class Link {
 
   take(state) {
     if (state.layout !== this.layout) {
-      this.unsent = 0;
+      Object.assign(this, { unsent: 0, leaving: true }); // Another reload would cancel a slow one.
       location.reload();
       return;
     }

@@ -2,7 +2,7 @@
 
 class Regions {
   constructor(editor) {
-    this.editor = editor;
+    Object.assign(this, { editor, drawn: { arenas: { shapes: [] }, zones: { shapes: [] } } });
     byId("drawing").onclick = () => this.toggle();
     byId("use-arenas").onclick = () => request("use_arenas").then(() => location.reload(), complain);
     byId("canvas").onclick = (event) => event.stopPropagation();

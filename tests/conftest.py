@@ -3,13 +3,21 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from logcov import _core, cli
+from timelines import clock
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=40,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],  # It goes by the wall clock.
+)
 settings.load_profile("seeded")
 
 
@@ -37,6 +45,12 @@ def vector_path(request):
     _core.use_path(request.param)
     yield request.param
     _core.use_path(before)
+
+
+@pytest.fixture
+def steady_clock(monkeypatch):
+    """Keep this machine's stalls from live sources, which would take them for their own."""
+    clock.install(monkeypatch.setattr)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import os
 import signal
+import time
 
 import joblib
 import numpy as np
@@ -11,6 +12,7 @@ from logcov import Recognizer, demo, describe_many
 from logcov.video import sharing
 
 distributed = pytest.importorskip("distributed")
+psutil = pytest.importorskip("psutil")  # It comes with Dask.
 
 
 @pytest.fixture
@@ -46,6 +48,16 @@ def doom():
     return install
 
 
+def outlive(pid):
+    """Return a task that keeps a worker busy until another has died, which so must do the work."""
+
+    def wait():
+        while psutil.pid_exists(pid):
+            time.sleep(0.01)
+
+    return wait
+
+
 def test_a_cluster_gives_the_serial_results_when_a_worker_is_killed(client, tmp_path, monkeypatch):
     arrays = labelled(people=range(4))[0]
     monkeypatch.chdir(tmp_path)  # The workers stay where they were started.
@@ -53,8 +65,10 @@ def test_a_cluster_gives_the_serial_results_when_a_worker_is_killed(client, tmp_
     serial = describe_many(sources, "flow", n_jobs=1)
     victim, survivor = client.nthreads()
     client.run(doom(), workers=[victim])
+    busy = client.submit(outlive(client.run(os.getpid)[victim]), workers=[survivor])
     with joblib.parallel_config(backend="dask"):
         spread = describe_many(sources, "flow")
+    busy.result()
     assert victim not in client.nthreads()
     assert survivor in client.nthreads()
     for ours, theirs in zip(spread, serial, strict=True):

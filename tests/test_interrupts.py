@@ -7,7 +7,7 @@ import sys
 import pytest
 
 SCRIPT = """
-import os, signal, threading
+import os, signal, threading, time
 import numpy as np
 import logcov
 
@@ -35,10 +35,20 @@ calls = {
     "distances": lambda: logcov.spd.distances(matrices, matrices[:5000]),
     "solve": lambda: logcov.sparse.solve(vectors[:2000], vectors[2000:], 0),
 }
+
+def interrupt(busy_since):
+    # By the work done: after a stall, the call might not have begun.
+    while time.process_time() < busy_since + 0.4:
+        time.sleep(0.01)
+    os.kill(os.getpid(), signal.SIGINT)
+
 for name in logcov.__all__:
     getattr(logcov, name)
+# An import that is interrupted can spoil its module, so the late ones are done first.
+logcov.describe(masks[:12])
+logcov.describe_many([footage[:12], footage[1:12]], n_jobs=2)
 for name, call in calls.items():
-    timer = threading.Timer(0.4, os.kill, (os.getpid(), signal.SIGINT))
+    timer = threading.Thread(target=interrupt, args=[time.process_time()])
     try:
         timer.start()
         call()

@@ -45,7 +45,11 @@ def serve(tmp_path, tmp_path_factory, monkeypatch):
         stack.callback(setattr, server, "should_exit", True)
         address = httpx.URL(server.address())
         client = httpx.Client(
-            base_url=address.copy_with(query=None), trust_env=False, verify=False, timeout=60
+            base_url=address.copy_with(query=None),
+            headers={"connection": "close"},  # The server may close an idle one as it is reused.
+            trust_env=False,
+            verify=False,
+            timeout=60,
         )
         stack.enter_context(client)
 

@@ -71,8 +71,11 @@ def test_the_bar_goes_to_a_terminal_and_results_stay_on_standard_output():
     ours, theirs = pty.openpty()
     environment = os.environ | {"TERM": "xterm"}
     out = subprocess.check_output([sys.executable, "-c", script], stderr=theirs, env=environment)
-    terminal = os.read(ours, 65536).decode()
+    os.write(theirs, b"the end")  # A terminal hands its text over in parts, in its own time.
+    terminal = b""
+    while not terminal.endswith(b"the end"):
+        terminal += os.read(ours, 65536)
     os.close(ours)
     os.close(theirs)
     assert out == b"result\n"
-    assert "[red]x" in terminal and "50%" in terminal and "[b]note" in terminal
+    assert b"[red]x" in terminal and b"50%" in terminal and b"[b]note" in terminal

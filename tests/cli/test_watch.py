@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from datetime import UTC, datetime
+from pathlib import Path
 from threading import Thread
 
 import numpy as np
@@ -14,6 +15,16 @@ from logcov import NO_SIGNAL, Bout
 from logcov.learning import model_file
 from timelines.drawn import EDGES, LABELS, assert_follows_script, assert_gapless, recording, trained
 from timelines.server import camera, encoded
+
+pytestmark = pytest.mark.usefixtures("steady_clock")
+STEADY = f"""
+import sys
+sys.path.append({str(Path(__file__).parents[1])!r})
+from logcov.cli import main
+from timelines import clock
+clock.install()
+main(sys.argv[1:])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +45,7 @@ def bouts_in(text):
 
 
 def start(*arguments, **options):
-    command = [sys.executable, "-m", "logcov", "watch", *map(str, arguments)]
+    command = [sys.executable, "-c", STEADY, "watch", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options)
 
 

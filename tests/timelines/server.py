@@ -3,7 +3,6 @@
 import io
 import ssl
 import subprocess
-import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
@@ -11,6 +10,7 @@ from threading import Event, Thread
 import av
 
 from logcov.video.frames import Loss
+from timelines.clock import now
 
 
 def encoded(frames, format="mpegts", codec="libx264"):
@@ -37,9 +37,9 @@ def packets_of(frames):
 
 def paced(parts):
     """Yield 25 parts a second."""
-    start = time.monotonic()
+    start = now()
     for count, part in enumerate(parts):
-        yield max(0, start + count / 25 - time.monotonic())
+        yield max(0, start + count / 25 - now())
         yield part
 
 
@@ -106,7 +106,9 @@ def site(answer, certificate=None, host="127.0.0.1"):
                     if isinstance(part, bytes):
                         self.wfile.write(part)
                     else:
-                        finished.wait(part)
+                        until = now() + part
+                        while (left := until - now()) > 0 and not finished.wait(min(left, 0.02)):
+                            pass
 
         def log_message(self, *_):
             pass

@@ -13,9 +13,12 @@ from logcov.demo import draw_clip
 from logcov.video.frames import Loss
 from logcov.video.live import Feed, connection
 from logcov.video.live.address import Address
-from logcov.video.live.connection import Connection
+from logcov.video.live.connection import Connection, wall_time
 from logcov.video.live.feed import LATE
+from timelines.clock import now
 from timelines.server import camera, encoded, paced, packets_of, until_lost
+
+pytestmark = pytest.mark.usefixtures("steady_clock")
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +45,12 @@ def piped(tmp_path, data, say=print, **options):
     os.mkfifo(pipe := tmp_path / "pipe")
     Thread(target=pipe.write_bytes, args=(data,), daemon=True).start()
     return Feed(str(pipe), say, **options)
+
+
+def test_the_real_clock_counts_seconds():
+    outer, start = time.monotonic(), wall_time()
+    time.sleep(0.02)
+    assert 0.019 < wall_time() - start < time.monotonic() - outer + 0.001
 
 
 def test_a_slow_reader_loses_frames_and_stays_close(monkeypatch, tmp_path, frames):
@@ -138,7 +147,7 @@ def test_the_clock_follows_the_wall_across_outages(monkeypatch, frames, outages)
     began, ending = [], {"silent": [600], "closed": [], "late": [1.3]}
 
     def answer(outage):
-        began.append(time.monotonic())
+        began.append(now())
         yield from paced(packets_of(frames[:30]))
         yield from ending[outage]
 

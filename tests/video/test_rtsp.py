@@ -35,7 +35,7 @@ def camera(folder, seconds, *tls):
             server.kill()
 
 
-def test_an_encrypted_camera_is_read_once_it_is_trusted(tmp_path):
+def test_an_encrypted_camera_is_read_once_it_is_trusted(tmp_path, steady_clock):
     own = certificate(tmp_path / "own.pem")
     with camera(tmp_path, 1.2, own) as (url, _):
         with pytest.raises(LogcovError, match="--trust"):

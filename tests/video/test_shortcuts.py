@@ -106,12 +106,12 @@ def test_rough_frames_are_close_and_the_same_in_any_stretch(tmp_path):
 
 def test_reading_ahead_stops_with_its_caller_and_raises_in_turn(tmp_path):
     path = fast(tmp_path / "fast.mp4", np.arange(300) * 40)
-    before, clip = threading.active_count(), Clip(path)
+    before, clip = set(threading.enumerate()), Clip(path)
     with opened(clip) as reader:
         blocks = video.read_stretches(reader, [clip], "grey", ahead=True)
         next(blocks)
         blocks.close()
-        assert threading.active_count() == before
+        assert set(threading.enumerate()) <= before  # Those of earlier tests may end meanwhile.
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     ends = {False: [], True: []}
     for ahead, found in ends.items():

@@ -3,7 +3,6 @@
 import re
 import ssl
 import subprocess
-import time
 from base64 import b64encode
 from hashlib import md5
 from pathlib import Path
@@ -17,8 +16,10 @@ from logcov import LogcovError
 from logcov.demo import draw_clip
 from logcov.video.frames import Loss
 from logcov.video.live import Feed, connection
+from timelines.clock import now
 from timelines.server import certificate, encoded, packets_of, serving, site, until_lost
 
+pytestmark = pytest.mark.usefixtures("steady_clock")
 BASIC = f"Basic {b64encode(b'admin:hunter2').decode()}"
 CHALLENGE = 401, {"WWW-Authenticate": 'Basic realm="camera"'}, b""
 ALL = pytest.approx(np.arange(96) / 25)
@@ -132,13 +133,13 @@ def test_a_live_playlist_is_followed_until_it_is_finished(monkeypatch, segments)
 @pytest.mark.slow
 def test_a_stalled_playlist_is_a_loss_and_is_not_played_again(monkeypatch, segments):
     monkeypatch.setattr(connection, "SILENCE", 0.5)
-    start = time.monotonic()
-    with site(growing(segments, lambda: (3 + (time.monotonic() > start + 4), False))) as url:
+    start = now()
+    with site(growing(segments, lambda: (3 + (now() > start + 4), False))) as url:
         items, came = [], []
         with pytest.raises(LogcovError, match="nothing new"):
             for item in Feed(f"{url}/live.m3u8", print, give_up=7):
                 items.append(item)
-                came.append(time.monotonic() - start)
+                came.append(now() - start)
     times = [shown for shown, picture in items if not isinstance(picture, Loss)]
     assert len(items) - len(times) == 2
     assert 86 <= len(times) <= 96

@@ -24,20 +24,26 @@ Array<std::uint8_t> isolate(const py::array_t<std::uint8_t>& masks, const Array<
   return own;
 }
 
-/// Returns the pictures as one block, shrunk and of the full range.
-Array<std::uint8_t> gather(Planes planes, const std::vector<bool>& limited, int factor) {
-  const std::vector<ImageView> views = to_views(planes, limited);
+/// Returns one block of the pictures, shrunk. `write` makes each, from its index, without the GIL.
+template <class Write>
+Array<std::uint8_t> shrunken_block(const std::vector<ImageView>& views, int factor, Write write) {
   require(factor >= 1, "the factor must be at least 1");
   const int height = views[0].height / factor, width = views[0].width / factor;
   Array<std::uint8_t> block({static_cast<int>(views.size()), height, width});
   std::uint8_t* out = block.mutable_data();
   {
     const py::gil_scoped_release released;
-    for (std::size_t i = 0; i < views.size(); ++i) {
-      shrink(views[i], 1, factor, limited[i], out + i * height * width);
-    }
+    for (std::size_t i = 0; i < views.size(); ++i) write(i, out + i * height * width);
   }
   return block;
+}
+
+/// Returns the pictures as one block, shrunk and of the full range.
+Array<std::uint8_t> gather(Planes planes, const std::vector<bool>& limited, int factor) {
+  const std::vector<ImageView> views = to_views(planes, limited);
+  return shrunken_block(views, factor, [&](std::size_t i, std::uint8_t* out) {
+    shrink(views[i], 1, factor, limited[i], out);
+  });
 }
 
 py::tuple to_tuple(const Cut& cut) {
@@ -49,6 +55,20 @@ py::object closer_window(Zoom& self, const Array<std::uint8_t>& pixels, double t
   const int height = pixels.shape(0), width = pixels.shape(1);
   const std::optional<Cut>& cut = self.push({{pixels.data(), width, height, width}, time});
   return cut ? py::object(to_tuple(*cut)) : py::none();
+}
+
+/// Returns the block, and each frame's closer window or None.
+py::tuple zoomed_block(Zoom& self, Planes planes, const std::vector<bool>& limited,
+                       const std::vector<double>& times, int factor) {
+  const std::vector<ImageView> views = to_views(planes, limited);
+  require(times.size() == views.size(), "expected one time for each frame");
+  std::vector<std::optional<Cut>> cuts;
+  const auto block = shrunken_block(views, factor, [&](std::size_t i, std::uint8_t* out) {
+    cuts.push_back(self.shrink({views[i], times[i]}, factor, limited[i], out));
+  });
+  py::list windows;
+  for (const auto& cut : cuts) windows.append(cut ? py::object(to_tuple(*cut)) : py::none());
+  return py::make_tuple(block, windows);
 }
 
 /// Returns each stay's stop, state, window and places. NaN fills the places of absent rivals.
@@ -90,7 +110,8 @@ void bind_windows(py::module_ module) {
   module.def("isolate", &isolate, "masks"_a, "windows"_a);
   py::class_<Zoom>(module, "Zoom")
       .def(py::init<const std::array<int, 2>&>(), "size"_a)
-      .def("push", &closer_window, "pixels"_a, "time"_a);
+      .def("push", &closer_window, "pixels"_a, "time"_a)
+      .def("shrink", &zoomed_block, "planes"_a, "limited"_a, "times"_a, "factor"_a);
 }
 
 }  // namespace logcov::bindings

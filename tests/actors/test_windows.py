@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+import av
 import numpy as np
 import pytest
 
 import logcov
 from actors.scenes import WALL, labels, pair, people_model, placed, samples, shaded, shape
+from footage import encode
 from logcov import NO_MOTION, NO_SIGNAL, Clip, LogcovError, Recognizer, Tracks, _core
 from logcov.actors import track_files
 from logcov.actors.tracks import Samples
@@ -237,6 +239,23 @@ def test_a_lone_small_actor_is_described_closely_in_a_file_and_in_a_stream():
     assert [b for frame in frames for b in stream.push(frame)] + stream.close() == found.bouts
     usual = logcov.describe(frames[:, 300:420, 500:660], "motion").counts[2:]
     np.testing.assert_allclose(logcov.describe(frames, "motion").counts[2:], usual, rtol=0.2)
+
+
+@pytest.mark.parametrize("crop", [None, (101, 33, 1399, 841)])
+def test_a_video_s_small_actor_is_described_as_in_its_decoded_frames(tmp_path, crop):
+    frames = np.full((40, 900, 1600), WALL, np.uint8)
+    frames[:, 300:420, 500:660] = shaded(shape("wave-left")[:40])
+    parts = frames[:34], frames[34:, ::2, ::2]  # The file changes its resolution near its end.
+    files = [
+        encode(tmp_path / f"{k}.h264", part, options={"bf": "0"}) for k, part in enumerate(parts)
+    ]
+    (path := tmp_path / "a.h264").write_bytes(b"".join(file.read_bytes() for file in files))
+    found = people_model().timeline(Clip(path, crop=crop, fps=25))
+    stream = people_model().stream(crop=crop)
+    with av.open(path) as container:
+        bouts = [bout for frame in container.decode(video=0) for bout in stream.push(frame)]
+    assert bouts + stream.close() == found.bouts
+    assert "wave-left" in labels(found)
 
 
 def test_an_ordinary_actor_in_a_large_view_is_described_as_if_it_had_been_shrunk():

@@ -129,20 +129,35 @@ void average_even_boxes(const uint8_t* top, std::ptrdiff_t stride, int factor, i
   (factor == 2 ? average_even_row<2> : average_even_row<4>)(top, stride, width, means);
 }
 
-inline void expand_block(const uint8_t* __restrict from, int count, uint8_t* __restrict to) {
-  for (int x = 0; x < count; ++x) {
-    const uint8_t floored = from[x] < 16 ? 16 : from[x];
-    const uint8_t level = (floored > 235 ? 235 : floored) - 16;
-    to[x] = static_cast<uint8_t>(static_cast<uint16_t>(level * 298 + 128) >> 8);  // 255 / 219
+inline uint8_t above_black(uint8_t value) {
+  const uint8_t floored = value < 16 ? 16 : value;
+  return (floored > 235 ? 235 : floored) - 16;
+}
+
+/// Its high byte is the level times 255 / 219.
+inline uint16_t stretched(uint16_t level) { return level * 298 + 128; }
+
+/// Takes the pixels two at a time, as `average_pairs` does.
+inline void expand_line(const uint8_t* __restrict from, uint8_t* __restrict to) {
+  uint8_t levels[kCacheLine];
+  for (int x = 0; x < kCacheLine; ++x) levels[x] = above_black(from[x]);
+  for (int x = 0; x < kCacheLine; x += 2) {
+    uint16_t pair;
+    __builtin_memcpy(&pair, levels + x, 2);
+    pair = stretched(pair & 0xff) >> 8 | (stretched(pair >> 8) & 0xff00);
+    __builtin_memcpy(to + x, &pair, 2);
   }
 }
 
 void expand_range(const uint8_t* from, std::ptrdiff_t stride, int count, uint8_t* to) {
-  if (count < kCacheLine) return expand_block(from, count, to);
+  if (count < kCacheLine) {
+    for (int x = 0; x < count; ++x) to[x] = stretched(above_black(from[x])) >> 8;
+    return;
+  }
   for (int x = 0; x < count; x += kCacheLine) {
     fetch(from, 4 * stride + x);
     const int first = x + kCacheLine > count ? count - kCacheLine : x;  // The last block overlaps.
-    expand_block(from + first, kCacheLine, to + first);
+    expand_line(from + first, to + first);
   }
 }
 

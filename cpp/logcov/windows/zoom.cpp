@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "logcov/error.hpp"
+#include "logcov/shrink/shrink.hpp"
+
 namespace logcov {
 namespace {
 
@@ -27,6 +30,21 @@ const std::optional<Cut>& Zoom::push(const Frame& frame) {
     const double k = factor;
     follow(frame.time, {k * box->x, k * box->y, k * box->width, k * box->height},
            {{0, 0}, {width, height}, factor});
+  }
+  return window_;
+}
+
+const std::optional<Cut>& Zoom::shrink(const Frame& frame, int factor, bool limited,
+                                       std::uint8_t* out) {
+  const ImageView& whole = frame.image;
+  require(whole.width == size_[0] && whole.height == size_[1], "expected a frame of the region");
+  logcov::shrink(whole, 1, factor, limited, out);
+  const int width = whole.width / factor, height = whole.height / factor;
+  if (const std::optional<Cut>& cut = push({{out, width, height, width}, frame.time})) {
+    const int k = cut->factor;
+    require(cut->sides == std::array{width, height}, "the factor has changed");
+    const std::uint8_t* corner = whole.row(cut->corner[1] * k) + cut->corner[0] * k;
+    logcov::shrink({corner, width * k, height * k, whole.stride}, 1, k, limited, out);
   }
   return window_;
 }

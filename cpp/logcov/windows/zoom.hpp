@@ -20,6 +20,9 @@ class Zoom {
 
   /// Takes the next shrunken frame, and returns a closer window of as many pixels, if one is due.
   const std::optional<Cut>& push(const Frame& frame);
+  /// The same for a frame at its full size. It writes to `out` the frame, shrunk by `factor` and of
+  /// the full range, or else that window.
+  const std::optional<Cut>& shrink(const Frame& frame, int factor, bool limited, std::uint8_t* out);
 
  private:
   void follow(double time, const Extents& box, const Cut& whole);

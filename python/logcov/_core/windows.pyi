@@ -22,6 +22,13 @@ class Framer:
 class Zoom:
     def __init__(self, size: Sequence[int]) -> None: ...
     def push(self, pixels: NDArray[np.uint8], time: float) -> _Window | None: ...
+    def shrink(
+        self,
+        planes: Sequence[NDArray[np.uint8]],
+        limited: Sequence[bool],
+        times: Sequence[float],
+        factor: int,
+    ) -> tuple[NDArray[np.uint8], list[_Window | None]]: ...
 
 def gather(
     planes: Sequence[NDArray[np.uint8]], limited: Sequence[bool], factor: int

@@ -67,7 +67,7 @@ def feed(
                 stretches.append(clip)
                 zooms.append(zoom := zoom_for(clip, view, how))
                 most = None if followed else max_pixels
-                lenses.append(Lens(most, zoom, bool(how.network), followed))
+                lenses.append(Lens(most, zoom, bool(how.network), followed or bool(zoom)))
             sharing.setdefault(key, {})[index] = clip
         unseen = dict(enumerate(sharing.values()))
         if watcher:
@@ -106,6 +106,8 @@ def feed(
                         yield from ((*each, None) for each in under_way.pop(other).items())
                 if k in unseen:
                     under_way[k] = begin(k)
+                if (zoom := zooms[k]) and isinstance(block, Frames):
+                    block = zoom.shrink(block)
                 for index, describer in under_way[k].items():
                     yield index, describer, block
         finally:
@@ -119,7 +121,11 @@ def zoom_for(clip: Clip, view: tuple[int, int], descriptor: Descriptor) -> Zoom 
     """Return a zoom if the clip has one actor, in a region that will be shrunk."""
     region, lead = clip.crop or (0, 0, *view), descriptor.lead
     shrinks = region[2] * region[3] > lead.working_pixels and min(region[2:]) > 1
-    return Zoom(region) if lead.zooms and shrinks and not clip.tracks else None
+    return (
+        Zoom(region, view, lead.working_pixels)
+        if lead.zooms and shrinks and not clip.tracks
+        else None
+    )
 
 
 def actor_pieces(

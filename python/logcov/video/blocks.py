@@ -43,7 +43,8 @@ class Lens(NamedTuple):
     pictures: bool = False
     """Whether each block also holds its frames as the source stores them, in colour."""
     lends: bool = False
-    """Whether a block's pixels may be `Planes`, because only parts of them will be read."""
+    """Whether a block's pixels may be `Planes`, because only parts of them will be read. With a
+    zoom, a block may have only its pictures, which the caller takes to the zoom."""
 
 
 class Gatherer:
@@ -96,6 +97,19 @@ class Gatherer:
         self.pace = self.pace and Pace()
         if end > start + SAME_TIME:
             yield from ((index, Gap(start, end, cause)) for index in self.indices)
+
+
+class Holder(Gatherer):
+    """Holds the decoder's own pictures and prepares none, so that this thread only decodes."""
+
+    def __init__(self, index: int, clip: Clip, lens: Lens, preparer: Preparer, area: int) -> None:
+        super().__init__(index, clip, lens, preparer)
+        self._room = min(_BLOCK_FRAMES, 1 + _LENT_BYTES // area)
+
+    def add(self, time: float, picture: Picture, prepared: dict[Preparer, Pixels]) -> None:
+        self._times.append(time)
+        self._pictures.append(picture)
+        self.full = len(self._times) == self._room
 
 
 class Lender(Gatherer):

@@ -73,7 +73,7 @@ class Fit:
             raise LogcovError(
                 f"the crop {x},{y},{width},{height} reaches outside the {view[0]}x{view[1]} view"
             )
-        factor = _shrink_factor(width, height, max_pixels)
+        factor = shrink_factor(width, height, max_pixels)
         width, height = width // factor, height // factor
         left, top, right, bottom = orientation.margins
         stored = max(stored[0] - left - right, 1), max(stored[1] - top - bottom, 1)
@@ -100,7 +100,7 @@ class Fit:
         return self.turn(pixels) if self.turn else pixels
 
 
-def _shrink_factor(width: int, height: int, max_pixels: int | None) -> int:
+def shrink_factor(width: int, height: int, max_pixels: int | None) -> int:
     """Return the smallest whole factor that leaves at most `max_pixels`, and at least one row."""
     factor, limit = 1, math.inf if max_pixels is None else max_pixels
     while (width // factor) * (height // factor) > limit and factor < min(width, height):

@@ -12,7 +12,7 @@ import numpy as np
 from logcov.base.clip import Clip, Crop, as_clip, as_crop
 from logcov.base.threads import thread_count
 from logcov.video.arrays import ArrayReader, load_array
-from logcov.video.blocks import Gatherer, Lender, Lens
+from logcov.video.blocks import Gatherer, Holder, Lender, Lens
 from logcov.video.files.folders import load_picture
 from logcov.video.frames import Frames, Mode, Picture, Pixels, Reader
 from logcov.video.geometry import displayed_size
@@ -123,14 +123,17 @@ def _borrowed(
 def _lenders(
     first: Picture, clips: Sequence[Clip], mode: Mode, lenses: Sequence[Lens]
 ) -> list[Gatherer]:
-    """Return a Lender for each stretch with regions that can do with the decoder's own pixels."""
+    """Return gatherers for the regions that can do with the decoder's own pixels."""
     (across, down), whole = displayed_size(first), Preparer(mode)
     spans: dict[object, dict[int, tuple[Crop, Lens]]] = {}
+    holders: list[Gatherer] = []
     for index, (clip, lens) in enumerate(zip(clips, lenses, strict=True)):
         x, y, width, height = crop = clip.crop or (0, 0, across, down)
         unshrunk = width * height <= lens.max_pixels if lens.max_pixels else lens.lends
-        if unshrunk and not lens.zoom and x + width <= across and y + height <= down:
+        if lens.zoom and lens.lends:
+            holders.append(Holder(index, clip, lens, whole, across * down))
+        elif unshrunk and not lens.zoom and x + width <= across and y + height <= down:
             spans.setdefault((clip.start, clip.end), {})[index] = crop, lens
-    if not spans or not whole.lend(first):
+    if not (spans or holders) or not whole.lend(first):
         return []
-    return [Lender(regions, clips[min(regions)], whole) for regions in spans.values()]
+    return holders + [Lender(regions, clips[min(regions)], whole) for regions in spans.values()]

@@ -26,8 +26,8 @@ from logcov.video.packets.damage import (
     checked_packets,
 )
 from logcov.video.packets.decoding import Decoding, open_file, picture_of, video_stream
-from logcov.video.packets.recovery import Decoder
 from logcov.video.packets.h264 import is_disposable
+from logcov.video.packets.recovery import Decoder
 from logcov.video.thinning import SHORTEST_INTERVAL
 
 Item: TypeAlias = VideoFrame | Skipped | Loss | Fault
@@ -160,7 +160,8 @@ class VideoReader:
                 loss = loss or frame
             if self._threaded and (loss or not isinstance(frame, VideoFrame)):
                 self._resources = resources.pop_all()
-                return self._reopen_alone()
+                self._reopen_alone()
+                return
             if not isinstance(frame, VideoFrame):
                 raise DamagedVideoError(loss.cause if loss else str(frame or "it has no frames"), 0)
             margins = margins_of(self._file, self._stream, frame)

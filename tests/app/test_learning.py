@@ -91,6 +91,21 @@ def test_each_mark_teaches_its_own_actor_and_a_restart_finds_them(serve, run, tm
     assert [view.key for view in serve(dish).sitting.views] == keys
 
 
+def test_a_videos_name_is_no_reason_to_leave_its_mark_out(serve, day, tmp_path):
+    table = "video,label,start,end\nshort-day.mp4,walk,0,2\nmoves.mp4,walk,0,2\n"
+    (tmp_path / "labels.csv").write_text(table)
+    app = serve(day, indexed=True)
+    app.post("advice").raise_for_status()
+    assert app.labels.read_text() == table
+
+
+def test_the_whole_view_gets_guesses_beside_a_region_of_it(serve, day, tmp_path):
+    rows = 'videos/day.mp4,walk,0,2,\nvideos/day.mp4,jump,2,4,"0,0,150,120"\n'
+    (tmp_path / "labels.csv").write_text(f"video,label,start,end,crop\n{rows}")
+    app = serve(day, indexed=True)
+    assert [guess(app, 10.4, view) for view in (0, 1)] == ["walk", "walk"]
+
+
 def test_a_damaged_index_is_made_again(serve, day, tmp_path):
     (kept := tmp_path / ".labels.csv.index").write_bytes(b"\x89LOGIDX\n")
     app = serve(day, indexed=True)

@@ -40,6 +40,7 @@ def test_both_commands_answer_from_an_index_alone(run):
         ("discover videos -o k.csv --index k.csv", "two outputs"),
         ("discover videos --report videos/a.mp4", "overwrite an input"),
         ("search videos/a.mp4 videos/b.mp4", "put --in before"),
+        ("search videos/a.mp4 --actor male", "to find 'male' in it, give --actors"),
         ("search videos/a.mp4 --start 3 --end 2", "not after"),
     ],
 )

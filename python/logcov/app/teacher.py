@@ -21,6 +21,7 @@ from logcov.learning.model import Model
 
 LISTED = 8  # Suggestions or matches. A judgement: what fits beside the video.
 EXAMPLES = 3  # Of each kind. A judgement: enough to see what they have in common.
+_REASONS = {learning.TOO_SHORT: TOO_SHORT, learning.NOTHING_MOVES: STILL}
 _NUMBERS = count()
 
 
@@ -65,7 +66,7 @@ class Teacher:
         found = {}
         for mark, given in marks.items():
             cause = lesson.unused.get(given, "")
-            reason = TOO_SHORT if "short" in cause else STILL if "moves" in cause else ""
+            reason = _REASONS.get(cause.partition(":")[0], "")
             if reason == TOO_SHORT or (self.whole and (reason or not cause)):
                 found[mark] = reason
         return found

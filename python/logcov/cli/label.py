@@ -84,6 +84,8 @@ def label(
         suppress(KeyboardInterrupt),
     ):
         server = Server(sitting, listener)
+        if model and model.watching.network:
+            say("The page guesses without the model's network. The model that you save keeps it.")
         say(f"Your marks are saved in {labels} as you go. Stop with Ctrl-C. The page is at:")
         show(server.address())
         if not no_browser:  # Some browsers keep their caller waiting.

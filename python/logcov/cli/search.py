@@ -66,6 +66,8 @@ def search(
         is_there = any(clip.file == query.file for clip in clips)
         own = index if is_there else replace(indexing, index=None).indexed(indexing.clips([video]))
         query = own.recording(replace(query, crop=None)).clip(start, end) or query
+    elif actor and not query.crop and index.recording(query).actor is None:
+        raise LogcovError(f"{video}: to find {actor!r} in it, give --actors, --arenas or --tracks")
     rows = [{name: getattr(hit, name) for name in _COLUMNS} for hit in index.search(query, count)]
     if json:
         show_json(rows)

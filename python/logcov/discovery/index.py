@@ -167,7 +167,8 @@ class Index:
 
     def recording(self, clip: Clip) -> Recording:
         """Return the one recording that holds the clip."""
-        found = self._holders(clip)
+        found, whose = self._holders(clip), (clip.actor, clip.crop)
+        found = [each for each in found if (each.actor, each.outline.region) == whose] or found
         if len({(each.actor, each.outline.region) for each in found}) > 1:
             names = ", ".join(dict.fromkeys(str(r.actor or r.outline.region) for r in found))
             raise LogcovError(f"{source_name(clip)}: say which actor or crop is meant: {names}")

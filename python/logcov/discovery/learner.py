@@ -35,6 +35,8 @@ MOST_SEGMENTS, MOST_OF_A_MARK = 1500, 64
 """How many segments it learns from. Judgements: bench/speed_discovery.py times the result."""
 KEPT_RECORDINGS, KEPT_MARKS, READY_SEGMENTS = 20, 2000, 100_000
 """What stays embedded, and what is embedded at the start: 30 MB an hour. Judgements."""
+TOO_SHORT, NOTHING_MOVES = "it is too short", "nothing moves"
+"""How the two causes begin that lie in a mark itself."""
 
 
 class Mark(NamedTuple):
@@ -94,7 +96,7 @@ class Learner:
             if moves or mark.label in still:
                 taught.append(each)
             else:
-                unused[mark] = "nothing moves"
+                unused[mark] = NOTHING_MOVES
         labels = [each.example.label for each in taught]
         judge = None if class_problems(labels) else self._judge(taught)
         return Lesson(self, judge, labels, [t.labelled for t in self._given] + marked, unused)
@@ -105,9 +107,9 @@ class Learner:
 
     def _teach(self, recording: Recording, start: float, end: float) -> _Taught:
         if end - start < (needed := self.index.descriptor.shortest(0)) - SAME_TIME:
-            raise LogcovError(f"it is too short: one segment needs {needed:.2f} s")
+            raise LogcovError(f"{TOO_SHORT}: one segment needs {needed:.2f} s")
         if not len(rows := recording.rows_within(start, end + 1 / TICKS_PER_SECOND)):
-            raise LogcovError("nothing moves")
+            raise LogcovError(NOTHING_MOVES)
         segments = recording.segments(rows[evenly(np.ones(len(rows)), MOST_OF_A_MARK)])
         example = Example(start, end, "", None, segments)  # type: ignore[arg-type]
         return self._example(example, Labelled([], (start, end), recording.sketches[rows]))

@@ -59,8 +59,8 @@ class Reader:
         seen = []
         for clip in clips[:: -(-len(clips) // GLANCES)]:
             start = clip.start or 0
-            cast = self._cast(as_clip(Clip(clip, start, start + GLANCE_SECONDS)), n_jobs)
-            with suppress(LogcovError):  # The whole reading will report it.
+            with suppress(LogcovError):  # The whole reading will report it, if it is still so.
+                cast = self._cast(as_clip(Clip(clip, start, start + GLANCE_SECONDS)), n_jobs)
                 steps = actor_pieces(cast, self.settings, self.descriptor, n_jobs)
                 seen += [piece.segments for _, _, pieces, _ in steps for piece in pieces]
         return view_of([each for each in seen if len(each)])

@@ -84,10 +84,9 @@ def _from_here(clip: Clip) -> Clip:
 def _show_figures(result: "Evaluation") -> None:
     figures = result.to_dict()
     held_out = "groups" if result.grouped else "video files"
-    show(
-        f"{result.clips} clips of {figures['kind']}, by {figures['features']} features, "
-        f"with whole {held_out} held out in {result.folds} folds."
-    )
+    how = result.outcomes[0].example.segments.descriptor
+    show(f"{result.clips} clips of {how.kind}, by {how}.")
+    show(f"Whole {held_out} were held out, in {result.folds} folds.")
     right = f"{result.clips_correct} of {result.clips}"
     show(f"Clip accuracy:     {figures['clip_accuracy']:.1%} ({right})")
     show(f"Segment accuracy:  {result.segment_accuracy:.1%}")

@@ -84,6 +84,50 @@ def test_a_stretch_keeps_its_shares_and_its_score_in_any_format(run, suffix):
     Path("truth.csv").write_text("video,label,start,end\nv.mp4,run,0,1.5\nv.mp4,sit,1.5,4\n")
     figures = json.loads(run("score", f"o.{suffix}", "truth.csv", "--json").out)
     assert (figures["kappa"], figures["seconds"]) == (1, 2)
+    figures = json.loads(run("score", "truth.csv", f"o.{suffix}", "--json").out)
+    assert (figures["kappa"], figures["seconds"]) == (1, 2)
+
+
+def test_a_stretch_outlasts_a_row_that_is_deleted_in_a_spreadsheet(run):
+    Path("parts.csv").write_text("video,start,end\nv.mp4,0.2,1.2\nv.mp4,2.6,3.6\n")
+    header, *rows = run("timeline", "model", "parts.csv", "-j", "1").out.splitlines()
+    Path("o.csv").write_text("\n".join([header, *rows[1:]]))
+    assert logcov.read_timelines("o.csv")[0].span == pytest.approx((0.2, 3.6))
+
+
+@pytest.mark.parametrize("middle", ["csv", "eaf", "vtt", "boris"])
+@pytest.mark.parametrize("last", ["csv", "xlsx", "json", "eaf"])
+@pytest.mark.parametrize(("start", "end"), [(1, 3), (0, 4)])
+def test_the_time_that_was_scored_outlasts_converting(run, middle, last, start, end):
+    def shares(path):
+        rows = logcov.summarise(logcov.read_timelines(path))
+        return {row["label"]: (row["start"], row["end"], row["share"]) for row in rows}
+
+    bouts = [Bout(start, 2, "run", 0.9), Bout(2, end, "sit", 0.9)]
+    write([Timeline("v.mp4", bouts)], source := f"in.{middle}")
+    assert run("convert", source, "-o", f"all.{last}").status == 0
+    assert shares(f"all.{last}") == dict.fromkeys(["run", "sit"], (start, end, 0.5))
+    assert run("convert", source, "-o", f"one.{last}", "--only-label", "sit").status == 0
+    write(logcov.read_timelines(source, only_labels=["sit"]), f"python.{last}")
+    assert shares(f"one.{last}") == shares(f"python.{last}") == {"sit": (start, end, 0.5)}
+
+
+@pytest.mark.parametrize(
+    ("table", "others"),
+    [
+        ("scored_from,scored_to\nv.mp4,run,1.5,2,1,3\nv.mp4,sit,2,2.5,,", [(1, 1.5), (2.5, 3)]),
+        (
+            "status,left_out\nv.mp4,run,0,1,marked,\nv.mp4,run,1,2,marked,blurred\n"
+            "v.mp4,sit,2,3,marked,\ngone.mp4,sit,0,1,marked,lost",
+            [(3, None)],
+        ),
+    ],
+)
+def test_what_was_not_scored_or_was_left_out_is_not_learnt_as_unmarked(table, others):
+    Path("t.csv").write_text(f"video,label,start,end,{table}\n")
+    data = read_dataset("t.csv", "other", note=print)
+    pairs = zip(data.clips, data.labels, strict=True)
+    assert [(clip.start, clip.end) for clip, label in pairs if label == "other"] == others
 
 
 def test_a_stretch_outlasts_a_state_that_is_deleted_in_boris():

@@ -1,6 +1,7 @@
 """From one format of annotations to another."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from logcov import formats
 from logcov.base.errors import LogcovError
 from logcov.base.files import refuse_overwriting
 from logcov.datasets.tables import read_file, resolved
+from logcov.datasets.timelines import read_timelines
 from logcov.formats.annotation import split
 from logcov.formats.choices import Choices
 from logcov.formats.findings import Findings
@@ -43,7 +45,14 @@ def convert(
             f"{source}: has no frame numbers for that rate to count. Leave it out or, to write "
             "for Label Studio, add --to label-studio"
         )
-    marks = resolved(contents, root or source.parent, fps if counted else None, findings)
+    marks = resolved(contents, root or source.parent, fps := fps if counted else None, findings)
+    if choices.get("only_labels") and any(mark.confidence is not None for mark in marks):
+        # A model's bouts show what time it saw, and the chosen ones alone would not.
+        whole = read_timelines(
+            source, fps, root=root, note=lambda _: None, label_studio_fps=rate, **choices
+        )
+        spans = {(each.source, each.crop, each.actor): each.span for each in whole}
+        marks = [replace(mark, seen=spans[mark.video, mark.crop, mark.actor]) for mark in marks]
     videos = {own[0].video: own for own in split(marks, lambda mark: mark.video)}
     files = formats.plan([output], list(videos))
     inputs = {source, *videos, *(mark.tracks for mark in marks)}

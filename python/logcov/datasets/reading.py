@@ -65,7 +65,8 @@ def read_dataset(
     else:
         contents = read_file(path, findings, Choices(**choices))
         folder = Path(root or path.parent)
-    if unfit := [str(mark.row) for mark in contents.annotations if mark.left_out]:
+    given = contents.annotations
+    if unfit := [str(mark.row) for mark in given if mark.left_out]:
         findings.note(0, f"rows left out, as their left_out cell says: {', '.join(unfit)}")
     marks = [mark for mark in contents.annotations if not mark.left_out]
     marks = marks if groups is None else grouped_by(groups, marks, findings)
@@ -88,9 +89,12 @@ def read_dataset(
     findings.stop_if_any()
 
     marks = _across_zones(marks)
-    gaps = [] if unmarked is None else unmarked_stretches(marks, unmarked, lengths)
-    if unmarked is not None and not gaps:
-        raise LogcovError(f"{findings.source}: leaves no stretch unmarked to learn as {unmarked!r}")
+    gaps = []
+    if unmarked is not None:
+        gaps = unmarked_stretches([*marks, *_left_out(given, marks)], unmarked, lengths)
+        if not gaps:
+            findings.problem(0, f"leaves no stretch unmarked to learn as {unmarked!r}")
+            findings.stop_if_any()
     marks = [mark for mark in marks if mark.label not in RESERVED] + gaps
     return Dataset(
         clips=[Clip(m.video, m.start, m.end, m.fps, m.crop, m.actor, m.tracks) for m in marks],
@@ -177,6 +181,15 @@ def _across_zones(marks: list[Annotation]) -> list[Annotation]:
             else:
                 joined.append(mark)
     return sorted(joined, key=attrgetter("row"))
+
+
+def _left_out(given: list[Annotation], kept: list[Annotation]) -> Iterator[Annotation]:
+    """Such a row is marked all the same. Its files are those that were found for its neighbours."""
+    whose, rows = attrgetter("video", "crop", "tracks", "actor"), {mark.row: mark for mark in kept}
+    found = {whose(mark): rows[mark.row] for mark in given if mark.row in rows}
+    for mark in given:
+        if mark.left_out and (other := found.get(whose(mark))):
+            yield replace(other, start=mark.start, end=mark.end)
 
 
 def _without_reserved(contents: Contents, findings: Findings) -> list[Annotation]:

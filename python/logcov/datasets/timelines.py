@@ -51,12 +51,13 @@ def read_timelines(
     # logcov may have been asked for only a part of each video. A gap anywhere shows a person's
     # hand, and then a recording with one bout left must not pass for such a part.
     untouched = all(each.complete for each in timelines)
-    pairs = zip(timelines, views, strict=True)
-    if not untouched and any(_falls_short(each) for each, own in pairs if not own[0].seen):
+    parts = [part_seen(own) if any(mark.seen for mark in own) else None for own in views]
+    pairs = list(zip(timelines, parts, strict=True))
+    if not untouched and any(_falls_short(each) for each, part in pairs if not part):
         note(f"{findings.source}: has gaps, so each recording counts from its start to its end")
     timelines = [
-        _part(each, own) if own[0].seen else _cut(each) if untouched else _whole(each)
-        for each, own in zip(timelines, views, strict=True)
+        _part(each, *part) if part else _cut(each) if untouched else _whole(each)
+        for each, part in pairs
     ]
     return [_with_only(labels, each, findings) for each in timelines] if only_labels else timelines
 
@@ -98,8 +99,7 @@ def _falls_short(timeline: Timeline) -> bool:
     return first.confidence is not None and unseen > END_ALLOWED
 
 
-def _part(timeline: Timeline, marks: list[Annotation]) -> Timeline:
-    start, end = part_seen(marks) or timeline.span
+def _part(timeline: Timeline, start: float, end: float) -> Timeline:
     return replace(timeline, start=start, length=end)
 
 

@@ -75,9 +75,14 @@ def score_tables(
         last = max(bout.end or 0 for bout in own)
         sides = [[(m.start or 0, m.end or last, m.label) for m in side] for side in (own, marks)]
         span = min(min(side)[0] for side in sides), max(last, *(row[1] for row in sides[1]))
-        if span != (min(sides[0])[0], last) and (part := part_seen(own)):
-            span, sides = part, [[*within(side, part)] for side in sides]
-            partial = f"{ours} is scored from {part[0]:g} to {part[1]:g} s"
+        for rows, times in zip((own, marks), sides, strict=True):
+            reach = min(times)[0], max(row[1] for row in times)
+            if span != reach and (part := part_seen(rows)):
+                span = max(span[0], part[0]), min(span[1], part[1])
+                partial = f"{ours} is scored from {span[0]:g} to {span[1]:g} s"
+        if span[0] >= span[1]:
+            raise LogcovError(f"{ours}: the two tables cover different stretches of it")
+        sides = [[*within(side, span)] for side in sides]
         sides = [[row for row in side if row[2] in chosen] for side in sides]
         wanted |= {row[2] for row in sides[1]}
         try:

@@ -99,7 +99,10 @@ class Study:
         found = self._kept(clips, partial(self._method.timelines, clips, self._n_jobs, report))
         for clip, each in zip(clips * (len(found) // len(clips)), found, strict=True):
             crop = each.crop if "arenas" in self._method.cast_of(clip) else clip.crop
-            self.done.append((replace(clip, crop=crop, actor=each.actor, tracks=each.tracks), each))
+            shown = replace(clip, crop=crop, actor=each.actor, tracks=each.tracks)
+            # Its table then states the stretch, which outlasts a row that is deleted by hand.
+            part = replace(each, start=each.span[0], length=each.span[1])
+            self.done.append((shown, part if clip.start or clip.end else each))
 
     def remarks(self) -> Iterator[str]:
         """Say what was taken from an earlier run, and what this one has left on disk."""
@@ -156,7 +159,8 @@ def without_gaps(found: list[Timeline]) -> list[Timeline]:
         for before, after in pairwise(sorted(own, key=lambda index: found[index].span)):
             gap = Bout(found[before].span[1], found[after].span[0], NO_SIGNAL, 1.0)
             if gap.duration > SLACK:
-                filled[before] = replace(found[before], bouts=[*found[before].bouts, gap])
+                bouts = [*found[before].bouts, gap]
+                filled[before] = replace(found[before], bouts=bouts, length=gap.end)
     return filled
 
 

@@ -26,6 +26,7 @@ from logcov.formats.annotation import Annotation, Contents
 from logcov.formats.choices import Choices
 from logcov.formats.document import Document
 from logcov.formats.findings import Findings
+from logcov.formats.playing import part_covered
 from logcov.formats.results import annotations_of
 
 Reader: TypeAlias = Callable[[Document, Findings, Choices], Contents | None]
@@ -88,7 +89,11 @@ def write(
 
     With `label_studio_fps`, the labelling setup's frameRate, a .json file is for Label Studio.
     """
-    write_annotations(annotations_of(timelines), path, label_studio_fps=label_studio_fps)
+    marks: list[Annotation] = []
+    for each in timelines:
+        own, seen = annotations_of([each]), part_covered(each)
+        marks += [replace(mark, seen=seen) for mark in own] if seen else own
+    write_annotations(marks, path, label_studio_fps=label_studio_fps)
 
 
 def write_annotations(

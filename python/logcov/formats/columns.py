@@ -14,6 +14,8 @@ _NAMES = {
     "label": ("label", "behavior", "behaviour", "action", "class"),
     "fps": ("fps", "framerate", "frameratehz", "frameratefps", "framespersecond", "fpsframes"),
     "left_out": ("leftout",),
+    "scored_from": ("scoredfrom",),
+    "scored_to": ("scoredto",),
     **{
         name: (name,)
         for name in ("actor", "tracks", "zone", "group", "crop", "confidence", "status")

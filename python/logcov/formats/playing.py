@@ -10,6 +10,7 @@ from bisect import bisect_right
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, pairwise
+from math import inf
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -18,7 +19,7 @@ import msgspec
 from logcov.base.clip import Clip, Crop, as_crop
 from logcov.base.errors import LogcovError
 from logcov.base.times import Span
-from logcov.bouts.timeline import SLACK
+from logcov.bouts.timeline import SLACK, Timeline
 from logcov.formats.annotation import Annotation, split
 from logcov.formats.results import name_from
 from logcov.video import is_clip
@@ -119,14 +120,23 @@ def part_seen(marks: list[Annotation]) -> Span | None:
     """
     spans, first = sorted(mark.span for mark in marks), marks[0]
     start, end = spans[0][0], max(span[1] for span in spans)
-    if first.seen:
-        return min(start, first.seen[0]), max(end, first.seen[1])
+    if end < inf and (noted := [mark.seen for mark in marks if mark.seen]):
+        return min(start, *(each[0] for each in noted)), max(end, *(each[1] for each in noted))
     if any(mark.confidence is None for mark in marks) or any(
         abs(after[0] - before[1]) > SLACK for before, after in pairwise(spans)
     ):
         return None
     speed, length, _ = player(first.video, first.fps)
     return (start, end) if length and length / speed - (end - start) > _LEAST_UNSEEN else None
+
+
+def part_covered(timeline: Timeline) -> Span | None:
+    """Return the time that a timeline covers, if that is not all of its video."""
+    if timeline.start is None or not timeline.length:
+        return None
+    speed, length, _ = player(timeline.source, timeline.given_fps)
+    unseen = timeline.start + (length / speed - timeline.length if length else 0)
+    return timeline.span if unseen > _LEAST_UNSEEN else None
 
 
 def video_beside(path: Path) -> str:

@@ -13,6 +13,7 @@ from logcov.formats.annotation import Annotation
 
 COLUMNS = ("video", "start", "end", "label", "confidence")
 _OPTIONAL = ("actor", "crop", "fps", "tracks", "zone", "group")  # written if some row has one
+SCORED = ("scored_from", "scored_to")  # the part of the video that the rows account for
 
 Row: TypeAlias = dict[str, Any]
 
@@ -31,8 +32,10 @@ def annotations_of(timelines: Iterable[Timeline]) -> list[Annotation]:
             tracks=os.fsdecode(each.tracks) if isinstance(each.tracks, str | os.PathLike) else None,
             zone=bout.zone,
             mean_fps=each.fps,
+            seen=seen,
         )
         for each in timelines
+        for seen in [each.span if each.start is not None and each.complete else None]
         for bout in each.bouts
     ]
 
@@ -45,6 +48,10 @@ def rows_of(marks: list[Annotation], folder: StrPath | None = None) -> list[Row]
     for row in rows:
         row |= {key: name(row[key]) for key in ("video", "tracks") if key in row}
         row |= {key: row[key] and round(row[key], 3) for key in ("start", "end", "confidence")}
+    if any(mark.seen for mark in marks):
+        for row, mark in zip(rows, marks, strict=True):
+            times = [round(time, 3) for time in mark.seen] if mark.seen else [None, None]
+            row |= zip(SCORED, times, strict=True)
     return rows
 
 

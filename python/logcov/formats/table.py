@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, TypeVar
@@ -17,7 +18,7 @@ from logcov.formats.choices import Choices
 from logcov.formats.columns import Column, find_columns, is_header, unread
 from logcov.formats.document import Document, Sheet
 from logcov.formats.findings import Findings
-from logcov.formats.results import Row, records, rows_of
+from logcov.formats.results import SCORED, Row, records, rows_of
 
 T = TypeVar("T")
 
@@ -97,6 +98,8 @@ def _marks(sheet: Sheet, columns: dict[str, Column], findings: Findings) -> Iter
                 findings.note(
                     number, f"{empty} is empty, so the clip {empty}s where the video does"
                 )
+    scored = (column(part, partial(time, part)) for part in SCORED)
+    seen = ((a or 0.0, b) if b else None for a, b in zip(*scored, strict=True))
     return map(  # in the order of Annotation's fields
         Annotation,
         (name or "" for name in column("video", restore)),
@@ -113,6 +116,9 @@ def _marks(sheet: Sheet, columns: dict[str, Column], findings: Findings) -> Iter
         frames,
         ("status" in texts and bool(reason) for reason in column("left_out", str)),
         numbers,
+        repeat(None),
+        repeat(None),
+        seen,
     )
 
 

@@ -1,9 +1,9 @@
 """Pieces in, bouts out: the takes of one recording, with `(no signal)` between them."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import accumulate, takewhile
 
 from logcov.actors.whereabouts import Doubt
 from logcov.base.clip import Crop
@@ -11,7 +11,9 @@ from logcov.base.labels import NO_SIGNAL
 from logcov.bouts.finder import BoutFinder, checked_min_bout
 from logcov.bouts.timeline import Bout
 from logcov.learning.model import Model
+from logcov.learning.scored import Scored
 from logcov.segments.describer import Describer, Piece
+from logcov.segments.segments import Segments, join
 
 IN_DOUBT = 0.5
 """What is left of a bout's confidence where two actors met: the odds are even that it is the
@@ -46,6 +48,17 @@ def warn_of_doubts(doubts: Sequence[Doubt], name: str) -> None:
         warnings.warn(f"{name}: {doubts_text(doubts)}", stacklevel=2)
 
 
+def scored_together(
+    model: Model, pieces: Iterable[Piece], n_jobs: int | None
+) -> dict[Segments, Scored]:
+    """Score several actors' pieces in one call, which costs less and changes no score."""
+    parts = [piece.segments for piece in pieces if len(piece.segments)]
+    if len(parts) < 2:
+        return {}
+    scored, ends = model.judge.score(join(parts), n_jobs), accumulate(map(len, parts))
+    return {part: scored[end - len(part) : end] for part, end in zip(parts, ends, strict=True)}
+
+
 class BoutChain:
     """The one path for files and live streams. How the pieces are cut changes no bout."""
 
@@ -57,15 +70,16 @@ class BoutChain:
         self.fitted = False
         """Whether any take has had room for a segment."""
 
-    def push(self, pieces: Iterable[Piece]) -> list[Bout]:
-        """Return the bouts that become final."""
+    def push(self, pieces: Iterable[Piece], scored: Mapping[Segments, Scored] = {}) -> list[Bout]:
+        """Return the bouts that become final. Some of the segments may be `scored` already."""
         bouts = []
         for segments, (start, end), settled, closes, hidden in pieces:
             if self._accounted is None:
                 self._accounted = segments.span[0]
             finder = self._finder or BoutFinder(self.model, start, self._min_bout, self._n_jobs)
             self._finder = finder
-            found = finder.push(segments, settled, hidden) + (finder.close(end) if closes else [])
+            found = finder.push(scored.get(segments, segments), settled, hidden)
+            found += finder.close(end) if closes else []
             if finder.begun:  # Too few frames to describe are as good as none.
                 bouts += self.lost(self._accounted, start) + found
                 self._accounted, self.fitted = end if closes else start, True

@@ -13,6 +13,7 @@ from logcov.bouts.timeline import Bout
 from logcov.bouts.waiting import Waiting
 from logcov.geometry.checks import Floats
 from logcov.learning.model import Model
+from logcov.learning.scored import Scored
 from logcov.segments.segments import Segments
 
 MIN_BOUT = 0.4  # A judgement: about one segment, the least in which an action can be seen.
@@ -56,14 +57,18 @@ class BoutFinder:
     def begun(self) -> bool:
         return self._known > 0
 
-    def push(self, segments: Segments, settled: float, hidden: Floats | float = 0.0) -> list[Bout]:
+    def push(
+        self, segments: Segments | Scored, settled: float, hidden: Floats | float = 0.0
+    ) -> list[Bout]:
         """Take the segments that start before `settled`, and return the bouts that become final."""
         places = np.rint((segments.start - self._start) / self._step).astype(np.intp)
         known = max(self._cells_before(settled - self._start), int(places.max(initial=-1)) + 1)
         if known <= self._known:
             return []
         if len(segments):
-            self._waiting.add(self._judge.score(segments, self._n_jobs), places, hidden)
+            if isinstance(segments, Segments):
+                segments = self._judge.score(segments, self._n_jobs)
+            self._waiting.add(segments, places, hidden)
         self._known, self._guess = known, None
         return self._pass(known - self._context)
 

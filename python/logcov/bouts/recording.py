@@ -9,12 +9,15 @@ from typing import Any, TypeAlias
 from logcov.actors.arenas import Arenas
 from logcov.actors.locator import Locator, Seen
 from logcov.base.clip import Clip, as_clip, source_name
+from logcov.base.errors import LogcovError
 from logcov.base.labels import NO_MOTION, NO_SIGNAL
 from logcov.base.times import TICKS_PER_SECOND
-from logcov.bouts.chain import BoutChain, doubted, warn_of_doubts
+from logcov.bouts.chain import BoutChain, doubted, scored_together, warn_of_doubts
 from logcov.bouts.finder import checked_min_bout
 from logcov.bouts.timeline import Bout, Timeline
+from logcov.embedding.embedding import PIECE
 from logcov.learning.model import Model
+from logcov.learning.scored import Scored
 from logcov.segments.batch import Source
 from logcov.segments.cast import Cast, cast_of
 from logcov.segments.describer import Describer, Piece
@@ -26,6 +29,7 @@ MOST_GAPS_NAMED = 5
 
 Found: TypeAlias = Callable[[Timeline, float], None]
 """Given a clip's newly found bouts, as a timeline of their own, and the time reached."""
+_Step: TypeAlias = tuple[int, Describer, list[Piece], bool]
 
 
 def timeline(
@@ -93,14 +97,14 @@ def _of_cast(
     at_rest = bool(model.judge.scorer.weighing.still)
     try:
         with closing(actor_pieces(cast, model.settings, model.watching, n_jobs, at_rest)) as steps:
-            for index, describer, pieces, ended in steps:
+            for (index, describer, pieces, ended), scored in _scored(model, cast, steps, n_jobs):
                 if index not in lanes:
                     tracks = cast.clips[index].tracks
                     tracks = cast.given if isinstance(tracks, Locator) else tracks
                     chain = BoutChain(model, min_bout, n_jobs)
                     lanes[index] = _Lane(describer, chain, progress, tracks)
                 chain = lanes[index].chain
-                bouts = chain.push(pieces)
+                bouts = chain.push(pieces, scored)
                 lanes[index].report(bouts + chain.lost(*describer.span) if ended else bouts)
     except KeyboardInterrupt:
         for lane in lanes.values():
@@ -110,6 +114,31 @@ def _of_cast(
         found = [lanes[index].finished() for index in range(len(cast.clips))]
     warn_of_trouble([lane.describer for lane in lanes.values()], source_name(cast.clips[0]))
     return found
+
+
+def _scored(
+    model: Model, cast: Cast, steps: Iterator[_Step], n_jobs: int | None
+) -> Iterator[tuple[_Step, dict[Segments, Scored]]]:
+    """The actors' steps come in rounds. Those of a round are scored together, a few at a time."""
+    lot: list[_Step] = []
+
+    def flush() -> list[tuple[_Step, dict[Segments, Scored]]]:
+        taken, lot[:] = lot[:], []
+        scored = scored_together(model, (piece for step in taken for piece in step[2]), n_jobs)
+        return [(step, scored) for step in taken]
+
+    try:
+        for step in steps:
+            rows = sum(len(piece.segments) for each in (*lot, step) for piece in each[2])
+            if lot and (step[0] <= lot[-1][0] or rows > PIECE):
+                yield from flush()
+            lot.append(step)
+            if step[0] == len(cast.clips) - 1:
+                yield from flush()
+    except LogcovError:  # A file that is cut still gives all that it holds.
+        yield from flush()
+        raise
+    yield from flush()
 
 
 @dataclass

@@ -15,13 +15,15 @@ from logcov.actors.zoom import Zoom
 from logcov.base.clip import Clip, Crop, as_crop
 from logcov.base.errors import LogcovError
 from logcov.base.times import is_between
-from logcov.bouts.chain import ActorBout, BoutChain, doubted, warn_of_doubts
+from logcov.bouts.chain import ActorBout, BoutChain, doubted, scored_together, warn_of_doubts
 from logcov.bouts.finder import checked_min_bout
 from logcov.bouts.timeline import Bout
 from logcov.learning.model import Model
+from logcov.learning.scored import Scored
 from logcov.segments.cast import cast_of
-from logcov.segments.describer import Describer
+from logcov.segments.describer import Describer, Piece
 from logcov.segments.pauses import LONGEST_INTERVAL
+from logcov.segments.segments import Segments
 from logcov.segments.wiring import check_kind, zoom_for
 from logcov.video.frames import Picture
 from logcov.video.geometry import displayed_size
@@ -53,11 +55,10 @@ class _Lane:
     final: float = -math.inf
     """Where its last final bout ends."""
 
-    def judge(self) -> list[Bout]:
-        pieces = self.describer.drain()
+    def judge(self, pieces: list[Piece], scored: dict[Segments, Scored]) -> list[Bout]:
         self.has_lost |= bool(self.describer.gaps) or any(piece.closes for piece in pieces)
         self.describer.gaps.clear()  # or they would pile up for ever
-        if bouts := self.chain.push(pieces):
+        if bouts := self.chain.push(pieces, scored):
             self.final = bouts[-1].end
         return self.named(bouts)
 
@@ -144,7 +145,7 @@ class Stream:
                     block = replace(block, pixels=np.ascontiguousarray(pixels)[None])
                 lane.describer.push(block)
         self._warn(shown - SAME_CONTACT)
-        if bouts := [bout for lane in self._lanes for bout in lane.judge()]:
+        if bouts := self._judge():
             self._forget_doubts()
         return bouts
 
@@ -155,7 +156,7 @@ class Stream:
             self._latest, self._pace = lane.describer.now - 1e-9, Pace()
             with naming(_NAME):
                 lane.describer.lose_signal()
-        return [bout for lane in self._lanes for bout in lane.judge()]
+        return self._judge()
 
     def close(self, time: float | None = None) -> list[Bout]:
         """Return the remaining bouts. From the last frame to a later `time` there is no signal."""
@@ -195,6 +196,12 @@ class Stream:
                 most = None if clip.tracks else max_pixels
                 self._preparers[clip.crop] = video.Preparer(mode, clip.crop, most)
         return lanes
+
+    def _judge(self) -> list[Bout]:
+        drained = [(lane, lane.describer.drain()) for lane in self._lanes]
+        every = (piece for _, pieces in drained for piece in pieces)
+        scored = scored_together(self._model, every, self._n_jobs)
+        return [bout for lane, pieces in drained for bout in lane.judge(pieces, scored)]
 
     def _warn(self, until: float) -> None:
         """Name each contact once it is over."""

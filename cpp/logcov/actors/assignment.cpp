@@ -1,5 +1,7 @@
 #include "logcov/actors/assignment.hpp"
 
+#include <optional>
+
 namespace logcov::actors {
 namespace {
 
@@ -13,6 +15,8 @@ constexpr float kBarred = 100;
 constexpr float kLeastNear = 0.1f, kLeastFar = 0.35f, kMost = 4;
 // A judgement: a body this much larger than its actors has room for one who was missing.
 constexpr float kRoom = 0.6f;
+// In lengths of an actor: where a leap comes to cost half of kLongestLeap.
+constexpr float kAfar = 3.2f;
 
 struct Option {
   int body;
@@ -20,40 +24,68 @@ struct Option {
   bool near;  // The actor was just here, so it may be hidden behind another.
 };
 
-std::vector<Option> options_of(const Actor& actor, const std::vector<Body>& bodies, float total) {
-  std::vector<Option> options{{kNowhere, kMissing, true}};
+float girth(const Body& body) {
+  return body.box.right - body.box.left + body.box.bottom - body.box.top;
+}
+
+/// Returns nothing if the actor cannot be in this body. `total` is the area of all the actors.
+std::optional<Option> option_of(const Actor& actor, const Body& body, int index, float total) {
+  if (body.area > std::max(kMost * actor.looks.area, 1.5f * total)) return std::nullopt;  // A hand.
   const float length = actor.length();
-  for (int b = 0; b < static_cast<int>(bodies.size()); ++b) {
-    const Body& body = bodies[b];
-    if (body.area > std::max(kMost * actor.looks.area, 1.5f * total)) continue;  // A hand.
-    float distance = (body.centre - actor.centre).norm();
-    bool near = false;
-    if (actor.met &&
-        distance < length + body.box.right - body.box.left + body.box.bottom - body.box.top) {
-      // In a body that is larger than itself, an actor need not be at the centre.
-      const float nearest = body.distance(actor.centre);
-      const float own = std::min(actor.looks.area / body.area, 1.0f);
-      distance = nearest + own * own * (distance - nearest);
-      near = actor.present() && nearest < length / 2;
-    }
-    const bool likely = body.strength >= kStrong && body.area >= kLeastFar * actor.looks.area;
-    if (near ? body.area < kLeastNear * actor.looks.area : !likely) continue;
-    // It rises ever more slowly, so that even among long leaps the shorter is chosen.
-    const float moved = std::log1p(2 * distance / length);
-    const float cost = actor.met ? kLongestLeap * moved / (2 + moved) : kFirstSight;
-    options.push_back({b, cost + (actor.present() ? 0 : kReturn), near});
+  float distance = (body.centre - actor.centre).norm();
+  bool near = false;
+  if (actor.met && distance < length + girth(body)) {
+    // In a body that is larger than itself, an actor need not be at the centre.
+    const float nearest = body.distance(actor.centre);
+    const float own = std::min(actor.looks.area / body.area, 1.0f);
+    distance = nearest + own * own * (distance - nearest);
+    near = actor.present() && nearest < length / 2;
   }
-  return options;
+  const bool likely = body.strength >= kStrong && body.area >= kLeastFar * actor.looks.area;
+  if (near ? body.area < kLeastNear * actor.looks.area : !likely) return std::nullopt;
+  // It rises ever more slowly, so that even among long leaps the shorter is chosen.
+  const float moved = std::log1p(2 * distance / length);
+  const float cost = actor.met ? kLongestLeap * moved / (2 + moved) : kFirstSight;
+  return Option{index, cost + (actor.present() ? 0 : kReturn), near};
+}
+
+/// Each actor's options, from kNowhere on in the order of the bodies. One who has a body nearby
+/// does not leap from afar into a body that another fills, which spares a crowd most of its pairs.
+std::vector<std::vector<Option>> options_of(const std::vector<Actor>& actors,
+                                            const std::vector<Body>& bodies) {
+  float total = 0;
+  for (const Actor& actor : actors) total += actor.looks.area;
+  std::vector<std::vector<Option>> all(actors.size(), {{kNowhere, kMissing, true}});
+  std::vector<char> housed(actors.size()), filled(bodies.size());
+  for (const bool afar : {false, true}) {
+    for (std::size_t a = 0; a < actors.size(); ++a) {
+      const Actor& actor = actors[a];
+      const float reach = kAfar * actor.length();
+      for (int b = 0; b < static_cast<int>(bodies.size()); ++b) {
+        if (afar && housed[a] && filled[b]) continue;
+        const float limit = reach + girth(bodies[b]);
+        if (afar != ((bodies[b].centre - actor.centre).squaredNorm() > limit * limit)) continue;
+        const std::optional<Option> option = option_of(actor, bodies[b], b, total);
+        if (option) all[a].push_back(*option);
+        if (!option || !option->near) continue;
+        housed[a] = true;
+        filled[b] |= bodies[b].area < (1 + kRoom) * actor.looks.area;
+      }
+    }
+  }
+  for (std::vector<Option>& options : all)
+    std::sort(options.begin(), options.end(), [](auto& a, auto& b) { return a.body < b.body; });
+  return all;
 }
 
 class Search {
  public:
   Search(const std::vector<Actor>& actors, const std::vector<Body>& bodies)
-      : actors_(actors), bodies_(bodies), loads_(bodies.size()) {
-    float total = 0;
-    for (const Actor& actor : actors) total += actor.looks.area;
+      : actors_(actors),
+        bodies_(bodies),
+        options_(options_of(actors, bodies)),
+        loads_(bodies.size()) {
     for (const Actor& actor : actors) unit_ = std::min(unit_, actor.looks.area);
-    for (const Actor& actor : actors) options_.push_back(options_of(actor, bodies, total));
     for (const auto& options : options_) chosen_.push_back(&options[0]);
   }
 

@@ -34,11 +34,12 @@ Light LightMeter::measure(const ImageView& frame) const {
   for (int half = 0; half < 2; ++half) {
     const Spot* spots = spots_.data() + half * kHalf;
     std::array<std::uint8_t, 511> changes{};
+    int median = 510;
     for (int i = 0; i < kHalf; ++i) {
-      ++changes[255 + frame.row(spots[i].y)[spots[i].x] - spots[i].level];
+      const int change = 255 + frame.row(spots[i].y)[spots[i].x] - spots[i].level;
+      ++changes[change], median = std::min(median, change);
     }
-    int median = 0;
-    for (int below = changes[0]; below < kHalf / 2;) below += changes[++median];
+    for (int below = changes[median]; below < kHalf / 2;) below += changes[++median];
     then[half] = static_cast<float>(spots[kHalf / 2].level);
     now[half] = then[half] + static_cast<float>(median - 255);
   }
@@ -56,10 +57,11 @@ void undo(const Light& light, const ImageView& frame, std::uint8_t* out) {
   // In sixteenths of a level and in 16 bits, which compilers turn into vector code.
   const auto scale = static_cast<std::uint16_t>(std::min(4096 / light.gain + 0.5f, 65535.0f));
   const auto shift = static_cast<std::int16_t>(std::lround(-light.offset / light.gain));
-  const int width = frame.width;
+  const int height = frame.stride == frame.width ? 1 : frame.height;  // Packed, it is one row.
+  const int width = frame.width * frame.height / height;
   const bool same =
       std::abs(light.offset) <= 1 && std::abs(255 * (light.gain - 1) + light.offset) <= 2;
-  for (int y = 0; y < frame.height; ++y, out += width) {
+  for (int y = 0; y < height; ++y, out += width) {
     const std::uint8_t* row = frame.row(y);
     if (same) std::copy_n(row, width, out);
     for (int x = 0; x < width && !same; ++x) {

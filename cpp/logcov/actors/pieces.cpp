@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <numeric>
 
 namespace logcov::actors {
 namespace {
@@ -23,7 +24,7 @@ constexpr float kTremorSlack = 0.25f;
 struct Sets {
   std::vector<int> parents;
 
-  int add() { return parents.emplace_back(static_cast<int>(parents.size())); }
+  explicit Sets(int count) : parents(count) { std::iota(parents.begin(), parents.end(), 0); }
   int find(int i) {
     while (parents[i] != i) i = parents[i] = parents[parents[i]];
     return i;
@@ -38,6 +39,7 @@ std::vector<Run> find_runs(const Comparison& view) {
   const std::uint8_t* signs = view.signs;
   const int size = view.width * view.height;
   std::vector<Run> runs;
+  runs.reserve(64);
   for (int i = 0;;) {
     for (std::uint64_t words[2]; i + 16 <= size; i += 16) {  // Most of the view is bare.
       std::memcpy(words, signs + i, 16);
@@ -88,7 +90,8 @@ bool is_tremor(const Comparison& view, const Piece& piece) {
     for (int x = run.left, i = run.y * view.width + x; x < run.right; ++x, ++i) {
       const int sign = view.signs[i] == kLighter ? 1 : -1;
       bool in_scene = false, in_frame = false;
-      for (int v = std::max(run.y - reach, 0); v <= std::min(run.y + reach, view.height - 1); ++v) {
+      const int last = std::min(run.y + reach, view.height - 1);
+      for (int v = std::max(run.y - reach, 0); v <= last && !(in_scene && in_frame); ++v) {
         for (int u = std::max(x - reach, 0); u <= std::min(x + reach, view.width - 1); ++u) {
           const int j = v * view.width + u;
           if (!view.signs[j] && std::max(std::abs(u - x), std::abs(v - run.y)) > kTremor) continue;
@@ -107,26 +110,36 @@ bool is_tremor(const Comparison& view, const Piece& piece) {
 std::vector<Piece> find_pieces(const Comparison& view, int least_area) {
   const std::vector<Run> runs = find_runs(view);
   const int count = static_cast<int>(runs.size());
-  Sets sets;
+  Sets sets(count);
   const auto sign = [&](const Run& run) { return view.signs[run.y * view.width + run.left]; };
   for (int i = 0, above = 0; i < count; ++i) {
-    const Run& run = runs[sets.add()];
+    const Run& run = runs[i];
     while (std::pair(runs[above].y, runs[above].right) < std::pair(run.y - 1, run.left)) ++above;
     for (int j = above; runs[j].y < run.y && runs[j].left <= run.right; ++j) {
       if (sign(runs[j]) == sign(run)) sets.join(i, j);
     }
   }
-  std::vector<int> areas(count), places(count);
-  for (int i = 0; i < count; ++i) areas[sets.find(i)] += runs[i].right - runs[i].left;
+  struct Total {
+    int area, runs, place;
+  };
+  std::vector<Total> totals(count);
+  for (int i = 0; i < count; ++i) {
+    Total& total = totals[sets.find(i)];
+    total.area += runs[i].right - runs[i].left, ++total.runs;
+  }
   std::vector<Piece> pieces;
   for (int i = 0; i < count; ++i) {
     const int root = sets.find(i);
-    if (areas[root] < least_area) continue;
-    if (root == i) places[i] = static_cast<int>(pieces.size()), pieces.emplace_back();
-    Piece& piece = pieces[places[root]];
+    Total& total = totals[root];
+    if (total.area < least_area) continue;
+    if (root == i) {
+      total.place = static_cast<int>(pieces.size());
+      pieces.emplace_back().runs.reserve(total.runs);
+    }
+    Piece& piece = pieces[total.place];
     piece.runs.push_back(runs[i]);
     piece.box.add({runs[i].left, runs[i].y, runs[i].right, runs[i].y + 1});
-    piece.area = areas[root];
+    piece.area = total.area;
   }
   for (Piece& piece : pieces) examine(view, piece);
   const auto trembles = [&](const Piece& piece) { return is_tremor(view, piece); };
@@ -152,10 +165,13 @@ bool are_near(const Piece& a, const Piece& b, int gap) {
 
 std::vector<Body> find_bodies(const std::vector<Piece>& pieces, float contrast) {
   const int count = static_cast<int>(pieces.size());
-  Sets sets;
+  int largest = 0;
+  for (const Piece& piece : pieces) largest = std::max(largest, piece.area);
+  const int widest = 1 + static_cast<int>(kGap * std::sqrt(largest));
+  Sets sets(count);
   for (int i = 0; i < count; ++i) {
-    sets.add();
     for (int j = 0; j < i && !pieces[i].ghost; ++j) {
+      if (pieces[i].box.top > pieces[j].box.bottom + widest) continue;
       const float root = std::sqrt(static_cast<float>(std::max(pieces[i].area, pieces[j].area)));
       const bool faint = std::min(pieces[i].peak, pieces[j].peak) < kFaint * contrast;
       const int gap = faint ? 1 : static_cast<int>(kGap * root + 0.5f);

@@ -204,6 +204,7 @@ bool Finder::is_an_arrival(const actors::Body& body, float moving) const {
 Figure Finder::trace(const Bodies& bodies, int threshold, float seconds) {
   const Picture &picture = backdrop_->picture(), &scene = backdrop_->scene();
   std::vector<Dot> dots;
+  dots.reserve(actor_.area);
   Histogram differences;
   Bounds box;
   for (const actors::Body* body : bodies) {

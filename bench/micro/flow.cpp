@@ -6,6 +6,7 @@
 
 #include "logcov/features/flow_describer.hpp"
 #include "logcov/flow/camera.hpp"
+#include "logcov/flow/peaks.hpp"
 #include "logcov/simd/feature_kernels.hpp"
 
 namespace {
@@ -33,7 +34,6 @@ struct Scene {
   }
   ImageView view() const { return {pixels.data(), kWidth, kHeight, kWidth}; }
   const float* actor() const { return pyramid[0].at(36, 76); }
-  const float* row() const { return pyramid[0].at(0, 76); }
 
   std::vector<std::uint8_t> pixels;
   flow::Pyramid pyramid;
@@ -41,7 +41,7 @@ struct Scene {
 
 const Scene a(0), b(1);
 const std::ptrdiff_t stride = a.pyramid[0].stride();
-float scratch[2 * kWidth], out[10 * kWidth];
+float out[10 * (kWidth + 32)];
 simd::Row measurements[simd::measured::kCount], features[simd::kExtendedFeatures];
 double mean[simd::kExtendedFeatures], scatter[simd::kExtendedFeatures * simd::kExtendedFeatures];
 
@@ -56,10 +56,10 @@ void Flow(State& state, Work work) {
 #define TIME(name, ...) BENCHMARK_CAPTURE(Flow, name, [] { __VA_ARGS__; })
 
 TIME(count_changed, flow_kernels().count_changed(a.pixels.data(), b.pixels.data(), kWidth, 6));
-TIME(widen, flow_kernels().widen(a.pixels.data(), kWidth, out));
+TIME(widen, DoNotOptimize(flow::Plane(a.view())));
 TIME(blur, DoNotOptimize(flow::Plane::blurred(a.view())));
-TIME(halve_row, flow_kernels().halve_row(a.row(), stride, kWidth / 2, scratch, out));
-TIME(cell_peaks, flow_kernels().cell_peaks(a.row(), b.row(), stride, kWidth / 4, 10, out));
+TIME(halve, DoNotOptimize(a.pyramid[0].halved()));
+TIME(peaks, DoNotOptimize(flow::Peaks(a.pyramid[0], b.pyramid[0], 10)));
 TIME(structure, flow_kernels().structure(a.actor(), stride));
 TIME(mismatch, flow_kernels().mismatch(a.actor(), b.actor(), stride, 0.3f, 0.6f));
 TIME(resample, flow_kernels().resample(a.actor(), stride, 0.3f, 0.6f, out));

@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <functional>
 #include <random>
+#include <set>
 
 #include "check.hpp"
 #include "logcov/features/flow_describer.hpp"
 #include "logcov/flow/camera.hpp"
+#include "logcov/flow/peaks.hpp"
 #include "logcov/simd/dispatch.hpp"
 
 using namespace logcov;
@@ -96,6 +98,9 @@ TEST(blurring_and_halving_follow_their_definitions_at_any_width) {
     const Picture noise(width, 5, [&](int, int) { return double(random() % 256); });
     const flow::Plane blurred = flow::Plane::blurred(noise.view());
     const flow::Plane half = flow::Plane(noise.view()).halved();
+    flow::Raster<float> floats(width, 5);
+    for (int k = 0; k < 5 * width; ++k) *floats.at(k % width, k / width) = noise.pixels[k];
+    const flow::Plane half_of_floats = flow::Plane(std::move(floats)).halved();
     const auto filter = [&](int left, int top, const std::vector<float>& taps) {
       float sum = 0;
       for (int k = 0, n = int(taps.size()); k < n * n; ++k) {
@@ -108,6 +113,46 @@ TEST(blurring_and_halving_follow_their_definitions_at_any_width) {
       const int x = k % width, y = k / width;
       CHECK(*blurred.at(x, y) == filter(x - 1, y - 1, {1, 2, 1}) / 16);
       CHECK(*half.at(x / 2, y / 2) == filter(x / 2 * 2 - 1, y / 2 * 2 - 1, {1, 3, 3, 1}) / 64);
+      CHECK(*half_of_floats.at(x / 2, y / 2) == *half.at(x / 2, y / 2));
+    }
+  }
+}
+
+TEST(a_patch_and_its_rim_may_be_read_wherever_a_frame_is_first_asked) {
+  const Picture picture(37, 21, texture);
+  for (int k = 0; k < 45 * 29; ++k) {
+    const int x = k % 45 - 8, y = k / 45 - 8;
+    const flow::Plane plane(picture.view());
+    const float* patch = plane.at(x, y);
+    for (int v = std::max(y - 1, -8); v <= y + 8; ++v) {
+      for (int u = std::max(x - 1, -8); u <= x + 8; ++u) {
+        const int level = picture.view().row(std::clamp(v, 0, 20))[std::clamp(u, 0, 36)];
+        CHECK(patch[(v - y) * plane.stride() + u - x] == level);
+      }
+    }
+  }
+}
+
+TEST(bytes_frames_and_floats_have_the_peaks_of_their_definition) {
+  std::mt19937 random(4);
+  for (const auto& [width, height] : {std::pair{1, 1}, {13, 4}, {32, 9}, {71, 18}}) {
+    const Picture a(width, height, texture);
+    const Picture b(width, height, [&](int x, int y) {
+      return texture(x, y) + (random() % 20 ? 0 : double(random() % 21) - 10);
+    });
+    std::set<std::pair<int, int>> expected;
+    flow::Raster<float> floats(width, height);
+    for (int k = 0; k < width * height; ++k) {
+      *floats.at(k % width, k / width) = b.pixels[k];
+      if (std::abs(a.pixels[k] - b.pixels[k]) > 3) expected.insert({k % width / 4, k / width / 4});
+    }
+    const flow::Plane from(a.view());
+    for (const flow::Peaks& peaks :
+         {flow::Peaks(a.view(), b.view()), flow::Peaks(from, flow::Plane(b.view())),
+          flow::Peaks(from, flow::Plane(std::move(floats)))}) {
+      std::set<std::pair<int, int>> found;
+      for (const flow::Place& cell : peaks.cells_above(3)) found.insert({cell.column, cell.row});
+      CHECK(found == expected);
     }
   }
 }

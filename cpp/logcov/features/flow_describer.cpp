@@ -83,10 +83,10 @@ void FlowDescriber::sum_pending(std::vector<Pending> fresh, const Execution& exe
   for (std::ptrdiff_t k = 0; k < ready && view_ == View::kTop; ++k) {
     frames[k].pose = compass_.read(frames[k].pyramid[0], frames[k].window, frames[k].motion);
   }
-  std::vector<std::optional<Summed>> summed(ready);
+  std::vector<Summed> summed(ready);
   each(0, ready, [&](auto k) { summed[k] = sum_frame(frames[k], frames[k + 1]); });
 
-  for (std::optional<Summed>& frame : summed) summed_.push_back(std::move(*frame));
+  std::move(summed.begin(), summed.end(), std::back_inserter(summed_));
   frames.erase(frames.begin(), frames.begin() + ready);
   pending_ = std::move(frames);
 }
@@ -112,8 +112,8 @@ FlowDescriber::Summed FlowDescriber::sum_frame(const Pending& frame, const Pendi
   const auto summed = [&](const flow::Motion& motion, std::optional<double> lasting) {
     // The flows of two windows do not line up, so there the flow counts as steady.
     const flow::Motion& later = frame.lies_with(next) ? next.motion : motion;
-    Covariance sums = sum_flow_features(frame.pyramid, motion, later, method_, frame.pose);
-    const double moving = lasting.value_or(sums.count());
+    auto sums = sum_flow_features(frame.pyramid, motion, later, method_, frame.pose);
+    const double moving = lasting.value_or(sums ? sums->count() : 0);
     return Summed{frame.time, tick_of(moving > 0 ? next.time : frame.time),
                   motion.pan, frame.window.scale,
                   frame.pose, std::move(sums),
@@ -154,38 +154,39 @@ void FlowDescriber::collect_segments(std::vector<Segment>& segments) {
 std::optional<Segment> FlowDescriber::merge_segment(std::int64_t start) const {
   // Pixels of two sizes do not mix. The frames of the size that saw most stand for the segment.
   struct Run {
-    float scale;
-    Covariance merged;
+    std::deque<Summed>::const_iterator first, end;
     double lasting = 0;
-    Eigen::Vector2d origin = Eigen::Vector2d::Zero();
   };
-  std::vector<Run> runs;
-  for (const Summed& frame : summed_) {
-    if (is_past(frame, start)) continue;
-    if (tick_of(frame.time) >= start + grid_.length) break;
-    if (runs.empty() || runs.back().scale != frame.scale)
-      runs.push_back({frame.scale, Covariance(dimension())});
-    Run& run = runs.back();
+  Run run{summed_.end(), summed_.end()}, best = run;
+  for (auto frame = summed_.begin(); frame != summed_.end(); ++frame) {
+    if (is_past(*frame, start)) continue;
+    if (tick_of(frame->time) >= start + grid_.length) break;
+    if (run.first == summed_.end() || run.first->scale != frame->scale) run = {frame, frame};
+    run.end = std::next(frame), run.lasting += frame->lasting;
+    if (run.lasting > best.lasting || run.first == best.first) best = run;
+  }
+  if (best.lasting <= kTooFewPixels) return std::nullopt;
+
+  Covariance merged(dimension());
+  std::optional<Covariance> sums;  // Out here, its memory is used again.
+  Eigen::Vector2d origin = Eigen::Vector2d::Zero();
+  for (auto frame = best.first; frame != best.end; ++frame) {
+    if (is_past(*frame, start)) continue;
     // Positions are those of the scene in the segment's first frame, and t counts from its start.
     // From the top they count from where the actor then was, along the axes that it now has.
-    const Eigen::Vector2d centre = frame.pose.centre.cast<double>();
-    if (view_ == View::kTop && run.merged.count() == 0) run.origin = centre;
-    const Eigen::Vector2d offset = frame.pose.axes.cast<double>() * (centre - run.origin);
-    if (frame.sums.count() > 0) {
-      Covariance sums = frame.sums;
-      sums.shift(kFeatureX, offset.x());
-      sums.shift(kFeatureY, offset.y());
-      sums.shift(kFeatureT, to_ticks(frame.time - start * kMicrosecondsPerTick));
-      run.merged.merge(sums);
+    const Eigen::Vector2d centre = frame->pose.centre.cast<double>();
+    if (view_ == View::kTop && merged.count() == 0) origin = centre;
+    const Eigen::Vector2d offset = frame->pose.axes.cast<double>() * (centre - origin);
+    if (frame->sums) {
+      sums = frame->sums;
+      sums->shift(kFeatureX, offset.x());
+      sums->shift(kFeatureY, offset.y());
+      sums->shift(kFeatureT, to_ticks(frame->time - start * kMicrosecondsPerTick));
+      merged.merge(*sums);
     }
-    run.lasting += frame.lasting;
-    run.origin += frame.pan.cast<double>();
+    origin += frame->pan.cast<double>();
   }
-  const auto best = std::max_element(
-      runs.begin(), runs.end(), [](const Run& a, const Run& b) { return a.lasting < b.lasting; });
-  if (best == runs.end() || best->lasting <= kTooFewPixels) return std::nullopt;
-  const Covariance& merged = best->merged;
-  return Segment{start, merged.count(), best->lasting / merged.count(), merged.mean(),
+  return Segment{start, merged.count(), best.lasting / merged.count(), merged.mean(),
                  merged.covariance()};
 }
 

@@ -61,7 +61,7 @@ class FlowDescriber {
     flow::Shift pan;
     float scale;  ///< Its window's.
     Pose pose;
-    Covariance sums;
+    std::optional<Covariance> sums;
     double lasting;  ///< The pixels whose motion is not noise.
   };
 

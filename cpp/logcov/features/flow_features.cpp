@@ -29,13 +29,14 @@ int flow_dimension(flow::Method method) {
   return method == flow::Method::kExtended ? simd::kExtendedFeatures : simd::kThesisFeatures;
 }
 
-Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& motion,
-                             const flow::Motion& next, flow::Method method, const Pose& pose) {
+std::optional<Covariance> sum_flow_features(const flow::Pyramid& frame, const flow::Motion& motion,
+                                            const flow::Motion& next, flow::Method method,
+                                            const Pose& pose) {
   const simd::FeatureKernels& kernels = simd::feature_kernels();
   const bool extended = method == flow::Method::kExtended;
   const std::vector<flow::Pixel>& pixels = motion.pixels;
   const int size = flow_dimension(method), total = static_cast<int>(pixels.size());
-  Covariance sums(size);
+  std::optional<Covariance> sums;
   if (total == 0) return sums;
 
   const flow::Extent extent = flow::extent_of(pixels);
@@ -70,12 +71,18 @@ Covariance sum_flow_features(const flow::Pyramid& frame, const flow::Motion& mot
     Eigen::VectorXd mean(size);
     Eigen::MatrixXd scatter(size, size);
     kernels.moments(features, size, count, mean.data(), scatter.data());
-    sums.merge({double{scale} * scale * count, std::move(mean), scale * scale * scatter});
+    if (scale > 1) scatter *= scale * scale;
+    Covariance batch(double{scale} * scale * count, std::move(mean), std::move(scatter));
+    if (sums) {
+      sums->merge(batch);
+    } else {
+      sums = std::move(batch);
+    }
   }
   const Eigen::Vector2d centroid = scale * (extent.centroid.array() + 0.5) - 0.5;
   const Eigen::Vector2d offset = pose.axes.cast<double>() * (centroid - pose.centre.cast<double>());
-  sums.shift(kFeatureX, offset.x());
-  sums.shift(kFeatureY, offset.y());
+  sums->shift(kFeatureX, offset.x());
+  sums->shift(kFeatureY, offset.y());
   return sums;
 }
 

@@ -37,7 +37,7 @@ class KinematicsSampler {
  private:
   Kinematics corner(int i, int j) const {
     const flow::Shift velocity = now_(i, j).shift * rate_;
-    const flow::Shift dt = (next_(i, j).shift * next_rate_ - velocity) * mean_rate_;
+    const flow::Shift dt = (next_.or_blank(i, j).shift * next_rate_ - velocity) * mean_rate_;
     const float slope = rate_ / (2 * flow::kCell);
     const flow::Shift dx = (now_(i + 1, j).shift - now_(i - 1, j).shift) * slope;
     const flow::Shift dy = (now_(i, j + 1).shift - now_(i, j - 1).shift) * slope;

@@ -142,12 +142,17 @@ bool is_the_scene(const Probes& probes, const CameraMotion& camera, const Shift&
 }  // namespace
 
 bool changes_widely(const Plane& from, const Plane& to) {
-  const auto mismatch = simd::flow_kernels().mismatch;
   int changed = 0;
-  for (int k = 0; k < kProbes && changed < kQuorum; ++k) {
+  for (int k = 0; changed < kQuorum && changed + kProbes - k >= kQuorum; ++k) {
     const auto [x, y] = place_of(k, from);
-    const float *a = from.at(x - kCell, y - kCell), *b = to.at(x - kCell, y - kCell);
-    changed += mismatch(a, b, from.stride(), 0, 0).squares > kUnchanged;
+    using Pixels =
+        Eigen::Map<const Eigen::Array<Sixteenths, kPatch, kPatch>, 0, Eigen::OuterStride<>>;
+    const Pixels a(from.frame()->at(x - kCell, y - kCell), Eigen::OuterStride(from.stride()));
+    const Pixels b(to.frame()->at(x - kCell, y - kCell), Eigen::OuterStride(to.stride()));
+    const Eigen::Array<Sixteenths, kPatch, kPatch> changes = a - b;
+    int squares = 0;
+    for (int i = 0; i < changes.size(); ++i) squares += changes(i) * changes(i);
+    changed += squares > 16 * 16 * kUnchanged;
   }
   return changed == kQuorum;
 }
@@ -173,7 +178,7 @@ std::optional<CameraMotion> estimate_camera(const Pyramid& from, const Pyramid& 
 Plane stabilise(const Plane& from, const Plane& to, const CameraMotion& camera) {
   const auto resample = simd::flow_kernels().resample;
   const int width = to.width(), height = to.height();
-  Plane steady(width, height);
+  Raster<float> steady(width, height);
   for (int y = 0; y < height; y += kPatch) {
     for (int x = 0; x < width; x += kPatch) {
       const Shift shift = camera.at(Shift(x + kCell, y + kCell) - centre_of(to));
@@ -191,8 +196,7 @@ Plane stabilise(const Plane& from, const Plane& to, const CameraMotion& camera) 
       }
     }
   }
-  steady.fill_border();
-  return steady;
+  return Plane(std::move(steady));
 }
 
 }  // namespace logcov::flow

@@ -25,7 +25,6 @@ class FramePicker {
 
  private:
   std::vector<std::uint8_t> picked_;
-  std::vector<std::uint8_t> offered_;
   std::int64_t picked_time_ = 0;
   Window picked_window_;
   /// Pixels that changed between the last two frames picked.

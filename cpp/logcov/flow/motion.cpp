@@ -56,10 +56,11 @@ std::vector<Pixel> pixels_above(const Plane& from, const Plane& to, const std::v
   for (const Place& cell : cells) {
     const int left = kCell * cell.column, right = std::min(left + kCell, from.width());
     const int top = kCell * cell.row, bottom = std::min(top + kCell, from.height());
-    for (int y = top; y < bottom; ++y) {
+    const float *a = from.at(left, top), *b = to.at(left, top);
+    for (int y = top; y < bottom; ++y, a += from.stride(), b += to.stride()) {
       for (int x = left; x < right; ++x) {
         // Always written and sometimes kept: a branch here would be a coin toss.
-        const float change = *to.at(x, y) - *from.at(x, y);
+        const float change = b[x - left] - a[x - left];
         pixels[count] = {x, y, change};
         count += std::abs(change) > threshold;
       }

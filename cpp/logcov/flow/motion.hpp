@@ -28,7 +28,7 @@ struct Motion {
   float ticks = 1;            ///< From the first frame to the second.
   int level = 0;              ///< Of the pyramid, in whose pixels `pixels` and `flow` are given.
   std::vector<Pixel> pixels;  ///< Those of one cell are adjacent.
-  FlowField flow{0, 0};
+  FlowField flow;
   Shift pan =
       Shift::Zero();  ///< The scene's shift that the camera caused, which `flow` is free of.
 

@@ -25,11 +25,11 @@ struct Subpixel {
 inline Subpixel locate(const Plane& plane, int x, int y, const Shift& shift) {
   // Counted from the border's corner, positions are not negative, so truncation is the floor.
   const auto hold = [](float position, int size) {
-    return std::min(std::max(0.f, position + Plane::kBorder), float(size - 1 + Plane::kBorder));
+    return std::min(std::max(0.f, position + kBorder), float(size - 1 + kBorder));
   };
   const float left = hold(x + shift.x(), plane.width()), top = hold(y + shift.y(), plane.height());
   const int column = static_cast<int>(left), row = static_cast<int>(top);
-  return {plane.at(column - Plane::kBorder, row - Plane::kBorder), left - column, top - row};
+  return {plane.at(column - kBorder, row - kBorder), left - column, top - row};
 }
 
 class Patch {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
-#include <cstring>
 
 #include "logcov/simd/flow_kernels.hpp"
 
@@ -11,6 +11,7 @@ namespace logcov::flow {
 namespace {
 
 using simd::kCell;
+using simd::Peak;
 
 /// A judgement, in grey levels.
 constexpr float kLeastChange = 3;
@@ -20,67 +21,61 @@ constexpr float kAboveNoise = 2.2f;
 constexpr float kShareOfStrong = 0.15f;
 static_assert(kAboveNoise * Peaks::kCalm <= kLeastChange);
 
-}  // namespace
-
-Peaks::Peaks(const Plane& from, const Plane& to, float least, const Plane* raw) {
-  const auto cell_peaks = simd::flow_kernels().cell_peaks;
-  const int columns = (from.width() + kCell - 1) / kCell;
-  const int rows = (from.height() + kCell - 1) / kCell;
-  cells_ = columns * rows;
-  std::vector<float> peaks(columns + simd::kPatch), limits(raw ? peaks.size() : 0);
-  std::vector<Peak> found(columns);
-  kept_.reserve(cells_);
-  for (int j = 0; j < rows; ++j) {
-    const auto measure = [&](const Plane& other, std::vector<float>& out) {
-      return cell_peaks(from.at(0, kCell * j), other.at(0, kCell * j), from.stride(), columns,
-                        least, out.data());
-    };
-    if (!measure(to, peaks)) continue;
-    if (raw) {
-      // Black bars and captions stay put while the scene pans: they did not move.
-      measure(*raw, limits);
-      for (int i = 0; i < columns; ++i) peaks[i] = std::min(peaks[i], 4 * limits[i]);
-    }
-    auto end = found.begin();
-    for (int i = 0; i < columns; ++i) {
-      *end = {{i, j}, peaks[i]};
-      end += peaks[i] >= least;
-    }
-    kept_.insert(kept_.end(), found.begin(), end);
+template <class T>
+std::vector<Peak> peaks_between(simd::CellPeaks<T> kernel, const Raster<T>& a, const Raster<T>& b,
+                                T least) {
+  std::vector<Peak> peaks, found(cells_across(a.width()) + 1);
+  for (int j = 0; j < cells_across(a.height()); ++j) {
+    const int count = kernel(a.at(0, kCell * j), a.stride(), b.at(0, kCell * j), b.stride(),
+                             a.width(), j, least, found.data());
+    peaks.insert(peaks.end(), found.begin(), found.begin() + count);
   }
+  return peaks;
 }
 
-Peaks::Peaks(const ImageView& from, const ImageView& to) {
-  const int width = from.width, columns = (width + kCell - 1) / kCell;
-  const int rows = (from.height + kCell - 1) / kCell;
-  cells_ = columns * rows;
-  std::vector<std::uint8_t> changes(kCell * columns);
-  for (int j = 0; j < rows; ++j) {
-    std::array<const std::uint8_t*, kCell> a, b;
-    for (int k = 0; k < kCell; ++k) {
-      const int y = std::min(kCell * j + k, from.height - 1);
-      a[k] = from.row(y), b[k] = to.row(y);
-    }
-    std::uint8_t* __restrict most = changes.data();
-    std::uint8_t highest = 0;
-    for (int x = 0; x < width; ++x) {
-      std::uint8_t peak = 0;
-      for (int k = 0; k < kCell; ++k) {
-        const std::uint8_t p = a[k][x], q = b[k][x];
-        const std::uint8_t high = p > q ? p : q, low = p > q ? q : p, change = high - low;
-        peak = change > peak ? change : peak;
+std::vector<Peak> peaks_between(const Plane& a, const Plane& b, float least) {
+  const simd::FlowKernels& kernels = simd::flow_kernels();
+  if (!a.frame() || !b.frame())
+    return peaks_between(kernels.peaks_of_floats, a.whole(), b.whole(), least);
+  return peaks_between(kernels.peaks_of_frames, *a.frame(), *b.frame(),
+                       Sixteenths(std::ceil(16 * least)));
+}
+
+}  // namespace
+
+Peaks::Peaks(const Plane& from, const Plane& to, float least, const Plane* raw)
+    : cells_(cells_across(from.width()) * cells_across(from.height())),
+      kept_(peaks_between(from, to, least)) {
+  if (!raw) return;
+  // Black bars and captions stay put while the scene pans: they did not move.
+  Grid<float> limits(cells_across(from.width()), cells_across(from.height()));
+  for (const auto& [i, j, change] : peaks_between(from, *raw, least / 4)) limits(i, j) = 4 * change;
+  for (auto& [i, j, change] : kept_) change = std::min(change, limits(i, j));
+  const auto is_calm = [&](const Peak& peak) { return peak.change < least; };
+  kept_.erase(std::remove_if(kept_.begin(), kept_.end(), is_calm), kept_.end());
+}
+
+Peaks::Peaks(const ImageView& from, const ImageView& to)
+    : cells_(cells_across(from.width) * cells_across(from.height)) {
+  const auto kernel = simd::flow_kernels().peaks_of_bytes;
+  const auto least = static_cast<std::uint8_t>(std::ceil(kCalm));
+  constexpr int kSpan = 2 * simd::kTile;
+  std::vector<Peak> found(cells_across(from.width) + 1);
+  for (int j = 0, y = 0; y < from.height; ++j, y += kCell) {
+    const int rows = std::min(kCell, from.height - y);
+    int x = rows == kCell ? from.width / kSpan * kSpan : 0;
+    int count = kernel(from.row(y), from.stride, to.row(y), to.stride, x, j, least, found.data());
+    for (; x < from.width; x += kSpan) {  // The edges have no border to read into.
+      std::uint8_t a[kCell * kSpan] = {}, b[kCell * kSpan] = {};
+      const int width = std::min(kSpan, from.width - x);
+      for (int k = 0; k < rows; ++k) {
+        std::copy_n(from.row(y + k) + x, width, a + k * kSpan);
+        std::copy_n(to.row(y + k) + x, width, b + k * kSpan);
       }
-      most[x] = peak;
-      highest = peak > highest ? peak : highest;
+      const int end = count + kernel(a, kSpan, b, kSpan, width, j, least, &found[count]);
+      for (; count < end; ++count) found[count].column += x / kCell;
     }
-    if (highest < kCalm) continue;
-    for (int i = 0; i < columns; ++i, most += kCell) {
-      static_assert(kCell == 4 && 1 < kCalm && kCalm <= 2);
-      std::uint32_t four;
-      std::memcpy(&four, most, kCell);
-      if (four & 0xfefefefe)
-        kept_.push_back({{i, j}, float(*std::max_element(most, most + kCell))});
-    }
+    kept_.insert(kept_.end(), found.begin(), found.begin() + count);
   }
 }
 
@@ -110,8 +105,8 @@ float Peaks::adaptive_threshold() const {
 std::vector<Place> Peaks::cells_above(float threshold) const {
   std::vector<Place> cells;
   cells.reserve(kept_.size());
-  for (const auto& [cell, change] : kept_) {
-    if (change > threshold) cells.push_back(cell);
+  for (const auto& [column, row, change] : kept_) {
+    if (change > threshold) cells.push_back({column, row});
   }
   return cells;
 }

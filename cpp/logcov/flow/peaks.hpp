@@ -16,7 +16,7 @@ class Peaks {
 
   /// If the camera's motion was taken out of `to`, `raw` is what it was before.
   Peaks(const Plane& from, const Plane& to, float least = kCalm, const Plane* raw = nullptr);
-  /// The same of whole grey levels, which is several times as quick.
+  /// The same of whole grey levels.
   Peaks(const ImageView& from, const ImageView& to);
 
   /// Above the noise, which the median cell shows, and a fixed share of the strong changes.
@@ -25,13 +25,8 @@ class Peaks {
   std::vector<Place> cells_above(float threshold) const;
 
  private:
-  struct Peak {
-    Place cell;
-    float change;
-  };
-
   int cells_;
-  std::vector<Peak> kept_;
+  std::vector<simd::Peak> kept_;
 };
 
 }  // namespace logcov::flow

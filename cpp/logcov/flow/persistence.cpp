@@ -8,7 +8,7 @@ namespace {
 using Counts = Grid<std::uint8_t>;
 
 Counts pixels_in_cells(const Motion& motion) {
-  Counts counts(motion.flow.columns(), motion.flow.rows());
+  Counts counts(motion.flow.columns(), motion.flow.rows(), motion.flow.first());
   for (const Pixel& pixel : motion.pixels) ++counts(pixel.x / kCell, pixel.y / kCell);
   return counts;
 }
@@ -30,7 +30,6 @@ Shift shift_of_cell(const FlowField& flow, int i, int j) {
 double count_lasting(const Motion& motion, const Motion& next) {
   if (motion.pixels.empty() || next.pixels.empty()) return 0;
   const Counts now = pixels_in_cells(motion), later = pixels_in_cells(next);
-  const Shift limit(later.columns(), later.rows());
   double lasting = 0;
   for (auto pixel = motion.pixels.begin(); pixel != motion.pixels.end();) {
     const int i = pixel->x / kCell, j = pixel->y / kCell;
@@ -39,9 +38,9 @@ double count_lasting(const Motion& motion, const Motion& next) {
     const Shift shift = shift_of_cell(motion.flow, i, j);
     const Shift target = (kCell * Shift(i + 0.5f, j + 0.5f) + shift) * motion.scale() + motion.pan;
     const Shift cell = target / (kCell * next.scale());
-    if (!((cell.array() >= 0).all() && (cell.array() < limit.array()).all())) continue;
+    if (!((cell.array() >= 0).all() && (cell.array() < kMaxFrameSide).all())) continue;
     const int column = static_cast<int>(cell.x()), row = static_cast<int>(cell.y());
-    if (later(column, row) == 0 || is_speck(later, column, row)) continue;
+    if (later.or_blank(column, row) == 0 || is_speck(later, column, row)) continue;
     if (shift_of_cell(next.flow, column, row).dot(shift) > 0) lasting += now(i, j);
   }
   return lasting * motion.scale() * motion.scale();

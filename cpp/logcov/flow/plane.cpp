@@ -1,75 +1,92 @@
 #include "logcov/flow/plane.hpp"
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
-#include "logcov/simd/flow_kernels.hpp"
-
 namespace logcov::flow {
+namespace {
 
-Plane::Plane(int width, int height)
-    : width_(width),
-      height_(height),
-      stride_((width + simd::kPatch - 1) / simd::kPatch * simd::kPatch + 2 * kBorder),
-      storage_(new float[stride_ * (height + 2 * kBorder) + simd::kPatch]) {
-  const auto misalignment = reinterpret_cast<std::uintptr_t>(storage_.get()) / 4 % simd::kPatch;
-  origin_ = storage_.get() + (simd::kPatch - misalignment) + kBorder * (stride_ + 1);
-}
+using simd::kTile;
 
-Plane::Plane(const ImageView& image) : Plane(image.width, image.height) {
+Raster<Sixteenths> widened(const ImageView& image) {
   const auto widen = simd::flow_kernels().widen;
-  for (int y = 0; y < height_; ++y) widen(image.row(y), width_, at(0, y));
-  fill_border();
+  Raster<Sixteenths> frame(image.width, image.height);
+  for (int y = 0; y < image.height; ++y) widen(image.row(y), image.width, frame.at(0, y));
+  return frame;
 }
 
-void Plane::fill_border() {
-  for (int y = 0; y < height_; ++y) {
-    const float first = *at(0, y), last = *at(width_ - 1, y);
-    std::fill_n(at(-kBorder, y), kBorder, first);
-    std::fill_n(at(width_, y), kBorder, last);
-    std::fill_n(at(-2 * kBorder, y + 1), kBorder, last);  // The padding.
-  }
-  for (int y = 0; y < kBorder; ++y) {
-    std::copy_n(at(-kBorder, 0), stride(), at(-kBorder, -1 - y));
-    std::copy_n(at(-kBorder, height_ - 1), stride(), at(-kBorder, height_ + y));
-  }
+}  // namespace
+
+Plane::Plane(Raster<float> floats) : floats_(std::move(floats)) { floats_.fill_border(); }
+
+Plane::Plane(Raster<Sixteenths> frame)
+    : floats_(frame.width(), frame.height()),
+      frame_(std::move(frame)),
+      tiles_(columns() * rows() + 1) {
+  frame_->fill_border();
 }
+
+Plane::Plane(const ImageView& image) : Plane(widened(image)) {}
 
 Plane Plane::blurred(const ImageView& image) {
   const auto blur_row = simd::flow_kernels().blur_row;
-  Plane result(image.width, image.height);
-  std::vector<std::uint16_t> scratch(image.width + 2);
+  Raster<Sixteenths> frame(image.width, image.height);
+  Sixteenths scratch[kMaxFrameSide + 2];
   for (int y = 0; y < image.height; ++y) {
     blur_row(image.row(std::max(y - 1, 0)), image.row(y),
-             image.row(std::min(y + 1, image.height - 1)), image.width, scratch.data(),
-             result.at(0, y));
+             image.row(std::min(y + 1, image.height - 1)), image.width, scratch, frame.at(0, y));
   }
-  result.fill_border();
-  return result;
+  return Plane(std::move(frame));
+}
+
+void Plane::make(int left, int top, int right, int bottom) const {
+  const auto convert_tile = simd::flow_kernels().convert_tile;
+  std::atomic<State>& lock = tiles_.back();
+  while (lock.exchange(kMade, std::memory_order_acquire) == kMade) std::this_thread::yield();
+  for (int j = top; j < std::min(bottom, rows()); ++j) {
+    for (int i = left; i < std::min(right, columns()); ++i) {
+      if (tile(i, j).load(std::memory_order_relaxed) != kUnmade) continue;
+      const int x = kTile * i - kBorder, y = kTile * j - kBorder;
+      convert_tile(frame_->at(x, y), stride(), std::min(kTile, height() + kBorder - y),
+                   floats_.at(x, y));
+      tile(i, j).store(kMade, std::memory_order_relaxed);
+    }
+  }
+  tile(left, top).store(kReady, std::memory_order_release);
+  lock.store(kUnmade, std::memory_order_release);
+}
+
+const Raster<float>& Plane::whole() const {
+  if (frame_) make(0, 0, columns(), rows());
+  return floats_;
 }
 
 Plane Plane::halved() const {
-  const auto halve_row = simd::flow_kernels().halve_row;
-  Plane half((width_ + 1) / 2, (height_ + 1) / 2);
-  std::vector<float> scratch(2 * (half.width_ + 2 * simd::kPatch));
-  for (int y = 0; y < half.height_; ++y) {
-    halve_row(at(0, 2 * y), stride(), half.width_, scratch.data(), half.at(0, y));
+  const simd::FlowKernels& kernels = simd::flow_kernels();
+  Raster<float> half((width() + 1) / 2, (height() + 1) / 2);
+  std::vector<float> scratch(frame_ ? 0 : 2 * (half.width() + 2 * simd::kPatch));
+  for (int y = 0; y < half.height(); ++y) {
+    if (frame_) {
+      kernels.halve_frame_row(frame_->at(0, 2 * y), stride(), half.width(), half.at(0, y));
+    } else {
+      kernels.halve_row(floats_.at(0, 2 * y), stride(), half.width(), scratch.data(),
+                        half.at(0, y));
+    }
   }
-  half.fill_border();
-  return half;
+  return Plane(std::move(half));
 }
 
 Plane Plane::overlaid(const Plane& other, int x, int y) const {
-  Plane result(width_, height_);
+  Raster<Sixteenths> result(width(), height());
   // The outermost pixels of `other` are left out: the blur has mixed its border into them.
-  const int left = std::max(x + 1, 0), right = std::min(x + other.width_ - 1, width_);
-  for (int row = 0; row < height_; ++row) {
-    std::copy_n(at(0, row), width_, result.at(0, row));
-    if (row <= y || row >= y + other.height_ - 1 || left >= right) continue;
-    std::copy_n(other.at(left - x, row - y), right - left, result.at(left, row));
+  const int left = std::max(x + 1, 0), right = std::min(x + other.width() - 1, width());
+  for (int row = 0; row < height(); ++row) {
+    std::copy_n(frame_->at(0, row), width(), result.at(0, row));
+    if (row <= y || row >= y + other.height() - 1 || left >= right) continue;
+    std::copy_n(other.frame_->at(left - x, row - y), right - left, result.at(left, row));
   }
-  result.fill_border();
-  return result;
+  return Plane(std::move(result));
 }
 
 Pyramid::Pyramid(Plane base) : levels_(new Levels{std::move(base)}) {

@@ -78,32 +78,45 @@ void refine(std::vector<Unknown>& unknowns, std::ptrdiff_t pitch) {
 
 FlowField estimate_flow(const Pyramid& from, const Pyramid& to, int finest,
                         const std::vector<Place>& cells) {
+  if (cells.empty()) return {};
+  Place low = cells[0], high = low;
+  for (const auto& [i, j] : cells) {
+    low = {std::min(low.column, i), std::min(low.row, j)};
+    high = {std::max(high.column, i), std::max(high.row, j)};
+  }
   const simd::FlowKernels& kernels = simd::flow_kernels();
-  const int coarsest = cells.empty() ? finest : from.size() - 1;
-  FlowField coarse(0, 0);
+  const int coarsest = from.size() - 1;
+  FlowField coarse;
   std::vector<Unknown> unknowns;
-  unknowns.reserve(2 * cells.size());
+  unknowns.reserve(2 * cells.size() + 2);
+  // In each row of corners, the columns from `first` up to `second` hold all those in use.
+  std::vector<std::pair<int, int>> ranges;
+  ranges.reserve(high.row - low.row + 2);
   for (int level = coarsest; level >= finest; --level) {
     const Plane &a = from[level], &b = to[level];
-    FlowField field(cells_across(a.width()) + 1, cells_across(a.height()) + 1);
-    // In each row of corners, the columns from `first` up to `second` hold all those in use.
-    std::vector<std::pair<int, int>> ranges(field.rows(), {field.columns(), 0});
+    const auto above = [by = level - finest](Place cell) {
+      return Place{cell.column >> by, cell.row >> by};
+    };
+    const Place first = above(low), last = above(high);
+    FlowField field(last.column - first.column + 2, last.row - first.row + 2, first);
+    ranges.assign(field.rows(), {last.column, 0});
     for (const Place& cell : cells) {
-      const int i = cell.column >> (level - finest), j = cell.row >> (level - finest);
+      const auto [i, j] = above(cell);
       for (const int row : {j, j + 1}) {
         field(i, row).weight = field(i + 1, row).weight = 1;
-        ranges[row] = {std::min(ranges[row].first, i), std::max(ranges[row].second, i + 2)};
+        auto& [left, right] = ranges[row - first.row];
+        left = std::min(left, i), right = std::max(right, i + 2);
       }
     }
     unknowns.clear();
-    for (int j = 0; j < field.rows(); ++j) {
-      for (int i = ranges[j].first; i < ranges[j].second; ++i) {
+    for (int j = first.row; j <= last.row + 1; ++j) {
+      for (auto [i, end] = ranges[j - first.row]; i < end; ++i) {
         if (field(i, j).weight == 0) continue;
         if (level < coarsest) field(i, j).shift = inherit(coarse, {i, j});
         unknowns.emplace_back(Patch(kernels, a, b, kCell * i, kCell * j), field(i, j));
       }
     }
-    if (!unknowns.empty()) refine(unknowns, &field(0, 1) - &field(0, 0));
+    refine(unknowns, &field(first.column, first.row + 1) - &field(first.column, first.row));
     coarse = std::move(field);
   }
   return coarse;

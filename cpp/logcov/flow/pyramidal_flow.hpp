@@ -22,9 +22,8 @@ struct Corner {
 using FlowField = Grid<Corner>;
 
 /// The flow at level `finest`, in which `cells` must lie. The pyramids must have one size.
+/// The field spans only the corners of those cells.
 FlowField estimate_flow(const Pyramid& from, const Pyramid& to, int finest,
                         const std::vector<Place>& cells);
-
-inline int cells_across(int pixels) { return (pixels + kCell - 1) / kCell; }
 
 }  // namespace logcov::flow

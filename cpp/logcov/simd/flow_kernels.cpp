@@ -55,44 +55,57 @@ inline void in_blocks(int count, Work work) {
   work(count - kBlock, kBlock);
 }
 
-inline void convert(const std::uint8_t* __restrict from, int count, float* __restrict to) {
-  for (int i = 0; i < count; ++i) to[i] = from[i];
+inline void scale_up(const std::uint8_t* __restrict from, int count, Sixteenths* __restrict to) {
+  for (int i = 0; i < count; ++i) to[i] = 16 * from[i];
 }
 
-void widen(const std::uint8_t* from, int count, float* to) {
-  in_blocks(count, [=](int x, int n) { convert(from + x, n, to + x); });
+void widen(const std::uint8_t* from, int count, Sixteenths* to) {
+  in_blocks(count, [=](int x, int n) { scale_up(from + x, n, to + x); });
 }
 
 inline void blur_down(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
-                      int count, std::uint16_t* __restrict sums) {
-  for (int x = 0; x < count; ++x) sums[x] = above[x] + 2 * row[x] + below[x];
+                      int count, Sixteenths* __restrict sums) {
+  int x = 0;
+#if LOGCOV_BYTES == 32  // The compiler's own widening takes twice as many instructions.
+  for (; x + 16 <= count; x += 16) {
+    const auto wide = [x](const std::uint8_t* from) {
+      return Words(_mm256_cvtepu8_epi16(__m128i(load<std::uint8_t, 16>(from + x))));
+    };
+    store(sums + x, wide(above) + 2 * wide(row) + wide(below));
+  }
+#endif
+  for (; x < count; ++x) sums[x] = above[x] + 2 * row[x] + below[x];
 }
 
-inline void blur_across(const std::uint16_t* sums, int count, float* __restrict to) {
-  for (int x = 0; x < count; ++x) {
-    to[x] = static_cast<std::uint16_t>(sums[x - 1] + 2 * sums[x] + sums[x + 1]) / 16.f;
-  }
+inline void blur_across(const Sixteenths* sums, int count, Sixteenths* __restrict to) {
+  for (int x = 0; x < count; ++x) to[x] = sums[x - 1] + 2 * sums[x] + sums[x + 1];
 }
 
 void blur_row(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
-              int count, std::uint16_t* scratch, float* to) {
-  std::uint16_t* const sums = scratch + 1;
+              int count, Sixteenths* scratch, Sixteenths* to) {
+  Sixteenths* const sums = scratch + 1;
   in_blocks(count, [=](int x, int n) { blur_down(above + x, row + x, below + x, n, sums + x); });
   sums[-1] = sums[0];
   sums[count] = sums[count - 1];
   in_blocks(count, [=](int x, int n) { blur_across(sums + x, n, to + x); });
 }
 
-/// Every other lane of `a` and then of `b`, from lane `first`.
-template <int first>
-inline Floats alternate(Floats a, Floats b) {
+void convert_tile(const Sixteenths* __restrict from, std::ptrdiff_t stride, int rows,
+                  float* __restrict to) {
+  for (int y = 0; y < rows; ++y, from += stride, to += stride) {
+#pragma GCC unroll 1  // Unrolled, it would not be vectorised.
+    for (int x = 0; x < kTile; ++x) to[x] = from[x] / 16.f;
+  }
+}
+
+/// Every other lane of `a` and then of `b`.
+inline Floats alternate(Floats a, [[maybe_unused]] Floats b) {
 #if LOGCOV_BYTES == 0
-  return first ? b : a;
+  return a;
 #elif LOGCOV_BYTES == 32
-  const __m256 halves = _mm256_shuffle_ps(a, b, first ? 0xdd : 0x88);
-  return Floats(_mm256_permute4x64_pd(__m256d(halves), 0xd8));
+  return Floats(_mm256_permute4x64_pd(__m256d(_mm256_shuffle_ps(a, b, 0x88)), 0xd8));
 #else
-  return Floats{a[first], a[first + 2], b[first], b[first + 2]};
+  return Floats{a[0], a[2], b[0], b[2]};
 #endif
 }
 
@@ -108,28 +121,62 @@ void halve_row(const float* from, std::ptrdiff_t stride, int count, float* scrat
     const auto across = [](const float* at) {
       return load(at - 1) + 3 * (load(at) + load(at + 1)) + load(at + 2);
     };
-    store(to + x, alternate<0>(across(sums + 2 * x), across(sums + 2 * x + kStep)) / 64);
+    store(to + x, alternate(across(sums + 2 * x), across(sums + 2 * x + kStep)) / 64);
   }
 }
 
-bool cell_peaks(const float* a, const float* b, std::ptrdiff_t stride, int count, float least,
-                float* peaks) {
-  Ints reached{};
+void halve_frame_row(const Sixteenths* from, std::ptrdiff_t stride, int count, float* to) {
   constexpr int kStep = kLanes<float>;
-  const auto pairs = [](Floats p, Floats q) { return max(alternate<0>(p, q), alternate<1>(p, q)); };
-  for (int cell = 0; cell < count; cell += kStep) {
-    const auto column = [&](int k) {
-      const auto change = [&](int y) {
-        const std::ptrdiff_t at = y * stride + kCell * cell + k * kStep;
-        return Floats(Ints(load(b + at) - load(a + at)) & 0x7fffffff);
+  for (int x = 0; x < count; x += kStep) {
+    // Each lane holds the sums of two neighbouring columns, which stay below 2^15.
+    const auto pairs = [&](int first) {
+      const auto row = [&](int y) {
+        return load<Sixteenths, 2 * kStep>(from + y * stride + 2 * x + first);
       };
-      return max(max(change(0), change(1)), max(change(2), change(3)));
+      return Ints(row(-1) + 3 * (row(0) + row(1)) + row(2));
     };
-    const Floats largest = pairs(pairs(column(0), column(1)), pairs(column(2), column(3)));
-    store(peaks + cell, largest);
-    reached |= largest >= least;
+    const Ints left = pairs(-1), right = pairs(1);
+    const Ints inner = (left >> 16) + (right & 0xffff), outer = (left & 0xffff) + (right >> 16);
+    store(to + x, __builtin_convertvector(outer + 3 * inner, Floats) / (16 * 64));
   }
-  return sum(reached) != 0;
+}
+
+template <class V>
+inline bool any(V mask) {
+#if LOGCOV_BYTES
+  return zero_bits(Vector<std::uint8_t>(mask)) != (std::uint64_t{1} << LOGCOV_BYTES) - 1;
+#else
+  return mask[0];
+#endif
+}
+
+/// A grey level is `kLevel` of T.
+template <class T, int kLevel>
+int cell_peaks(const T* a, std::ptrdiff_t a_stride, const T* b, std::ptrdiff_t b_stride, int width,
+               int row, T least, Peak* peaks) {
+  constexpr int kSpan = kLanes<T> > kTile ? kLanes<T> : kTile;
+  int count = 0;
+  for (int x = 0; x < width; x += kSpan) {
+    T most[kSpan];
+    Vector<T> highest{};
+    for (int k = 0; k < kSpan; k += kLanes<T>) {
+      const auto change = [&](int y) {
+        const Vector<T> p = load(a + y * a_stride + x + k), q = load(b + y * b_stride + x + k);
+        return max(p, q) - min(p, q);
+      };
+      const Vector<T> largest = max(max(change(0), change(1)), max(change(2), change(3)));
+      store(most + k, largest);
+      highest = max(highest, largest);
+    }
+    if (!any(highest >= least)) continue;
+    for (int k = 0; k < kSpan && x + k < width; k += kCell) {
+      // Always written and sometimes kept: a branch here would be a coin toss.
+      const T peak = max(max(most[k], most[k + 1]), max(most[k + 2], most[k + 3]));
+      peaks[count] = {(x + k) / kCell, row, float(peak) / kLevel};
+      count += peak >= least;
+    }
+  }
+  return count;
 }
 
 /// Adds up the lanes of three vectors at once, and scales the three sums.
@@ -204,7 +251,18 @@ void resample(const float* from, std::ptrdiff_t stride, float right, float down,
 
 }  // namespace
 
-const FlowKernels flow_kernels{count_changed, change_energy, widen,    blur_row, halve_row,
-                               cell_peaks,    structure,     mismatch, resample};
+const FlowKernels flow_kernels{count_changed,
+                               change_energy,
+                               widen,
+                               blur_row,
+                               convert_tile,
+                               halve_row,
+                               halve_frame_row,
+                               cell_peaks<std::uint8_t, 1>,
+                               cell_peaks<Sixteenths, 16>,
+                               cell_peaks<float, 1>,
+                               structure,
+                               mismatch,
+                               resample};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -11,6 +11,23 @@ namespace logcov::simd {
 /// The view is tiled with cells. A patch is the four cells around one corner.
 constexpr int kCell = 4;
 constexpr int kPatch = 2 * kCell;
+/// The side of the squares in which a frame is turned into floats.
+constexpr int kTile = 2 * kPatch;
+
+/// Sixteen times a grey level.
+using Sixteenths = std::int16_t;
+
+/// The largest change in a cell, in grey levels.
+struct Peak {
+  int column, row;
+  float change;
+};
+
+/// Writes the peaks that reach `least`, of the cells of one `row` up to the pixel `width`, and
+/// returns their number. It reads whole tiles, or pairs of them for bytes, and may write one more.
+template <class T>
+using CellPeaks = int (*)(const T* a, std::ptrdiff_t a_stride, const T* b, std::ptrdiff_t b_stride,
+                          int width, int row, T least, Peak* peaks);
 
 /// Sums over a patch of the products of the image's gradient.
 struct alignas(16) Structure {
@@ -22,24 +39,25 @@ struct alignas(16) Mismatch {
   float x, y, squares;
 };
 
-/// Images are passed as a pointer to a pixel, with rows `stride` floats apart. A kernel may read
+/// Images are passed as a pointer to a pixel, with rows `stride` pixels apart. A kernel may read
 /// one pixel beyond the area that it names. `right` and `down` are fractions of a pixel.
 struct FlowKernels {
   /// How many of `count` pixels differ by more than `threshold`.
   int (*count_changed)(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold);
   /// The sum of the squares of what `count` pixels differ by beyond `threshold`.
   int (*change_energy)(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold);
-  void (*widen)(const std::uint8_t* from, int count, float* to);
+  void (*widen)(const std::uint8_t* from, int count, Sixteenths* to);
   /// One row of a 3x3 binomial blur that repeats the row's ends. `scratch` holds count + 2 values.
   void (*blur_row)(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
-                   int count, std::uint16_t* scratch, float* to);
+                   int count, Sixteenths* scratch, Sixteenths* to);
+  void (*convert_tile)(const Sixteenths* from, std::ptrdiff_t stride, int rows, float* to);
   /// One row of `count` pixels at half size. It works on whole patches, and reads one more on each
   /// side. `scratch` holds 2 * (count + 2 * kPatch) floats.
   void (*halve_row)(const float* from, std::ptrdiff_t stride, int count, float* scratch, float* to);
-  /// The largest |b - a| in each of a row of cells, whose count it rounds up to a multiple of 8.
-  /// Returns false only if none reaches `least`.
-  bool (*cell_peaks)(const float* a, const float* b, std::ptrdiff_t stride, int count, float least,
-                     float* peaks);
+  void (*halve_frame_row)(const Sixteenths* from, std::ptrdiff_t stride, int count, float* to);
+  CellPeaks<std::uint8_t> peaks_of_bytes;
+  CellPeaks<Sixteenths> peaks_of_frames;
+  CellPeaks<float> peaks_of_floats;
   Structure (*structure)(const float* a, std::ptrdiff_t stride);
   Mismatch (*mismatch)(const float* a, const float* b, std::ptrdiff_t stride, float right,
                        float down);

@@ -34,21 +34,33 @@ struct Body {
 };
 
 /// How many samples have each grey level.
-struct Tally {
-  std::array<std::uint16_t, 256> counts{};
-  int total = 0;
+class Tally {
+ public:
+  /// Neighbours are often alike, and in one bank each would wait for the count before it.
+  void add(unsigned index, flow::Sixteenths value) { ++banks_[index % kBanks][(value + 8) >> 4]; }
 
-  void add(float value) { ++counts[static_cast<std::uint8_t>(value + 0.5f)], ++total; }
+  /// Adds up the banks, and returns whether there is any sample.
+  bool close() {
+    for (int level = 0; level < 256; ++level) {
+      for (int k = 1; k < kBanks; ++k) banks_[0][level] += banks_[k][level];
+      total_ += banks_[0][level];
+    }
+    return total_ > 0;
+  }
 
-  /// Of the levels times `sign`. There must be a sample.
+  /// Of the levels times `sign`.
   float quantile(int sign, float share) const {
     int level = sign > 0 ? 255 : 0;
-    for (long above = total - 1 - std::lround(share * (total - 1));
-         (above -= counts[level]) >= 0;) {
+    for (long above = total_ - 1 - std::lround(share * (total_ - 1));
+         (above -= banks_[0][level]) >= 0;) {
       level -= sign;
     }
     return static_cast<float>(sign * level);
   }
+
+ private:
+  static constexpr int kBanks = 4;
+  std::uint16_t banks_[kBanks][256] = {}, total_ = 0;
 };
 
 using Line = Eigen::Array<float, kSamplesAcross, 1>;
@@ -93,6 +105,7 @@ Body body_of(const Grid& weights, const Line& xs, const Line& ys) {
 std::optional<Body> body_in(const flow::Plane& image, const Window& window, const Shift& centre,
                             float radius) {
   static const Layout layout;
+  const flow::Raster<flow::Sixteenths>& frame = *image.frame();
   const float width = image.width(), height = image.height();
   const bool crowded = std::any_of(window.rivals.begin(), window.rivals.end(), [&](const Box& box) {
     const float reach = radius / std::max(box.width, box.height) + Window::kRivalsReach;
@@ -102,21 +115,23 @@ std::optional<Body> body_in(const flow::Plane& image, const Window& window, cons
   for (const Shift& offset : layout.ring) {
     const float x = centre.x() + radius * offset.x(), y = centre.y() + radius * offset.y();
     if (!(x >= 0 && y >= 0 && x < width && y < height)) continue;
-    if (!crowded || !window.is_a_rivals(x, y)) ring.add(*image.at(int(x), int(y)));
+    if (!crowded || !window.is_a_rivals(x, y)) ring.add(0, *frame.at(int(x), int(y)));
   }
   const Line xs = centre.x() + radius * layout.steps, ys = centre.y() + radius * layout.steps;
   const int first = int((xs < 0).count()), last = int((xs < width).count());
-  Grid values = Grid::Zero(), taken = Grid::Zero();
+  const Eigen::Array<int, kSamplesAcross, 1> columns = xs.max(0.0f).min(width).cast<int>();
+  Eigen::Array<flow::Sixteenths, kSamplesAcross, kSamplesAcross> values;
+  values.setConstant(-1);  // Not taken.
   for (int v = 0; v < kSamplesAcross; ++v) {
     if (!(ys[v] >= 0 && ys[v] < height)) continue;
-    const float* row = image.at(0, int(ys[v]));
+    const flow::Sixteenths* row = frame.at(0, int(ys[v]));
     const int end = std::min(last, kSamplesAcross + 1 - layout.outside[v]);
     for (int u = std::max(first, layout.outside[v]); u < end; ++u) {
       if (crowded && window.is_a_rivals(xs[u], ys[v])) continue;
-      disc.add(values(u, v) = row[int(xs[u])]), taken(u, v) = 1;
+      disc.add(u, values(u, v) = row[columns[u]]);
     }
   }
-  if (!ring.total || !disc.total) return std::nullopt;
+  if (!ring.close() || !disc.close()) return std::nullopt;
 
   const auto contrast = [&](int sign) {
     return disc.quantile(sign, kPeak) - ring.quantile(sign, kRim);
@@ -125,7 +140,11 @@ std::optional<Body> body_in(const flow::Plane& image, const Window& window, cons
   if (std::max(bright, dark) < kLeastContrast) return std::nullopt;
   const int sign = bright > dark ? 1 : -1;
   const float floor = ring.quantile(sign, kRim) + kFaint * std::max(bright, dark);
-  return body_of(taken * (float(sign) * values - floor).max(0.0f), xs, ys);
+  Grid weights;
+  for (int k = 0; k < weights.size(); ++k) weights(k) = sign / 16.f * values(k) - floor;
+  weights = weights.max(0.0f);
+  for (int k = 0; k < weights.size(); ++k) weights(k) *= float(values(k) >= 0);
+  return body_of(weights, xs, ys);
 }
 
 /// Widens the disc until the body fits in it: perhaps only the head moves.

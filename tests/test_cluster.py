@@ -49,10 +49,11 @@ def doom():
 
 
 def outlive(pid):
-    """Return a task that keeps a worker busy until another has died, which so must do the work."""
+    """Return a task that keeps a worker busy until another has died, so that one gets the work."""
 
     def wait():
-        while psutil.pid_exists(pid):
+        deadline = time.monotonic() + 120  # so that a failure does not hang
+        while psutil.pid_exists(pid) and time.monotonic() < deadline:
             time.sleep(0.01)
 
     return wait

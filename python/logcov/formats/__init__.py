@@ -3,13 +3,12 @@
 from logcov.formats.annotation import Annotation
 from logcov.formats.catalogue import plan, read, write, write_annotations
 from logcov.formats.results import bout_rows, name_from, summary_rows
-from logcov.formats.table import csv_line, csv_text
+from logcov.formats.table import csv_text
 from logcov.formats.workbook import workbook_bytes
 
 __all__ = [
     "Annotation",
     "bout_rows",
-    "csv_line",
     "csv_text",
     "name_from",
     "plan",

@@ -10,6 +10,8 @@ using std::uint32_t;
 using std::uint8_t;
 
 constexpr int kCacheLine = 64;
+/// How far ahead memory is asked for. On narrow parts of large frames, 4 took a third longer.
+constexpr int kRowsAhead = 8;
 
 /// Asks memory for bytes that will be read soon. They need not exist.
 inline void fetch(const uint8_t* bytes, std::ptrdiff_t offset) {
@@ -114,14 +116,14 @@ inline void average_pairs(const uint8_t* __restrict top, std::ptrdiff_t stride, 
 
 template <int Factor>
 void average_even_row(const uint8_t* top, std::ptrdiff_t stride, int width, uint8_t* means) {
-  int x = 0;
-  for (; x + kCacheLine <= width; x += kCacheLine) {
+  if (width < kCacheLine) return average_pairs<Factor>(top, stride, width, means);
+  for (int next = 0; next < width; next += kCacheLine) {
+    const int x = next + kCacheLine > width ? width - kCacheLine : next;  // The last overlaps.
     for (int i = 0; i < Factor * Factor; ++i) {
-      fetch(top, (Factor + i % Factor) * stride + x * Factor + i / Factor * kCacheLine);
+      fetch(top, (kRowsAhead + i % Factor) * stride + x * Factor + i / Factor * kCacheLine);
     }
     average_pairs<Factor>(top + x * Factor, stride, kCacheLine, means + x);
   }
-  average_pairs<Factor>(top + x * Factor, stride, width - x, means + x);
 }
 
 void average_even_boxes(const uint8_t* top, std::ptrdiff_t stride, int factor, int width,
@@ -155,7 +157,7 @@ void expand_range(const uint8_t* from, std::ptrdiff_t stride, int count, uint8_t
     return;
   }
   for (int x = 0; x < count; x += kCacheLine) {
-    fetch(from, 4 * stride + x);
+    fetch(from, kRowsAhead * stride + x);
     const int first = x + kCacheLine > count ? count - kCacheLine : x;  // The last block overlaps.
     expand_line(from + first, to + first);
   }

@@ -22,6 +22,12 @@ struct Figure {
     }
   }
   ImageView view() const { return {pixels.data(), width, height, width}; }
+  Silhouette::Shared traced() const {
+    const Frame frame{view(), 0};
+    Silhouette::Shared silhouette;
+    Silhouette::trace(&frame, 1, &silhouette);
+    return silhouette;
+  }
 
   int width, height;
   std::vector<std::uint8_t> pixels;
@@ -33,25 +39,26 @@ struct Workbench {
     carry();
     measure();
   }
-  void carry() { silhouette_kernels().carry(spans, painted, runs.data()); }
+  void carry() { silhouette_kernels().carry(spans, before.data(), painted, runs.data()); }
   void measure() { silhouette_kernels().measure(spans, painted, 0, 0, scratch.data(), rows); }
 
   Figure figure;
-  Silhouette silhouette{figure.view()};
-  simd::Spans spans = silhouette.spans();
+  Silhouette::Shared silhouette = figure.traced();
+  simd::Spans spans = silhouette->spans();
   std::ptrdiff_t pitch = (spans.pixels / 32 + 2) * 32;
   std::vector<std::uint16_t> canvas = std::vector<std::uint16_t>(figure.pixels.size());
-  std::vector<std::uint16_t> packed = std::vector<std::uint16_t>((Row::kCount + 1) * pitch, 1);
+  std::vector<std::uint16_t> before = canvas;
+  std::vector<std::uint16_t> packed = std::vector<std::uint16_t>(Row::kCount * pitch, 1);
   std::vector<std::uint16_t> runs = std::vector<std::uint16_t>(pitch);
   std::vector<std::uint16_t> scratch = std::vector<std::uint16_t>(12 * simd::kLinePitch);
   simd::Canvas painted{canvas.data(), 0, figure.width, simd::Canvas::kFloorStep};
   simd::TunnelRows rows{packed.data(), pitch};
-  double sums[Row::kCount * Row::kCount];
+  double sums[Row::kCount][Row::kCount + 1];
 };
 
 void silhouette_find_spans(benchmark::State& state) {
   const Figure figure(state.range(0));
-  for (auto _ : state) benchmark::DoNotOptimize(Silhouette(figure.view()).area());
+  for (auto _ : state) benchmark::DoNotOptimize(figure.traced());
 }
 
 void silhouette_carry(benchmark::State& state) {
@@ -68,16 +75,15 @@ void silhouette_spatial_products(benchmark::State& state) {
   Workbench bench(state);
   for (auto _ : state) {
     silhouette_kernels().spatial_products(bench.rows, bench.spans.pixels, bench.figure.width,
-                                          bench.sums, Row::kCount);
+                                          bench.sums);
   }
 }
 
-void silhouette_temporal_products(benchmark::State& state) {
+void silhouette_later_products(benchmark::State& state) {
   Workbench bench(state);
   for (auto _ : state) {
-    silhouette_kernels().temporal_products(bench.rows, bench.spans.pixels, bench.figure.width,
-                                           bench.runs.data(), 3, bench.runs.data(), 4, bench.sums,
-                                           Row::kCount);
+    silhouette_kernels().later_products(bench.rows, bench.spans.pixels, bench.figure.width,
+                                        bench.runs.data(), 3, bench.sums);
   }
 }
 
@@ -93,7 +99,7 @@ BENCHMARK(silhouette_find_spans)->Arg(1)->Arg(4);
 BENCHMARK(silhouette_carry)->Arg(1)->Arg(4);
 BENCHMARK(silhouette_measure)->Arg(1)->Arg(4);
 BENCHMARK(silhouette_spatial_products)->Arg(1)->Arg(4);
-BENCHMARK(silhouette_temporal_products)->Arg(1)->Arg(4);
+BENCHMARK(silhouette_later_products)->Arg(1)->Arg(4);
 BENCHMARK(silhouette_describer)->Arg(1)->Arg(4);
 
 }  // namespace

@@ -88,9 +88,23 @@ bool same(const Segment& a, const Segment& b) {
 }  // namespace
 
 TEST(silhouette_features_follow_their_definition_at_any_width) {
-  for (const int width : {1, 2, 15, 16, 17, 33, 63, 64, 65, 128, 150}) {
+  for (const int width : {1, 2, 15, 16, 17, 31, 32, 33, 63, 64, 65, 128, 150}) {
     for (const unsigned percent : {50, 93, 100}) {
       check_against_walk(speckled(8, width < 15 ? 60 : 7, width, percent), {4, 2});
+    }
+  }
+}
+
+TEST(a_silhouette_may_lie_anywhere_in_its_frame) {
+  for (const int width : {5, 64, 70}) {
+    const Masks shape = speckled(2, 15, width, 97);
+    for (const int left : {0, 1, 31, 37, 64, 99 - width % 64, 100}) {
+      Masks masks{2, 23, 100 + width, std::vector<std::uint8_t>(2 * 23 * (100 + width))};
+      for (int row = 0; row < 2 * 15; ++row) {
+        const int y = row / 15 * 23 + left % 9 + row % 15;
+        std::copy_n(&shape.pixels[row * width], width, &masks.pixels[y * masks.width + left]);
+      }
+      check_against_walk(masks, {2, 1});
     }
   }
 }
@@ -107,7 +121,7 @@ TEST(silhouettes_traced_together_keep_their_own_pixels) {
     int wrong = 0;
     for (int y = -1; y <= masks[k].height; ++y) {
       for (int x = -70; x < masks[k].width + 70; ++x) {
-        const Silhouette::Word bits = traced[k]->bits(x, y);
+        const Silhouette::Word bits = Silhouette::Strip(*traced[k], x)[y];
         wrong += (bits & 1) != masks[k].at(0, y, x) || (bits >> 63) != masks[k].at(0, y, x + 63);
       }
     }

@@ -49,11 +49,10 @@ class Board {
 
   Bits draw(const Silhouette& silhouette) const {
     Bits bits = blank();
-    int y = low_.y();
-    for (std::size_t row = first_; row < last_; row += pitch_, ++y) {
-      for (std::size_t k = 0; k < pitch_; ++k) {
-        bits[row + k] = silhouette.bits(low_.x() + 64 * static_cast<int>(k), y);
-      }
+    for (std::size_t k = 0; k < pitch_; ++k) {
+      const Silhouette::Strip strip(silhouette, low_.x() + 64 * static_cast<int>(k));
+      int y = low_.y();
+      for (std::size_t i = first_ + k; i < last_; i += pitch_) bits[i] = strip[y++];
     }
     return bits;
   }
@@ -107,12 +106,14 @@ bool really_moves(const std::vector<const Silhouette*>& silhouettes) {
   const std::ptrdiff_t area = std::max(silhouettes.front()->area(), silhouettes.back()->area());
   const auto speck = std::clamp<std::ptrdiff_t>(area / 4, 3, kSpeck);
   const Board::Bits last = board.draw(*silhouettes.back());
-  Board::Bits before, changed = board.blank(), flickered = board.blank();
+  Board::Bits before, changed, flickered;
   // The first silhouette is the furthest from the last, and nearly always settles it.
   for (const Silhouette* silhouette : silhouettes) {
     Board::Bits now = board.draw(*silhouette);
     if (board.count_joined(board.clear_of(now, last)) > speck) return true;
     if (board.count_joined(board.clear_of(last, now)) > speck) return true;
+    changed.resize(now.size());
+    flickered.resize(now.size());
     for (std::size_t i = 0; i < before.size(); ++i) {
       flickered[i] |= changed[i] & (now[i] ^ before[i]);
       changed[i] |= now[i] ^ before[i];
@@ -130,9 +131,10 @@ bool really_moves(const std::vector<const Silhouette*>& silhouettes) {
 int count_flipped(const Silhouette& a, const Silhouette& b, int step) {
   const auto [low, size] = box_of(std::array{&a, &b});
   int pairs = 0;
-  for (int y = (low.y() + step - 1) / step * step; y < low.y() + size.y(); y += step) {
-    for (int x = low.x(); x < low.x() + size.x(); x += 63) {
-      const Word flipped = a.bits(x, y) ^ b.bits(x, y);
+  for (int x = low.x(); x < low.x() + size.x(); x += 63) {
+    const Silhouette::Strip ours(a, x), theirs(b, x);
+    for (int y = (low.y() + step - 1) / step * step; y < low.y() + size.y(); y += step) {
+      const Word flipped = ours[y] ^ theirs[y];
       pairs += count(flipped & flipped >> 1);
     }
   }

@@ -9,83 +9,90 @@ namespace {
 
 int length(const simd::Span& span) { return std::min<int>(span.rest, simd::kSpanPixels); }
 
-/// `room` is for its bits, and for one more word.
-simd::Packing to_pack(const ImageView& mask, std::vector<Silhouette::Word>& room) {
+/// A mask that is too narrow for the kernels is copied to `room`, with background to its right.
+simd::Bounding to_bound(const ImageView& mask, std::vector<std::uint8_t>& room) {
   require(
       std::min(mask.width, mask.height) >= 1 && std::max(mask.width, mask.height) <= kMaxFrameSide,
       "a frame's sides must be from 1 to 16384 pixels");
-  room.resize(std::size_t(mask.width / 64 + 1) * mask.height + 1);
-  return {mask.pixels, mask.stride, mask.width, mask.height, room.data()};
+  constexpr int kWidth = simd::kLeastWidth;
+  if (mask.width >= kWidth) return {mask.pixels, mask.stride, mask.width, mask.height};
+  room.assign(kWidth * mask.height, 0);
+  for (int y = 0; y < mask.height; ++y) std::copy_n(mask.row(y), mask.width, &room[y * kWidth]);
+  return {room.data(), kWidth, kWidth, mask.height};
 }
 
 }  // namespace
 
-Silhouette::Silhouette(const ImageView& mask) {
-  std::vector<Word> room;
-  simd::Packing packing = to_pack(mask, room);
-  simd::silhouette_kernels().pack(&packing, 1);
-  read(packing);
-}
-
 void Silhouette::trace(const Frame* masks, std::ptrdiff_t count, Shared* silhouettes) {
+  struct Traced : Store {
+    std::vector<Silhouette> silhouettes;
+  };
+  constexpr int kUsual = 128;  // A Weizmann mask has about 90 spans and 70 words.
+  const auto traced = std::make_shared<Traced>();
+  traced->spans.reserve(count * kUsual);
+  traced->bits.reserve(count * kUsual);
+  traced->silhouettes.reserve(count);
+
   const std::ptrdiff_t apart = (count + kStreams - 1) / kStreams;
-  std::vector<Word> rooms[kStreams];
+  std::vector<std::uint8_t> rooms[kStreams];
   for (std::ptrdiff_t first = 0; first < apart; ++first) {
-    simd::Packing packings[kStreams]{};
+    simd::Bounding bounded[kStreams]{};
     int streams = 0;
     for (std::ptrdiff_t i = first; i < count; i += apart, ++streams) {
-      packings[streams] = to_pack(masks[i].image, rooms[streams]);
+      bounded[streams] = to_bound(masks[i].image, rooms[streams]);
     }
-    simd::silhouette_kernels().pack(packings, streams);
+    simd::silhouette_kernels().bound(bounded, streams);
     for (int k = 0; k < streams; ++k) {
-      auto silhouette = std::make_shared<Silhouette>();
-      silhouette->read(packings[k]);
-      silhouettes[first + k * apart] = std::move(silhouette);
+      traced->silhouettes.push_back({bounded[k], *traced});
+      silhouettes[first + k * apart] = Shared(traced, &traced->silhouettes.back());
     }
   }
 }
 
-void Silhouette::read(const simd::Packing& mask) {
-  const auto [top, bottom] = mask.rows;
+Silhouette::Silhouette(const simd::Bounding& mask, Store& store)
+    : store_(&store),
+      first_span_(store.spans.size()),
+      last_span_(first_span_),
+      first_word_(store.bits.size()) {
+  const auto [left, top, right, bottom] = mask.box;
   if (top >= bottom) return;
-  const int pitch = mask.width / 64 + 1;
-  int left = mask.width, right = 0;
-  for (int k = 0; k < pitch; ++k) {
-    Word any = 0;
-    for (int y = top; y < bottom; ++y) any |= mask.bits[y * pitch + k];
-    if (!any) continue;
-    left = std::min(left, 64 * k + __builtin_ctzll(any));
-    right = 64 * k + 64 - __builtin_clzll(any);
-  }
   corner_ = {left, top};
   size_ = {right - left, bottom - top};
-
   pitch_ = size_.x() / 64 + 1;
-  bits_.resize(std::size_t(pitch_) * size_.y());
-  for (int k = 0, words = pitch_; k < words; ++k) {
-    // The last word may reach into the next row.
-    const Word inside = k + 1 < words ? ~Word{0} : (Word{1} << size_.x() % 64) - 1;
-    for (int y = top; y < bottom; ++y) {
-      const Word* from = &mask.bits[y * pitch + left / 64 + k];
-      bits_[(y - top) * words + k] = from_bit(from[0], from[1], left % 64) & inside;
-    }
-  }
+  store.bits.resize(first_word_ + std::size_t(pitch_) * size_.y());
+  Word* const bits = &store.bits[first_word_];
+  const simd::SilhouetteKernels& kernels = simd::silhouette_kernels();
+  kernels.pack(mask, bits);
 
   constexpr int kRoom = kMaxFrameSide / 2;  // A row of alternating pixels, at the greatest width.
-  simd::Span found[kRoom];
-  const auto find_spans = simd::silhouette_kernels().find_spans;
+  simd::Span room[kRoom];
   const int rows = kRoom / ((size_.x() + 1) / 2);
   for (int y = top; y < bottom; y += rows) {
-    const simd::Rows part{y, std::min(y + rows, bottom)};
-    spans_.insert(spans_.end(), found,
-                  find_spans(&bits_[(y - top) * pitch_], pitch_, left, part, found));
+    const simd::Box part{left, y, right, std::min(y + rows, bottom)};
+    const simd::Spans found = kernels.find_spans(bits + (y - top) * pitch_, part, room);
+    store.spans.insert(store.spans.end(), found.first, found.last);
+    area_ += found.pixels;
   }
-  for (const simd::Span& span : spans_) area_ += length(span);
+  last_span_ = store.spans.size();
+}
+
+Silhouette::Strip::Strip(const Silhouette& silhouette, int x)
+    : top_(silhouette.corner_.y()),
+      bottom_(top_ + silhouette.size_.y()),
+      pitch_(silhouette.pitch_) {
+  const auto words = [&](int k) {
+    return k >= 0 && k < pitch_ ? &silhouette.store_->bits[silhouette.first_word_ + k] : nullptr;
+  };
+  const int column = x - silhouette.corner_.x();
+  bit_ = column & 63;
+  low_ = words(column >> 6);
+  high_ = bit_ ? words((column >> 6) + 1) : nullptr;
 }
 
 Eigen::Array2d Silhouette::centroid() const {
   Eigen::Array2d total(0, 0);
-  for (const simd::Span& span : spans_) {
+  for (std::size_t i = first_span_; i < last_span_; ++i) {
+    const simd::Span& span = store_->spans[i];
     total += length(span) * Eigen::Array2d(span.x + (length(span) - 1) / 2.0, span.y);
   }
   return total / static_cast<double>(std::max<std::ptrdiff_t>(area_, 1));

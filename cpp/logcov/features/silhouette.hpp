@@ -18,13 +18,13 @@ class Silhouette {
   /// Measured: memory gives four distant streams 1.6 times as fast as one, prefetched or not.
   static constexpr int kStreams = 4;
 
-  Silhouette() = default;
-  /// Non-zero pixels are foreground.
-  explicit Silhouette(const ImageView& mask);
-  /// The same for many masks, kStreams at a time.
+  /// Reads masks, kStreams at a time. Non-zero pixels are foreground. The silhouettes share their
+  /// memory, which lasts as long as any of them.
   static void trace(const Frame* masks, std::ptrdiff_t count, Shared* silhouettes);
 
-  simd::Spans spans() const { return {spans_.data(), spans_.data() + spans_.size(), area_}; }
+  simd::Spans spans() const {
+    return {store_->spans.data() + first_span_, store_->spans.data() + last_span_, area_};
+  }
   std::ptrdiff_t area() const { return area_; }
   /// The bounding box's top left corner and its size, as (x, y). Both are zero if it is empty.
   const Eigen::Array2i& corner() const { return corner_; }
@@ -32,22 +32,32 @@ class Silhouette {
   /// Zero if it is empty.
   Eigen::Array2d centroid() const;
 
-  /// Bit i says whether the pixel (x + i, y) is foreground. Any x and y will do.
-  Word bits(int x, int y) const {
-    const int row = y - corner_.y(), column = x - corner_.x(), k = column >> 6;
-    if (row < 0 || row >= size_.y()) return 0;
-    const auto word = [&](int i) { return i >= 0 && i < pitch_ ? bits_[row * pitch_ + i] : 0; };
-    return from_bit(word(k), word(k + 1), column & 63);
-  }
+  /// 64 columns from any x. For any y, bit i of `strip[y]` says whether (x + i, y) is foreground.
+  class Strip {
+   public:
+    Strip(const Silhouette& silhouette, int x);
+    Word operator[](int y) const {
+      if (y < top_ || y >= bottom_) return 0;
+      const int row = (y - top_) * pitch_;
+      return (low_ ? low_[row] >> bit_ : 0) | (high_ ? high_[row] << (64 - bit_) : 0);
+    }
+
+   private:
+    const Word *low_, *high_;  ///< The two columns of words that it straddles, if they exist.
+    int top_, bottom_, pitch_, bit_;
+  };
 
  private:
-  static Word from_bit(Word low, Word high, int bit) {
-    return low >> bit | high << 1 << (63 - bit);
-  }
-  void read(const simd::Packing& mask);
+  struct Store {
+    std::vector<simd::Span> spans;
+    std::vector<Word> bits;
+  };
 
-  std::vector<simd::Span> spans_;
-  std::vector<Word> bits_;  ///< Of the bounding box, in rows of `pitch_` words.
+  Silhouette(const simd::Bounding& mask, Store& store);
+
+  const Store* store_;
+  std::size_t first_span_, last_span_;
+  std::size_t first_word_;  ///< Of the bounding box, in rows of `pitch_` words.
   int pitch_ = 0;
   std::ptrdiff_t area_ = 0;
   Eigen::Array2i corner_{0, 0}, size_{0, 0};

@@ -69,20 +69,25 @@ Segment to_segment(const Moments& sums, std::int64_t start, int length) {
   Segment segment{start, count, 1 - lasting / (count * (length - 1)),
                   Eigen::VectorXd(kTunnelFeatures),
                   Eigen::MatrixXd(kTunnelFeatures, kTunnelFeatures)};
+  // Unrolled, every place in `sums` is a constant.
+  Eigen::Map<Eigen::Matrix<double, kTunnelFeatures, kTunnelFeatures>> covariance(
+      segment.covariance.data());
+#pragma GCC unroll 13
   for (int i = 0; i < kTunnelFeatures; ++i) {
     const double mean = sums(kOrder[i], Row::kOne) / count, scale = unit[i] / (count - 1);
     segment.mean[i] = mean * unit[i];
+#pragma GCC unroll 13
     for (int j = 0; j <= i; ++j) {
       const double scatter =
           product(sums, kOrder[i], kOrder[j]) - mean * sums(kOrder[j], Row::kOne);
-      segment.covariance(i, j) = segment.covariance(j, i) = scatter * scale * unit[j];
+      covariance(i, j) = covariance(j, i) = scatter * scale * unit[j];
     }
   }
   return segment;
 }
 
 /// Counts, for each pixel of each slice in turn, the slices just before it that also hold it.
-/// One canvas covers the whole tunnel, so the work follows the foreground alone.
+/// Two canvases, used in turn, cover the whole tunnel, so the work follows the foreground alone.
 class TimeSweep {
  public:
   explicit TimeSweep(const std::vector<TunnelSlice>& slices) {
@@ -96,15 +101,18 @@ class TimeSweep {
     stride_ = size.x() + 1;
     const ptrdiff_t margin = stride_ + 2 * kSpanPixels;
     origin_ = margin - low.y() * stride_ - low.x();
-    canvas_.resize(size.y() * stride_ + 2 * margin);
+    canvas_.resize(2 * (size.y() * stride_ + 2 * margin));
+    current_ = canvas_.data();
+    before_ = current_ + canvas_.size() / 2;
   }
 
   /// Packs the counts of `slice`, and returns the canvas with it as the current slice.
   simd::Canvas step(const TunnelSlice& slice, uint16_t* counts) {
     raise_floor();
-    const simd::Canvas canvas{canvas_.data(), origin_ + slice.shift.y() * stride_ + slice.shift.x(),
+    std::swap(current_, before_);
+    const simd::Canvas canvas{current_, origin_ + slice.shift.y() * stride_ + slice.shift.x(),
                               stride_, floor_};
-    kernels_.carry(slice.silhouette->spans(), canvas, counts);
+    kernels_.carry(slice.silhouette->spans(), before_, canvas, counts);
     return canvas;
   }
 
@@ -115,7 +123,7 @@ class TimeSweep {
   static_assert(simd::Canvas::kLongestRun >= SegmentGrid::kMaxTicks);
 
   void raise_floor() {
-    if (floor_ + simd::Canvas::kFloorStep > UINT16_MAX) {
+    if (floor_ + simd::Canvas::kFloorStep + simd::Canvas::kLongestRun > INT16_MAX) {
       const uint16_t drop = std::exchange(floor_, 0);
       for (uint16_t& value : canvas_) value = std::max(value, drop) - drop;
     }
@@ -124,6 +132,7 @@ class TimeSweep {
 
   const simd::SilhouetteKernels& kernels_ = simd::silhouette_kernels();
   std::vector<uint16_t> canvas_;
+  uint16_t *current_, *before_;
   ptrdiff_t stride_, origin_;
   uint16_t floor_ = 0;
 };
@@ -151,13 +160,13 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
   // An odd number of cache lines keeps the rows out of each other's cache sets.
   constexpr ptrdiff_t kLine = 32;
   const ptrdiff_t pitch = ((largest_area / kLine + 2) | 1) * kLine;
-  std::vector<uint16_t> storage((Row::kCount + 1) * pitch + 2 * kLine);
+  std::vector<uint16_t> storage((Row::kLater + 1) * pitch + 2 * kLine);
   static_assert(simd::kLinePitch >= kMaxFrameSide + 4 * kSpanPixels);
   const std::unique_ptr<uint16_t[]> scratch(new uint16_t[12 * simd::kLinePitch]);
   const auto misalignment = reinterpret_cast<std::uintptr_t>(storage.data()) / 2 % kLine;
   const simd::TunnelRows rows{storage.data() + 2 * kLine - misalignment, pitch};
   std::fill_n(rows.values, pitch, 1);
-  uint16_t* const earlier = rows.values + Row::kCount * pitch;
+  uint16_t* const earlier = rows.values + Row::kLater * pitch;
 
   const int count = (ticks - grid.length) / grid.step + 1;
   const int most_open = (grid.length + grid.step - 1) / grid.step;
@@ -165,6 +174,7 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
   std::vector<Segment> segments;
   segments.reserve(count);
   Moments sums = Moments::Zero();  // Of one slice.
+  const auto table = reinterpret_cast<simd::Sums>(sums.data());
   for (int tick = 0; tick < ticks; ++tick) {
     const Silhouette& silhouette = *slices[tick].silhouette;
     const ptrdiff_t area = silhouette.area();
@@ -174,17 +184,20 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
                     scratch.get(), rows);
     const Eigen::Array2d offset = (corner + slices[tick].shift).cast<double>();
     sums(Row::kOne, Row::kOne) = static_cast<double>(area);
-    kernels.spatial_products(rows, area, largest, sums.data(), kT + 1);
+    kernels.spatial_products(rows, area, largest, table);
     shift_spatial(sums, offset);
 
     // Only t, dT+ and dT- depend on which segment the slice is in.
     for (int k = static_cast<int>(segments.size()); k < count && k * grid.step <= tick; ++k) {
       const int before = tick - k * grid.step, after = grid.length - 1 - before;
-      kernels.temporal_products(rows, area, largest, later, after, earlier, before, sums.data(),
-                                kT + 1);
+      kernels.later_products(rows, area, largest, later, after, table);
+      kernels.earlier_products(rows, area, largest, earlier, before, table);
       shift_columns(sums, offset, Row::kLater, Row::kLater);
       Moments& total = open[k % most_open];
-      total.topRows<kT>() += sums.topRows<kT>();
+#pragma GCC unroll 13
+      for (int i = 0; i < kT; ++i) {
+        for (int j = 0; j <= (i | 1); ++j) total(i, j) += sums(i, j);  // In pairs.
+      }
       total.row(kT).head<kT>() += before * sums.col(Row::kOne).head<kT>().transpose();
       total(kT, kT) += before * before * sums(Row::kOne, Row::kOne);
       if (after == 0) {

@@ -49,12 +49,15 @@ struct Picture {
 std::vector<bool> blind_frames(Blindness& self, const Bytes& pixels, const Array<double>& times) {
   const std::vector<Frame> frames = to_frames(pixels, times);
   // Of a mask, little but the top row is read: the time goes in waiting for each in turn.
-  for (const Frame& frame : frames) {
-    for (int x = 0; x < frame.image.width; x += 64) __builtin_prefetch(frame.image.pixels + x);
-  }
-  std::vector<bool> blind;
-  for (const Frame& frame : frames) {
-    blind.push_back(self.is_blind(frame.image, false, frame.time));
+  constexpr std::size_t kAhead =
+      8;  // A judgement: as many rows as a processor can wait for at once.
+  std::vector<bool> blind(frames.size());
+  for (std::size_t i = 0, fetched = 0; i < frames.size(); ++i) {
+    for (; fetched < std::min(i + kAhead, frames.size()); ++fetched) {
+      const ImageView& image = frames[fetched].image;
+      for (int x = 0; x < image.width + 63; x += 64) __builtin_prefetch(image.pixels + x);
+    }
+    blind[i] = self.is_blind(frames[i].image, false, frames[i].time);
   }
   return blind;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include "logcov/features/flicker.hpp"
@@ -24,14 +26,33 @@ constexpr int64_t kPixelsWorthAThread = 1 << 21;
 int64_t nearest_tick(int64_t time) { return (time + kTick / 2) / kTick; }
 int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 
-std::vector<Silhouette::Shared> trace(const std::vector<Frame>& frames,
-                                      const Execution& execution) {
+/// Traces the masks, and returns those that `repeats` lets through. It takes the chunks in order,
+/// each as soon as it can, so that the other threads go on tracing meanwhile.
+std::vector<Shot> trace(const std::vector<Frame>& frames, RepeatRemover& repeats,
+                        const Execution& execution) {
   const ImageView& image = frames.front().image;
   const int64_t pixels = std::max<int64_t>(1, int64_t{image.width} * image.height);
-  std::vector<Silhouette::Shared> traced(frames.size());
-  parallel_for(frames.size(), (kPixelsWorthAThread / pixels + 1) * Silhouette::kStreams, execution,
-               [&](auto i, auto end) { Silhouette::trace(&frames[i], end - i, &traced[i]); });
-  return traced;
+  const int64_t grain = (kPixelsWorthAThread / pixels + 1) * Silhouette::kStreams;
+  std::map<int64_t, std::vector<Silhouette::Shared>> waiting;
+  std::mutex lock;
+  int64_t next = 0;
+  std::vector<Shot> shots;
+  shots.reserve(frames.size());
+  parallel_for(frames.size(), grain, execution, [&](int64_t begin, int64_t end) {
+    std::vector<Silhouette::Shared> traced(end - begin);
+    Silhouette::trace(&frames[begin], end - begin, traced.data());
+    const std::lock_guard guard(lock);
+    waiting[begin] = std::move(traced);
+    while (auto chunk = waiting.extract(next)) {
+      const auto first = frames.begin() + next;
+      const int64_t count = chunk.mapped().size();
+      for (Shot& shot : repeats.push({first, first + count}, std::move(chunk.mapped()))) {
+        shots.push_back(std::move(shot));
+      }
+      next += count;
+    }
+  });
+  return shots;
 }
 
 /// Into how many batches to split consecutive segments. Neighbouring batches both describe the
@@ -94,8 +115,7 @@ std::vector<Segment> SilhouetteDescriber::push(const std::vector<Frame>& frames,
   if (frames.empty()) return {};
   if (held_.empty()) origin_ = to_microseconds(frames.front().time);
   RepeatRemover repeats = repeats_;
-  const std::vector<Shot> shots = repeats.push(frames, trace(frames, execution));
-  std::vector<Mask> masks = joined(shots);
+  std::vector<Mask> masks = joined(trace(frames, repeats, execution));
   const int64_t known_ticks = masks.back().time / kTick + 1;
   std::vector<Segment> segments = advance(std::move(masks), known_ticks, execution);
   repeats_ = std::move(repeats);
@@ -105,27 +125,25 @@ std::vector<Segment> SilhouetteDescriber::push(const std::vector<Frame>& frames,
 std::vector<Segment> SilhouetteDescriber::close(double end) {
   const int64_t time = to_microseconds(end) - origin_;
   if (std::exchange(closed_, true) || held_.empty()) return {};
-  const std::vector<Shot> shots = repeats_.close();
-  std::vector<Mask> masks = joined(shots);
+  std::vector<Mask> masks = joined(repeats_.close());
   const int64_t last = masks.back().time;
   const int64_t ticks = nearest_tick(std::clamp(time, last, last + longest_gap_));
   return lulls_.decide(advance(std::move(masks), ticks, {}), std::numeric_limits<int64_t>::max());
 }
 
 /// The masks that were held, and then these.
-std::vector<SilhouetteDescriber::Mask> SilhouetteDescriber::joined(
-    const std::vector<Shot>& shots) const {
+std::vector<SilhouetteDescriber::Mask> SilhouetteDescriber::joined(std::vector<Shot> shots) const {
   std::vector<Mask> masks = held_;
   masks.reserve(masks.size() + shots.size());
-  for (const Shot& shot : shots) {
+  for (Shot& shot : shots) {
     const bool after_break =
         !masks.empty() && !shot.after_repeats && shot.time - masks.back().time > longest_gap_;
     // A mask with no tick between its two neighbours will never be used.
     if (masks.size() >= 2 && (masks.end()[-2].time / kTick + 1) * kTick >= shot.time) {
       masks.pop_back();
     }
-    masks.push_back(
-        {shot.time, after_break, int64_t{shot.image.width} * shot.image.height, shot.silhouette});
+    masks.push_back({shot.time, after_break, int64_t{shot.image.width} * shot.image.height,
+                     std::move(shot.silhouette)});
   }
   return masks;
 }

@@ -46,7 +46,7 @@ class SilhouetteDescriber {
     const Mask *first, *last;
   };
 
-  std::vector<Mask> joined(const std::vector<Shot>& shots) const;
+  std::vector<Mask> joined(std::vector<Shot> shots) const;
   std::vector<Segment> advance(std::vector<Mask> masks, std::int64_t known_ticks,
                                const Execution& execution);
   std::vector<Segment> describe(const Batch& batch) const;

@@ -1,9 +1,11 @@
 """Many sources at once: checked first, each file decoded once, and every failure reported."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from threading import Event
 from typing import Any, TypeAlias, cast
@@ -54,7 +56,7 @@ def survey(
     Without one, adopt that of any Segments given, or else go by the kind of most sources.
     """
     items, kinds = _items(sources), dict[int, Any]()
-    files = _by_file(items)
+    files = _by_file(items, _spelling)  # A second look at a file is rare, and real paths are slow.
     work = partial(_kind, Cache(memory), settings)
     # A look at an array is all Python, which threads would only slow down.
     in_memory = all(isinstance(getattr(item, "source", None), np.ndarray) for item in items)
@@ -94,7 +96,7 @@ def describe_each(
     items: list[Any] = (
         list(sources) if surveyed else [_checked(each, descriptor) for each in _items(sources)]
     )
-    files = _by_file(items)
+    files = _by_file(items, lambda clip: clip.file or id(clip.source))
     if files and descriptor.network and not backend_is_chosen():
         descriptor.network.encoder()  # One error if it cannot be had, and not one for each file.
     cache, settings = Cache(memory), settings.loaded()
@@ -169,11 +171,15 @@ def _items(sources: Iterable[Any]) -> list[Item]:
     return [item(source) for source in listed(sources)]
 
 
-def _by_file(items: Sequence[Item]) -> list[dict[int, Clip]]:
+def _spelling(clip: Clip) -> object:
+    return fspath(clip.source) if isinstance(clip.source, (str, PathLike)) else id(clip.source)
+
+
+def _by_file(items: Sequence[Item], file_of: Callable[[Clip], object]) -> list[dict[int, Clip]]:
     files: dict[tuple[object, object], dict[int, Clip]] = {}
     for index, item in enumerate(items):
         if isinstance(item, Clip):
-            files.setdefault((item.file or id(item.source), item.fps), {})[index] = item
+            files.setdefault((file_of(item), item.fps), {})[index] = item
     return list(files.values())
 
 

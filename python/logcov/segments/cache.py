@@ -1,5 +1,7 @@
 """The `memory` keyword: results for each clip, kept until its file changes."""
 
+from __future__ import annotations
+
 import hashlib
 import pickle
 from collections.abc import Callable, Sequence

@@ -1,5 +1,8 @@
 """Telling a frame that was held, because nothing moved, from frames that were lost."""
 
+from bisect import bisect_right
+from collections.abc import Iterator
+
 import numpy as np
 
 from logcov import _core
@@ -32,14 +35,11 @@ class Pauses:
 
     def split(self, block: Frames) -> list[Frames | Gap]:
         """Frames that show nothing become a Gap too."""
-        pixels, times, stamps = block.pixels, block.times, block.times.tolist()
+        pixels, times = block.pixels, block.times
+        stamps: list[float] = times.tolist()
         earlier, self._recent = self._recent, [*self._recent[-1:], (stamps[-2:], pixels[-2:])]
-        previous = earlier[-1][0][-1] if earlier else stamps[0]
         parts, first = [], 0
-        for index, time in enumerate(stamps):
-            pause, previous = time - previous, time
-            if pause <= _PAUSE:
-                continue
+        for index, pause in _pauses(stamps, earlier[-1][0][-1] if earlier else stamps[0]):
             pieces = *earlier, (stamps[:index][-2:], pixels[:index][-2:])
             before = [each for piece in pieces for each in zip(*piece, strict=True)][-2:]
             if pause <= self._longest_hold and self._goes_on(before, pixels[index]):
@@ -48,7 +48,7 @@ class Pauses:
             end = before[-1][0] + min(shown, LONGEST_INTERVAL / 2)
             if index > first:
                 parts += self._blindness.split(Frames(pixels[first:index], times[first:index], end))
-            parts.append(Gap(end, time, NO_FRAMES))
+            parts.append(Gap(end, stamps[index], NO_FRAMES))
             first = index
         rest = Frames(pixels[first:], times[first:], block.end) if first else block
         return parts + self._blindness.split(rest)
@@ -63,3 +63,13 @@ class Pauses:
         if self._masks:
             return int(np.count_nonzero((a != 0) != (b != 0)))
         return int(np.count_nonzero(np.maximum(a, b) - np.minimum(a, b) > _CHANGED_LEVELS))
+
+
+def _pauses(times: list[float], previous: float) -> Iterator[tuple[int, float]]:
+    """Yield the index of each frame that ends a pause, and the pause's length."""
+    index = 0
+    while (beyond := bisect_right(times, previous + _PAUSE, index)) < len(times):
+        if beyond == index:
+            yield index, times[index] - previous
+            beyond += 1
+        index, previous = beyond, times[beyond - 1]

@@ -1,6 +1,6 @@
 """What a user can choose, checked once."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from numbers import Real
 from os import PathLike, fspath
@@ -57,26 +57,10 @@ class Settings:
     """A pretrained image model: its name on the Hugging Face hub, or its folder."""
 
     def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            value = getattr(self, name)
-            if not isinstance(value, str) or value not in choices:
-                raise LogcovError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-        # Plain Python values, so that a search's NumPy scalars can be saved.
-        plain = {
-            "thesis": _flag("thesis", self.thesis),
-            "centre": _flag("centre", self.centre),
-            "epsilon": _epsilon(self.epsilon),
-            "segment": _seconds("segment", self.segment),
-            "step": _seconds("step", self.step),
-            "crop": as_crop(self.crop),
-            "twins": _twins(self.twins),
-            "network": _network(self.network),
-        }
-        vars(self).update(plain)
-        if self.background is not None and not isinstance(
-            self.background, str | PathLike | np.ndarray
-        ):
-            raise LogcovError("background must be a picture of the empty scene: a path or an array")
+        values = vars(self)
+        for name, default, plain in _CHECKS:
+            if values[name] is not default:
+                values[name] = plain(name, values[name])
         if self.background is not None and self.kind == "masks":
             raise LogcovError("a background picture is for footage, but kind is masks")
         if self._wants_masks and not table.chosen(self.features, self.thesis, True)[0].of_masks:
@@ -181,44 +165,68 @@ class Settings:
         return self.centre or self.background is not None
 
 
+def _choice(name: str, value: object) -> str:
+    if not isinstance(value, str) or value not in CHOICES[name]:
+        raise LogcovError(f"{name} must be one of {', '.join(CHOICES[name])}, not {value!r}")
+    return value
+
+
+def _background(name: str, value: object) -> object:
+    if not isinstance(value, str | PathLike | np.ndarray):
+        raise LogcovError(f"{name} must be a picture of the empty scene: a path or an array")
+    return value
+
+
 def _flag(name: str, value: object) -> bool:
     if not isinstance(value, (bool, np.bool_)):
         raise LogcovError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 
 
-def _twins(value: Any) -> str | tuple[tuple[str, ...], ...]:
+def _twins(name: str, value: Any) -> str | tuple[tuple[str, ...], ...]:
     """Labels become text, which is all that a command line can give."""
     if isinstance(value, str) and value in ("auto", "none"):
         return value
     pairs = np.array(value, object, ndmin=2)
     if pairs.size and (pairs.shape[1:] != (2,) or not all(map(np.isscalar, pairs.flat))):
-        raise LogcovError(f"twins must be auto, none, or pairs of labels, not {value!r}")
+        raise LogcovError(f"{name} must be auto, none, or pairs of labels, not {value!r}")
     if len(set(map(str, pairs.flat))) < pairs.size:
         raise LogcovError(f"a class can have only one twin, other than itself: {value!r}")
     return tuple(tuple(map(str, pair)) for pair in pairs) if pairs.size else "none"
 
 
-def _network(value: object) -> str | None:
-    if value is None:
-        return None
-    name = fspath(value) if isinstance(value, PathLike) else value
-    if isinstance(name, str) and name.strip() and "\0" not in name:
-        return name
-    raise LogcovError(f"network must be a name on the Hugging Face hub or a folder, not {value!r}")
+def _network(name: str, value: object) -> str:
+    text = fspath(value) if isinstance(value, PathLike) else value
+    if isinstance(text, str) and text.strip() and "\0" not in text:
+        return text
+    raise LogcovError(f"{name} must be a name on the Hugging Face hub or a folder, not {value!r}")
 
 
-def _epsilon(value: Any) -> float:
+def _epsilon(name: str, value: Any) -> float:
     # The query has unit length, so from 1 upwards the empty code would do for every query.
     if not isinstance(value, (float, Real)) or value < 0 or not value < 1:
-        raise LogcovError(f"epsilon must be at least 0 and below 1, not {value!r}")
+        raise LogcovError(f"{name} must be at least 0 and below 1, not {value!r}")
     return float(value)
 
 
-def _seconds(name: str, value: Any) -> float | None:
-    if value is None:
-        return None
+def _seconds(name: str, value: Any) -> float:
     low, high = MIN_TICKS[name] / TICKS_PER_SECOND, MAX_TICKS / TICKS_PER_SECOND
     if not isinstance(value, Real) or value < low - 1e-6 or not value <= high:
         raise LogcovError(f"{name} must be from {low:g} to {high:g} seconds, not {value!r}")
     return float(value)
+
+
+_PLAIN: dict[str, Callable[[str, Any], object]] = {
+    **dict.fromkeys(CHOICES, _choice),
+    "thesis": _flag,
+    "centre": _flag,
+    "epsilon": _epsilon,
+    "segment": _seconds,
+    "step": _seconds,
+    "crop": lambda _, value: as_crop(value),
+    "twins": _twins,
+    "network": _network,
+    "background": _background,
+}
+"""Each checks a value and gives it as plain Python, so that a search's NumPy scalars are saved."""
+_CHECKS = [(name, getattr(Settings, name), plain) for name, plain in _PLAIN.items()]

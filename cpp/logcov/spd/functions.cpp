@@ -7,7 +7,7 @@ namespace logcov::spd {
 
 Rows logm(const Matrices& matrices, const Execution& execution) {
   const int size = matrices.size();
-  Rows logs(matrices.count(), size * size);
+  Rows logs = large_rows(matrices.count(), size * size);
   parallel_for(matrices.count(), grain_for(size), execution, [&](Index begin, Index end) {
     Solver(size).logarithms(matrices, begin, end, logs.row(begin).data());
   });
@@ -16,7 +16,7 @@ Rows logm(const Matrices& matrices, const Execution& execution) {
 
 Rows expm(const Matrices& matrices, const Execution& execution) {
   const int size = matrices.size();
-  Rows exponentials(matrices.count(), size * size);
+  Rows exponentials = large_rows(matrices.count(), size * size);
   parallel_for(matrices.count(), grain_for(size), execution, [&](Index begin, Index end) {
     Eigen::VectorXd packed(packed_length(size));
     for (Index i = begin; i < end; ++i) {
@@ -32,7 +32,7 @@ Rows expm(const Matrices& matrices, const Execution& execution) {
 
 Rows tangent(const Matrices& matrices, const Execution& execution) {
   const int size = matrices.size();
-  Rows vectors(matrices.count(), packed_length(size));
+  Rows vectors = large_rows(matrices.count(), packed_length(size));
   parallel_for(matrices.count(), grain_for(size), execution, [&](Index begin, Index end) {
     Rows logs(end - begin, size * size);
     Solver(size).logarithms(matrices, begin, end, logs.data());
@@ -55,7 +55,7 @@ Rows tangent(const Matrices& matrices, const Whitener& whitener, const Execution
   const int size = matrices.size();
   require(whitener.matrix.rows() == size && whitener.matrix.cols() == size,
           "the reference must be of the same size as the other matrices");
-  Rows vectors(matrices.count(), packed_length(size));
+  Rows vectors = large_rows(matrices.count(), packed_length(size));
   parallel_for(matrices.count(), grain_for(size), execution, [&](Index begin, Index end) {
     Solver solver(size);
     double* packed = vectors.row(begin).data();
@@ -71,7 +71,7 @@ Rows tangent(const Matrices& matrices, const Matrices& reference, const Executio
 }
 
 Rows tangent(const Rows& factors, int size, const Whitener& whitener, const Execution& execution) {
-  Rows vectors(factors.rows(), factors.cols());
+  Rows vectors = large_rows(factors.rows(), factors.cols());
   parallel_for(factors.rows(), grain_for(size), execution, [&](Index begin, Index end) {
     Solver(size).logarithms(factors.row(begin).data(), end - begin, whitener,
                             vectors.row(begin).data());
@@ -82,7 +82,7 @@ Rows tangent(const Rows& factors, int size, const Whitener& whitener, const Exec
 
 Rows flatten(const Matrices& matrices, const Execution& execution) {
   const int size = matrices.size();
-  Rows vectors(matrices.count(), packed_length(size));
+  Rows vectors = large_rows(matrices.count(), packed_length(size));
   parallel_for(matrices.count(), 16 * grain_for(size), execution, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       matrices.pack(i, vectors.row(i).data());

@@ -9,6 +9,10 @@
 
 #include "logcov/error.hpp"
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace logcov::spd {
 namespace {
 
@@ -111,6 +115,18 @@ void weight_off_diagonal(double* packed, int size) {
   for (int length = size; length > 0; packed += length--) {
     for (int j = 1; j < length; ++j) packed[j] *= std::sqrt(2.0);
   }
+}
+
+Rows large_rows(Index count, Index length) {
+  Rows rows(count, length);
+#ifdef MADV_HUGEPAGE
+  constexpr std::uintptr_t kHugePage = 2 << 20;
+  const auto first = reinterpret_cast<std::uintptr_t>(rows.data());
+  const std::uintptr_t begin = (first + kHugePage - 1) / kHugePage * kHugePage;
+  const std::uintptr_t end = (first + rows.size() * sizeof(double)) / kHugePage * kHugePage;
+  if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, MADV_HUGEPAGE);
+#endif
+  return rows;
 }
 
 Index grain_for(int size) { return size <= 32 ? 64 : size <= 128 ? 16 : 4; }

@@ -46,4 +46,8 @@ void weight_off_diagonal(double* packed, int size);
 /// How many matrices of this size make one chunk of a parallel loop.
 Index grain_for(int size);
 
+/// Room for a batch's results. Like NumPy, it asks Linux for huge pages: an allocation this large
+/// is fresh from the system every time, and faulting it in by small pages is slow.
+Rows large_rows(Index count, Index length);
+
 }  // namespace logcov::spd

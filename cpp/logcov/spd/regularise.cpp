@@ -64,12 +64,16 @@ class Regulariser {
 Eigen::VectorXd typical_variances(const Matrices& training, const Execution& execution) {
   require(training.count() > 0, "there are no training matrices");
   const int size = training.size();
+  Rows diagonals(training.count(), size);
   parallel_for(training.count(), 16 * grain_for(size), execution, [&](Index begin, Index end) {
     Eigen::VectorXd packed(packed_length(size));
-    for (Index i = begin; i < end; ++i) training.pack(i, packed.data());
+    for (Index i = begin; i < end; ++i) {
+      training.pack(i, packed.data());
+      diagonals.row(i) = training[i].diagonal().cwiseAbs();
+    }
   });
   Eigen::VectorXd variances = Eigen::VectorXd::Zero(size);
-  for (Index i = 0; i < training.count(); ++i) variances += training[i].diagonal().cwiseAbs();
+  for (const auto diagonal : diagonals.rowwise()) variances += diagonal;
   variances /= static_cast<double>(training.count());
   return (variances.array() > 1e-40 * variances.maxCoeff()).select(variances, 0);
 }
@@ -80,7 +84,7 @@ Rows regularise(const Matrices& matrices, const Eigen::VectorXd& variances,
   require(variances.size() == size, "the matrices differ in size from the training ones");
   require(variances.allFinite() && variances.minCoeff() >= 0, "a variance is negative or NaN");
   const Regulariser regulariser(variances);
-  Rows result(matrices.count(), size * size);
+  Rows result = large_rows(matrices.count(), size * size);
   parallel_for(matrices.count(), grain_for(size), execution, [&](Index begin, Index end) {
     Rows lowered(end - begin, packed_length(size));
     for (Index i = begin; i < end; ++i) {

@@ -126,7 +126,7 @@ void Solver::distances(const Whitener& origin, const Rows& factors, const Index*
 
 Rows factorise(const Matrices& matrices, const Execution& execution) {
   const int size = matrices.size();
-  Rows factors(matrices.count(), packed_length(size));
+  Rows factors = large_rows(matrices.count(), packed_length(size));
   parallel_for(matrices.count(), grain_for(size), execution, [&](Index begin, Index end) {
     Solver(size).factorise(matrices, begin, end, factors.row(begin).data());
   });

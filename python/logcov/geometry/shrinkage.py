@@ -27,9 +27,10 @@ class Shrinkage:
     def __init__(self, training: Floats, n_jobs: int | None = None) -> None:
         self._regulariser = Regulariser(training, n_jobs)
         regular = self._regulariser(training, n_jobs)
-        mean, rounding = training.mean(axis=0) / self._regulariser.units, _rounding(training).min()
+        roundings = _rounding(training)
+        mean, rounding = training.mean(axis=0) / self._regulariser.units, roundings.min()
         self._rank = max(1, np.linalg.matrix_rank(mean, rtol=rounding, hermitian=True))
-        lacking = self._lacking(training, regular)
+        lacking = self._lacking(training, regular, roundings)
         if (1 - lacking).sum() < ENOUGH_FOR_A_MEAN:
             mean = np.diag(np.diag(mean))
         elif lacking.all():  # The mean's shape is mostly noise, so only its directions are kept.
@@ -41,11 +42,12 @@ class Shrinkage:
     def __call__(self, covariances: ArrayLike, n_jobs: int | None = None) -> Floats:
         matrices = as_matrices(covariances)
         regular = self._regulariser(matrices, n_jobs)
-        return self._repaired(matrices, regular, self._lacking(matrices, regular), n_jobs)
+        lacking = self._lacking(matrices, regular, _rounding(matrices))
+        return self._repaired(matrices, regular, lacking, n_jobs)
 
-    def _lacking(self, matrices: Floats, regular: Floats) -> Floats:
+    def _lacking(self, matrices: Floats, regular: Floats, rounding: Floats) -> Floats:
         """Return the share of the training set's directions that each matrix lacks."""
-        rounding, lacking = _rounding(matrices), np.zeros(len(matrices))
+        lacking = np.zeros(len(matrices))
         # The floor touches the diagonal of every singular matrix, unless rounding hides that.
         touched = (np.diagonal(regular, 0, 1, 2) != np.diagonal(matrices, 0, 1, 2)).any(axis=1)
         rows = touched | (rounding == SINGLE_ROUNDING)

@@ -57,13 +57,16 @@ class Board {
     return bits;
   }
 
-  /// The pixels of `a` that are neither in `b` nor next to it.
-  Bits clear_of(const Bits& a, const Bits& b) const {
-    Bits bits = blank();
-    for (std::size_t i = first_; i < last_; ++i) {
-      if (const Word outside = a[i] & ~b[i]) bits[i] = outside & ~neighbours(b, i).one;
+  /// Whether over `most` pixels of `a` are neither in `b` nor next to it, and are joined.
+  bool sticks_out(const Bits& a, const Bits& b, int most) const {
+    Bits clear = blank();
+    int joined = 0;
+    // A word's neighbours are known a row and a word later.
+    for (std::size_t i = first_, known = 0; known < last_ && joined <= most; ++i, ++known) {
+      if (const Word outside = a[i] & ~b[i]) clear[i] = outside & ~neighbours(b, i).one;
+      if (clear[known]) joined += count(clear[known] & neighbours(clear, known).two);
     }
-    return bits;
+    return joined > most;
   }
 
   /// How many pixels have two or more neighbours, as those of a line or a patch do.
@@ -104,14 +107,13 @@ class Board {
 bool really_moves(const std::vector<const Silhouette*>& silhouettes) {
   const Board board(silhouettes);
   const std::ptrdiff_t area = std::max(silhouettes.front()->area(), silhouettes.back()->area());
-  const auto speck = std::clamp<std::ptrdiff_t>(area / 4, 3, kSpeck);
+  const int speck = static_cast<int>(std::clamp<std::ptrdiff_t>(area / 4, 3, kSpeck));
   const Board::Bits last = board.draw(*silhouettes.back());
   Board::Bits before, changed, flickered;
   // The first silhouette is the furthest from the last, and nearly always settles it.
   for (const Silhouette* silhouette : silhouettes) {
     Board::Bits now = board.draw(*silhouette);
-    if (board.count_joined(board.clear_of(now, last)) > speck) return true;
-    if (board.count_joined(board.clear_of(last, now)) > speck) return true;
+    if (board.sticks_out(now, last, speck) || board.sticks_out(last, now, speck)) return true;
     changed.resize(now.size());
     flickered.resize(now.size());
     for (std::size_t i = 0; i < before.size(); ++i) {

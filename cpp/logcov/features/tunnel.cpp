@@ -160,11 +160,11 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
   // An odd number of cache lines keeps the rows out of each other's cache sets.
   constexpr ptrdiff_t kLine = 32;
   const ptrdiff_t pitch = ((largest_area / kLine + 2) | 1) * kLine;
-  std::vector<uint16_t> storage((Row::kLater + 1) * pitch + 2 * kLine);
+  const std::unique_ptr<uint16_t[]> storage(new uint16_t[(Row::kLater + 1) * pitch + 2 * kLine]);
   static_assert(simd::kLinePitch >= kMaxFrameSide + 4 * kSpanPixels);
   const std::unique_ptr<uint16_t[]> scratch(new uint16_t[12 * simd::kLinePitch]);
-  const auto misalignment = reinterpret_cast<std::uintptr_t>(storage.data()) / 2 % kLine;
-  const simd::TunnelRows rows{storage.data() + 2 * kLine - misalignment, pitch};
+  const auto misalignment = reinterpret_cast<std::uintptr_t>(storage.get()) / 2 % kLine;
+  const simd::TunnelRows rows{storage.get() + 2 * kLine - misalignment, pitch};
   std::fill_n(rows.values, pitch, 1);
   uint16_t* const earlier = rows.values + Row::kLater * pitch;
 

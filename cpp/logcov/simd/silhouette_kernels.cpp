@@ -162,25 +162,23 @@ void measure(Spans spans, Canvas canvas, int left, int top, uint16_t* scratch, T
   uint16_t* const lines = scratch + 2 * kSpanPixels;
   uint16_t *head = rows.values, *tail = head + spans.pixels;
   // A row waits for the lines that the one before it stored. So a sweep down and a sweep up share
-  // the loop, and all the other stores come after theirs.
+  // the loop. The time goes in its 16 stores.
   for (const Span *down = spans.first, *up = spans.last; down != spans.last; ++down) {
     const Span &ahead = *down, &behind = *--up;
     // The sweep up runs backwards, so its vectors end where the span ends and spill to the west.
     const ptrdiff_t pixels = length(ahead), spill = kSpanPixels - length(behind);
     for (int i = 0; i < kSpanPixels; i += kWords) {
       const Words ramp = load(kRamp + i);
-      const Words x = words(ahead.x) + (ramp - words(left)), y = words(ahead.y) - words(top);
-      const Words east = words(ahead.rest) - (ramp + 1), west = words(ahead.west) + ramp;
-      const uint16_t* above = canvas.values + place(canvas, ahead) - canvas.stride + i;
-      const uint16_t* below = canvas.values + place(canvas, behind) + canvas.stride - spill + i;
-      const Runs north = extend_runs(above, floor, ahead.y, lines + ahead.x + i);
-      const Runs south =
-          extend_runs(below, floor, behind.y, lines + 6 * kLinePitch + behind.x - spill + i);
       uint16_t *const front = head + i, *const back = tail - kSpanPixels + i;
-      store(front + Row::kX * pitch, x);
-      store(front + Row::kY * pitch, y);
-      store(front + Row::kE * pitch, east);
-      store(front + Row::kW * pitch, west);
+      store(front + Row::kX * pitch, words(ahead.x) + (ramp - words(left)));
+      store(front + Row::kY * pitch, words(ahead.y) - words(top));
+      store(front + Row::kE * pitch, words(ahead.rest) - (ramp + 1));
+      store(front + Row::kW * pitch, words(ahead.west) + ramp);
+      const Runs north = extend_runs(canvas.values + place(canvas, ahead) - canvas.stride + i,
+                                     floor, ahead.y, lines + ahead.x + i);
+      const Runs south =
+          extend_runs(canvas.values + place(canvas, behind) + canvas.stride - spill + i, floor,
+                      behind.y, lines + 6 * kLinePitch + behind.x - spill + i);
       store(front + Row::kNW * pitch, north.west);
       store(front + Row::kN * pitch, north.straight);
       store(front + Row::kNE * pitch, north.east);

@@ -1,5 +1,6 @@
 #include "logcov/covariance/covariance.hpp"
 
+#include "logcov/covariance/segment.hpp"
 #include "logcov/covariance/window_moments.hpp"
 #include "logcov/spd/matrices.hpp"
 #include "rows.hpp"
@@ -49,9 +50,29 @@ Array<double> of_windows(const Array<double>& samples, const Array<double>& weig
                   {first.size(), size, size});
 }
 
+// NumPy could do these two, but out of the cache its arithmetic is 4% of a short clip of masks.
+
+Array<double> frame_times(Index first, Index last, double rate) {
+  Array<double> times(last - first);
+  for (Index i = first; i < last; ++i) times.mutable_data()[i - first] = double(i) / rate;
+  return times;
+}
+
+py::tuple spans(const Array<double>& ticks, int length, double origin) {
+  constexpr double kRate = 1e6 / kMicrosecondsPerTick;
+  Array<double> starts(ticks.size()), ends(ticks.size());
+  for (Index i = 0; i < ticks.size(); ++i) {
+    starts.mutable_data()[i] = ticks.data()[i] / kRate + origin;
+    ends.mutable_data()[i] = (ticks.data()[i] + length) / kRate + origin;
+  }
+  return py::make_tuple(starts, ends);
+}
+
 }  // namespace
 
 void bind_covariance(py::module_ module) {
+  module.def("frame_times", frame_times);
+  module.def("spans", spans);
   module.def("window_moments", of_windows);
   py::class_<Covariance>(module, "Sums")
       .def(py::init(&of_samples))

@@ -49,15 +49,17 @@ struct Picture {
 std::vector<bool> blind_frames(Blindness& self, const Bytes& pixels, const Array<double>& times) {
   const std::vector<Frame> frames = to_frames(pixels, times);
   // Of a mask, little but the top row is read: the time goes in waiting for each in turn.
-  constexpr std::size_t kAhead =
-      8;  // A judgement: as many rows as a processor can wait for at once.
+  constexpr std::size_t kTogether = 64;  // Measured: better than fetching 8 frames ahead.
   std::vector<bool> blind(frames.size());
-  for (std::size_t i = 0, fetched = 0; i < frames.size(); ++i) {
-    for (; fetched < std::min(i + kAhead, frames.size()); ++fetched) {
-      const ImageView& image = frames[fetched].image;
+  for (std::size_t first = 0; first < frames.size(); first += kTogether) {
+    const std::size_t last = std::min(first + kTogether, frames.size());
+    for (std::size_t i = first; i < last; ++i) {
+      const ImageView& image = frames[i].image;
       for (int x = 0; x < image.width + 63; x += 64) __builtin_prefetch(image.pixels + x);
     }
-    blind[i] = self.is_blind(frames[i].image, false, frames[i].time);
+    for (std::size_t i = first; i < last; ++i) {
+      blind[i] = self.is_blind(frames[i].image, false, frames[i].time);
+    }
   }
   return blind;
 }

@@ -3,6 +3,14 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
+def frame_times(first: int, last: int, rate: float, /) -> NDArray[np.float64]:
+    """Return the seconds of the frames from `first` up to `last`."""
+
+def spans(
+    ticks: NDArray[np.float64], length: int, origin: float, /
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the seconds at which segments start and end, with tick 0 at `origin`."""
+
 def window_moments(
     samples: NDArray[np.float64],
     weights: NDArray[np.float64],

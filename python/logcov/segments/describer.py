@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from logcov import video
+from logcov import _core, video
 from logcov.actors.locator import Locator
 from logcov.actors.tracks import Tracks
 from logcov.actors.trails import trail_of
@@ -232,8 +232,7 @@ class Describer:
 
     def _piece(self, take: _Take, closes: bool) -> Piece:
         ticks, blocks = take.blocks.drain()
-        start = ticks / TICKS_PER_SECOND + take.start
-        end = (ticks + self.descriptor.length) / TICKS_PER_SECOND + take.start
+        start, end = _core.covariance.spans(ticks, self.descriptor.length, take.start)
         settled = take.start + take.blocks.settled / TICKS_PER_SECOND
         if self._network:
             blocks[NETWORK] = self._network.block(start, end, min(settled, take.end))

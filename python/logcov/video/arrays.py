@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov import _core
 from logcov.base.clip import Crop
 from logcov.base.errors import LogcovError
 from logcov.video.frames import DEFAULT_FPS, SAME_TIME, Frames, Mode, Picture
@@ -71,7 +72,7 @@ class ArrayReader:
                 yield index / self._fps, Picture(frame)
 
     def frame_times(self) -> NDArray[np.float64]:
-        return np.arange(self._count) / self._fps
+        return _core.covariance.frame_times(0, self._count, self._fps)
 
     def region_to_borrow(
         self, mode: Mode, crop: Crop | None, max_pixels: int | None
@@ -93,12 +94,14 @@ class ArrayReader:
         free = isinstance(self._source, np.ndarray) and self.frame.strides[1] == 1
         size = _MASK_BLOCK_BYTES if free and mode == "mask" else _BLOCK_BYTES
         for first, block in self._blocks(start, end, size):
-            pixels = block[:, *region].view(np.uint8)
+            pixels = (block[:, *region] if region else block).view(np.uint8)
             pixels = pixels[..., 0] if pixels.ndim == 4 else pixels
             if pixels.strides[2] != 1:
                 pixels = np.ascontiguousarray(pixels)
             last = first + len(pixels)
-            yield Frames(pixels, np.arange(first, last, 1.0) / self._fps, last / self._fps)
+            yield Frames(
+                pixels, _core.covariance.frame_times(first, last, self._fps), last / self._fps
+            )
 
     def close(self) -> None:
         """Nothing stays open: a file's mapping ends with the last view of it."""

@@ -14,7 +14,7 @@ from logcov.video.frames import Frames
 
 WIDTH, HEIGHT = 128, 96
 ASPECT, TILT = 4, 5
-VX, VY, SPEED, TURN, STRETCH, GROWTH, NEARNESS, BEARING_X, BEARING_Y = range(9)
+VX, VY, SPEED, TURN, STRETCH, GROWTH, NEARNESS, BEARING_X, BEARING_Y, ASIDE, BELOW = range(11)
 UPRIGHT = np.pi / 2
 
 
@@ -168,6 +168,16 @@ def test_rocking_is_no_headway_and_a_limb_is_no_travel():
     assert reaching.means[0, SPEED] < 0.3
 
 
+@pytest.mark.parametrize("down", [1, -1])
+def test_a_limb_that_moves_is_placed_on_the_body(down):
+    """It lies towards the blunt end, and reaches out by half of the body's length."""
+    waving = [body(60, angle=down * UPRIGHT, limb=i // 2 % 2) for i in range(20)]
+    aside, below = described(film(waving))[2].means[1:, [ASIDE, BELOW]].mean(axis=0)
+    assert 0.1 < aside < 0.5
+    assert 0.02 < down * below < 0.2
+    assert np.abs(described(film([body(60)] * 20))[2].means[:, [ASIDE, BELOW]]).max() < 0.01
+
+
 def test_a_fall_goes_down_turns_and_loses_height():
     fall = [body(60, 40 + 2 * i, UPRIGHT + i / 10) for i in range(10)]
     (means,) = described(film(fall))[2].means
@@ -236,7 +246,7 @@ def test_tracks_give_each_actor_its_own_posture_and_company():
     for actor, side in (("upright", 1), ("lying", -1)):
         blocks = from_clip(Clip(frames, actor=actor, tracks=tracks)).blocks
         assert -side * blocks["posture"].means[0, ASPECT] > 0.5
-        nearness, *bearing = blocks["travel"].means[0, NEARNESS:]
+        nearness, *bearing = blocks["travel"].means[0, NEARNESS:ASIDE]
         np.testing.assert_allclose(bearing, [side * nearness, 0], atol=0.01)
         assert 0.35 < nearness < 0.6
 

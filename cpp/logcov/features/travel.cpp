@@ -19,6 +19,9 @@ constexpr float kSlow = 0.15f, kSlowTurn = 0.5f, kSlowChange = 0.5f;
 constexpr float kLeastHeight = 0.6f;
 /// Judgements: the pixels that are matched, and the Gauss-Newton steps.
 constexpr int kEnoughProbes = 80, kSteps = 4;
+/// If less than this share of the figure moves on its own, its place is mostly noise, and fades to
+/// the centre. A judgement: KTH's clapping hands are about four times as much.
+constexpr float kLeastLimb = 0.005f;
 
 Point direction_of(const Point& way) { return way / (way.norm() + 1e-9f); }
 
@@ -63,15 +66,28 @@ class Matcher {
     for (int k = 0; k < kSteps; ++k) {
       Eigen::Matrix2f normal = tolerance_ * Eigen::Matrix2f::Identity();
       Point pull = Point::Zero();
-      compare(shift, [&](const Point& slope, float miss, float trust) {
-        normal += trust * slope * slope.transpose();
-        pull += trust * miss * slope;
+      compare(shift, [&](const Probe& probe, float miss, float trust) {
+        normal += trust * probe.slope * probe.slope.transpose();
+        pull += trust * miss * probe.slope;
       });
       const Point step = normal.inverse() * pull;
       shift += step;
       if (step.norm() < 0.02f) break;
     }
     return shift;
+  }
+
+  /// Where the pixels that do not follow the shift lie: how far to either side of `centre`, and how
+  /// far below it, in these axes.
+  Point limbs(const Point& shift, const Point& centre, const Eigen::Matrix2f& axes) const {
+    Point sum = Point::Zero();
+    float total = kLeastLimb * (probes_.size() + 1);
+    compare(shift, [&](const Probe& probe, float, float trust) {
+      const Point at = axes * (probe.place - centre);
+      const float weight = (1 - trust) * (1 - trust);
+      sum += weight * Point(std::abs(at.x()), at.y()), total += weight;
+    });
+    return sum / total;
   }
 
  private:
@@ -92,13 +108,13 @@ class Matcher {
         return previous_(row, x) + right * (previous_(row, x + 1) - previous_(row, x));
       };
       const float miss = along(y) + down * (along(y + 1) - along(y)) - probe.level;
-      visit(probe.slope, miss, tolerance_ * tolerance_ / (tolerance_ * tolerance_ + miss * miss));
+      visit(probe, miss, tolerance_ * tolerance_ / (tolerance_ * tolerance_ + miss * miss));
     }
   }
 
   float misfit(const Point& shift) const {
     float count = 1, total = 1;
-    compare(shift, [&](const Point&, float, float trust) { ++count, total += 1 - trust; });
+    compare(shift, [&](const Probe&, float, float trust) { ++count, total += 1 - trust; });
     return total / count;
   }
 
@@ -117,9 +133,9 @@ Covariance TravelMeter::measure(const figure::Sighting& seen, const figure::Back
   if (!last || !seen.shift) return Covariance(kTravelFeatures);
   // An actor that leaves the view gets no shorter.
   const float length = last_->length = std::max(size, seen.cut && !last->cut ? last->length : 0);
+  const Matcher matcher(seen, backdrop);
   const Point shift =
-      Matcher(seen, backdrop)
-          .best_of({now.centre - last->centre - *seen.shift, last->velocity * seconds});
+      matcher.best_of({now.centre - last->centre - *seen.shift, last->velocity * seconds});
   last_->velocity = shift / seconds;
 
   const Point velocity = axes * last_->velocity / length;
@@ -132,10 +148,11 @@ Covariance TravelMeter::measure(const figure::Sighting& seen, const figure::Back
 
   const Point way = speed * direction_of(velocity);
   const Point bearing = nearness * direction_of(axes * seen.rival.value_or(Point::Zero()));
+  const Point limbs = matcher.limbs(shift, now.centre, axes) / length;
 
   Eigen::VectorXd features(kTravelFeatures);
   features << way.x(), way.y(), speed, rate(turn, kSlowTurn), rate(stretch, kSlowChange),
-      rate(growth, kSlowChange), nearness, bearing.x(), bearing.y();
+      rate(growth, kSlowChange), nearness, bearing.x(), bearing.y(), limbs.x(), limbs.y();
   return {now.area, features, Eigen::MatrixXd::Zero(kTravelFeatures, kTravelFeatures)};
 }
 

@@ -8,7 +8,7 @@
 
 namespace logcov {
 
-constexpr int kTravelFeatures = 9, kTravelSpeed = 2;  // The velocity comes first.
+constexpr int kTravelFeatures = 11, kTravelSpeed = 2;  // The velocity comes first.
 
 class TravelMeter {
  public:

@@ -21,6 +21,7 @@ from logcov.geometry.checks import MAX_CLASSES
 from logcov.learning import stillness
 from logcov.learning.fingerprints import KnownSegments, identified
 from logcov.learning.overlaps import shared_view
+from logcov.learning.training import Training
 from logcov.segments.batch import Item, Source, describe_each, describe_first, listed, survey
 from logcov.segments.cache import Memory
 from logcov.segments.describer import LostError, TooShortError
@@ -266,10 +267,12 @@ def _still_labels(
         for s, label in zip(new, labels, strict=True)
         if isinstance(s, Segments) and len(s)
     ]
+    if all(segments.counts.any() for segments, _ in clips):
+        return set()  # No clip needs to know.
     codes: dict[Label, int] = {}
     classes = np.array([codes.setdefault(label, len(codes)) for _, label in clips], np.intp)
-    still = np.array([stillness.keeps_still(stillness.acting(s), s.start) for s, _ in clips], bool)
-    return set(compress(codes, stillness.mostly(still, classes)))
+    training = Training.of([segments for segments, _ in clips], classes, 0 * classes, list(codes))
+    return set(compress(codes, stillness.still_classes(training)))
 
 
 def _nothing_moves(segments: Segments) -> str:

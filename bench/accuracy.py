@@ -6,6 +6,7 @@ import accuracy_actors
 import accuracy_context
 import accuracy_defaults
 import accuracy_discovery
+import accuracy_falls
 import accuracy_network
 import accuracy_postures
 import accuracy_silhouettes
@@ -19,6 +20,7 @@ TABLES = {
     "Timelines": accuracy_timelines.figures,
     "Postures": accuracy_postures.figures,
     "Context": accuracy_context.figures,
+    "Falls": accuracy_falls.figures,
     "Tracking": accuracy_tracking.figures,
     "Actors": accuracy_actors.figures,
     "Search and discovery": accuracy_discovery.figures,

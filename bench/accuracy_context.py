@@ -4,13 +4,19 @@ from harness import Figure, report  # isort: skip
 
 import numpy as np
 
+from accuracy_postures import filmed
 from accuracy_timelines import held_out, weizmann
 from logcov import Settings
 from logcov.bouts.recording import timeline
 from logcov.learning.model import Model
 
 BOTH, FRAMES = "both", 150
-PATTERNS = [("wave2", "jack", 25), ("wave1", "bend", 38), ("pjump", "wave1", 19)]
+PATTERNS = [
+    ("wave2", "jack", 25),
+    ("wave1", "bend", 38),
+    ("pjump", "wave1", 19),
+    ("stand", "jack", 25),
+]
 """The two actions, and the frames of each turn."""
 ORDER = "A", "walk", BOTH, "run", "B", "A", "side", "B"
 """The last but one change is from one of the actions straight to the other."""
@@ -44,6 +50,9 @@ def pattern(clips: dict[tuple[str, str], np.ndarray], a: str, b: str, turn: int)
 
 def figures() -> list[Figure]:
     clips = {(person, label): frames for frames, label, person in weizmann("footage")}
+    random = np.random.default_rng(0)
+    for person in sorted({person for person, _ in clips}):
+        clips[person, "stand"] = filmed(clips[person, "bend"][:1].repeat(75, axis=0), random)
     return [pattern(clips, *each) for each in PATTERNS]
 
 

@@ -46,7 +46,7 @@ def people() -> list[str]:
     return sorted({person for person, _ in footage()})
 
 
-def _deepest(masks: np.ndarray) -> int:
+def deepest(masks: np.ndarray) -> int:
     return int(masks.any(axis=2).argmax(axis=1).argmax())
 
 
@@ -55,10 +55,10 @@ def parts(person: str, way: str) -> dict[str, np.ndarray]:
     """Return the frames of each state. Cut together, each keeps the scene of its own clip."""
     (bend, bend_masks), (walk, walk_masks) = footage()[person, "bend"], footage()[person, "walk"]
     empty = np.median(walk, axis=0).astype(np.uint8)
-    deepest = _deepest(bend_masks)
+    lowest = deepest(bend_masks)
     if way == "pasted":
         bend, walk = np.where(bend_masks, bend, empty), np.where(walk_masks, walk, empty)
-    standing, bent, nobody = ([each] * HELD_FRAMES for each in (bend[0], bend[deepest], empty))
+    standing, bent, nobody = ([each] * HELD_FRAMES for each in (bend[0], bend[lowest], empty))
     return dict(zip(STATES, map(np.array, (standing, bent, walk, nobody)), strict=True))
 
 
@@ -100,7 +100,7 @@ def staged(person: str, state: str, scene: np.ndarray, light_coat: bool) -> np.n
     """Paste a person's state on a scene, in their own clothes or in the negative of them."""
     frames, masks = footage()[person, "walk" if state == "moving" else "bend"]
     if state != "moving":
-        rows = [_deepest(masks) if state == "bent" else 0] * 25
+        rows = [deepest(masks) if state == "bent" else 0] * 25
         frames, masks = frames[rows], masks[rows]
     return np.where(masks, 255 - frames // 2 if light_coat else frames, scene)
 

@@ -12,6 +12,8 @@ from clip_sets import clip, labelled
 from logcov import LogcovError, Recognizer, _core
 from logcov.bouts.finder import MIN_BOUT, BoutFinder
 from logcov.embedding.context import LONGEST_BREAK, windows
+from logcov.learning.model import Model
+from logcov.learning.stillness import pausing
 from logcov.learning.weighing import Weighing
 
 A, B = "jump", "wave-left"
@@ -101,6 +103,58 @@ def test_the_weights_are_stored_and_told(tmp_path):
     assert sum(block.weight for block in counted.values()) == pytest.approx(1)
 
 
+def standing(person, frames):
+    return clip("sit-down", person, False)[:1].repeat(frames, axis=0)
+
+
+def test_a_still_class_may_alternate_with_a_moving_one():
+    def shown(what, person):
+        if what != "both":
+            return standing(person, 75) if what == "stand" else doing(A, person)
+        return np.concatenate([doing(A, person)[:25], standing(person, 25)] * 3)
+
+    pairs = [(what, person) for what in (A, "stand", "both") for person in range(3)]
+    model = Recognizer(n_jobs=1).fit([shown(*pair) for pair in pairs], *zip(*pairs, strict=True))
+    order = ["stand", "both", "stand", A, "stand"]
+    frames = np.concatenate([shown(what, 4) for what in order])
+    bouts, stream = model.timeline(frames).bouts, model.stream()
+    assert [bout.label for bout in bouts] == order
+    assert 4.5 < bouts[1].duration < 7
+    assert [bout for frame in frames for bout in stream.push(frame)] + stream.close() == bouts
+
+
+def test_what_follows_a_movement_can_name_it():
+    """Each clip sinks once and rises once. Only the posture in which it waits differs."""
+
+    def shown(what, person):
+        there = clip("sit-down", person, False)[:: 1 if what == "sits" else -1]
+        return np.concatenate([there, there[-1:].repeat(50, axis=0), there[::-1]])
+
+    pairs = [(what, person) for what in ("sits", "stands") for person in range(3)]
+    model = Recognizer(n_jobs=1).fit([shown(*pair) for pair in pairs], *zip(*pairs, strict=True))
+    new = model.describe([shown(what, person) for person in (4, 5) for what in ("sits", "stands")])
+    assert model.predict(new).tolist() == ["sits", "stands"] * 2
+    assert model.explain(new[0]).votes.keys() == {"sits", logcov.NO_MOTION}
+
+
+@pytest.mark.parametrize(("unmarked", "expected"), [(None, [True, True]), (B, [False, False])])
+def test_pauses_count_for_no_class_if_one_has_lost_its_own(unmarked, expected):
+    clips = [np.concatenate([doing(what, 0), doing(what, 0)[[-1] * 40]]) for what in (A, B)]
+    model = Model.train(clips, [A, B], None, logcov.Settings(), n_jobs=1, unmarked=unmarked)
+    assert pausing(model.judge.training).tolist() == expected
+
+
+def test_a_block_that_finds_a_clip_strange_is_said_to_count_less():
+    model, own = trained(), trained().describe([doing(A, 4)])[0]
+    tuning = model.model_.judge.tuning | {"moving": {"motion": 0.5, "travel": 0.5}}
+    even = Model.from_examples(model.model_.examples, logcov.Settings(), tuning=tuning, n_jobs=1)
+    travel = own.blocks["travel"]
+    strange = replace(own, blocks=own.blocks | {"travel": travel._replace(means=travel.means + 3)})
+    usual, doubted = ({b.name: b.weight for b in even.explain(s).blocks} for s in (own, strange))
+    assert doubted["travel"] < usual["travel"] / 4
+    assert sum(doubted.values()) == pytest.approx(1)
+
+
 def test_plain_actions_need_no_context():
     model = Recognizer(n_jobs=1).fit(*labelled(masks=False)).model_
     assert model.judge.scorer.weighing.context == 0
@@ -131,7 +185,7 @@ def test_a_block_counts_where_only_it_tells_the_classes_apart():
     ],
 )
 def test_weights_that_make_no_sense_are_refused(stored):
-    with pytest.raises(LogcovError, match="weights"):
+    with pytest.raises(LogcovError, match="is damaged: invalid"):
         Weighing.from_json(stored, ["motion", "posture"])
 
 

@@ -16,6 +16,11 @@ Rows: TypeAlias = NDArray[np.intp]
 CUES_OF_THE_FIRST, CUES_OF_ANOTHER, RIDGE = 12, 4, 0.3
 """The leading directions that are kept of each block, and the share of their variance that counts
 as noise. Chosen on KTH, YouTube and alternating Weizmann actions."""
+STILLNESS = 2.0
+"""The cue of a segment in which nothing moves. If half are such, it varies as the others do."""
+TREND = 2.0
+"""The cues' change with time counts so much more, because it is few of a vector's entries. That
+helped on the staged falls and the alternating actions of docs/accuracy.md."""
 LONGEST_BREAK = 0.5
 """Seconds without a segment after which a context begins anew. A judgement: an actor stands for
 less than that between two steps of one action."""
@@ -40,13 +45,14 @@ class Cues:
         return list(self._axes)
 
     def __call__(self, embedded: Embedded) -> Floats:
-        return np.hstack(
-            [
-                rowwise_product(embedded.vectors[name].even - mean, axes)
-                * (embedded.counts[name] > 0)[:, None]
-                for name, (mean, axes) in self._axes.items()
-            ]
-        )
+        """The last cue says whether nothing moves."""
+        motion, *_ = embedded.counts.values()
+        cues = [
+            rowwise_product(embedded.vectors[name].even - mean, axes)
+            * (embedded.counts[name] > 0)[:, None]
+            for name, (mean, axes) in self._axes.items()
+        ]
+        return np.column_stack([*cues, STILLNESS * (motion == 0)])
 
 
 def windows(start: Floats, seconds: float, owners: Rows | int = 0) -> tuple[Rows, Rows]:
@@ -64,8 +70,9 @@ def windows(start: Floats, seconds: float, owners: Rows | int = 0) -> tuple[Rows
     return first, last[first]
 
 
-def context_vectors(cues: Floats, counts: Floats, first: Rows, last: Rows) -> Vectors:
+def context_vectors(cues: Floats, first: Rows, last: Rows) -> Vectors:
     """Return the logarithm of each window's Gaussian, of the cues and the time."""
-    moments = _core.covariance.window_moments(cues, np.sqrt(counts), first, last)
+    moments = _core.covariance.window_moments(cues, np.ones(len(cues)), first, last)
     ridge = np.diag(np.append(np.full(cues.shape[1] + 1, RIDGE), 0))
-    return Vectors(spd.tangent(moments + ridge, None, n_jobs=1), np.zeros((len(first), 0)))
+    stress = np.where(np.triu_indices(len(ridge))[1] == cues.shape[1], TREND, 1)
+    return Vectors(spd.tangent(moments + ridge, None, n_jobs=1) * stress, np.zeros((len(first), 0)))

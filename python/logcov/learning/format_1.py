@@ -9,7 +9,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from logcov.learning.model_header import FORMAT, Record
+from logcov.learning.model_format import FORMAT
+from logcov.learning.model_header import Record
 
 
 class _Header(Struct):

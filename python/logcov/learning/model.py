@@ -24,7 +24,7 @@ from logcov.learning.examples import (
     group_codes,
 )
 from logcov.learning.explanation import Counted, Explanation, Neighbour, Prediction
-from logcov.learning.judge import Judge
+from logcov.learning.judge import Assessment, Judge
 from logcov.learning.training import Training
 from logcov.segments.batch import Item, Source, describe_each, listed
 from logcov.segments.cache import Memory
@@ -158,7 +158,9 @@ class Model:
 
     def label(self, segments: Segments, n_jobs: int | None = None) -> Prediction:
         """Name the action in segments that this model described."""
-        assessment = self.judge.assess(segments, n_jobs)
+        return self._prediction(segments, self.judge.assess(segments, n_jobs))
+
+    def _prediction(self, segments: Segments, assessment: Assessment) -> Prediction:
         acts = stillness.holds_action(stillness.acting(segments), segments.start)
         code, probabilities = self.judge.verdict(assessment, acts)
         best = zip(assessment.scores.argmax(axis=1), assessment.still, strict=True)
@@ -170,13 +172,14 @@ class Model:
     def explain(self, source: Source, n_jobs: int | None = None) -> Explanation:
         segments, neighbours = self.segments(source, n_jobs), []
         scorer, kept = self.judge.scorer, as_kept(self.settings, segments)  # As its neighbours are.
-        distances = scorer.clip_distances(kept, n_jobs) if len(kept) else np.empty(0)
+        embedded: Any = scorer.embedded(segments, n_jobs)
+        distances = scorer.clip_distances(kept, n_jobs, embedded) if len(kept) else np.empty(0)
         closest = np.argsort(distances, kind="stable")[:NEIGHBOURS]
         for i in closest[np.isfinite(distances[closest])].tolist():
             e, distance = self.examples[i], float(distances[i])
             neighbours.append(Neighbour(e.source, e.start, e.end, e.label, e.group, i, distance))
-        prediction = self.label(segments, n_jobs)
-        opinions = {} if prediction.label == NO_MOTION else scorer.opinions(segments, n_jobs)
+        prediction = self._prediction(segments, self.judge.assess(embedded, n_jobs))
+        opinions = {} if prediction.label == NO_MOTION else scorer.opinions(embedded, n_jobs)
         blocks = [Counted(name, weight, self.classes[c]) for name, (weight, c) in opinions.items()]
         return Explanation(
             **vars(prediction), segments=segments, neighbours=neighbours, blocks=blocks

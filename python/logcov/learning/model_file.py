@@ -10,7 +10,7 @@ from logcov.base.container import CHECKSUM_BYTES
 from logcov.base.errors import LogcovError
 from logcov.learning import format_1, model_header
 from logcov.learning.model import Model
-from logcov.learning.model_header import FORMAT
+from logcov.learning.model_format import FORMAT
 
 
 def save(model: Model, path: files.StrPath) -> Model:

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Meta, Struct, to_builtins
 from numpy.typing import NDArray
 
-from logcov.base.container import Container, Pieces
+from logcov.base.container import Pieces
 from logcov.base.errors import LogcovError
 from logcov.base.files import name_from
 from logcov.features.blocks import Block
@@ -20,11 +20,11 @@ from logcov.geometry.regulariser import Regulariser
 from logcov.learning.examples import Example, check_limits, cropped, is_label, label_problems
 from logcov.learning.fingerprints import KnownSegments
 from logcov.learning.model import Model
+from logcov.learning.model_format import FORMAT
 from logcov.segments.descriptor import Descriptor
 from logcov.segments.packing import PIECE, Packed, layout_of
 from logcov.segments.settings import MAX_TICKS, Settings
 
-FORMAT = Container("model", b"\x89LOGCOV\n", version=2)
 # Far above any time, count or covariance, and far enough below overflow to be squared.
 MAX_VALUE = 1e100
 

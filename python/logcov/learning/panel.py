@@ -11,7 +11,7 @@ from logcov.geometry.checks import Floats
 from logcov.learning.kernel import PENALTY, Kernel, Lessons, Opinion, Options
 from logcov.learning.training import Codes, Training
 from logcov.learning.twins import Twins, mirror_classes
-from logcov.learning.weighing import Trial, Weights, choose_weights, fused
+from logcov.learning.weighing import Trial, Weights, choose_weights, fused, says
 
 LANDMARKS, QUICK_LANDMARKS = (600, 300), (250, 100)
 """For the first block, and for each other. The second pair is for an index's vectors, which are
@@ -84,6 +84,16 @@ class Panel:
 
     def __call__(self, embedded: Embedded) -> Finding:
         return self._together(self.each(embedded), _seen(embedded, self.weights))
+
+    def counted(self, embedded: Embedded) -> dict[str, tuple[float, Floats]]:
+        """Return the share that each block has in a clip's scores, and its own sum of them."""
+        opinions, seen = self.each(embedded), _seen(embedded, self.weights)
+        say = np.sqrt(embedded.counts[self.lead])
+        return {
+            name: (float(say @ shares / say.sum()), say * seen[name] @ opinions[name].scores)
+            for name, shares in says(_trust(opinions, seen), self.weights).items()
+            if say @ shares
+        }
 
     def each(self, embedded: Embedded) -> dict[str, Opinion]:
         return {name: kernel(embedded.vectors[name]) for name, kernel in self._kernels.items()}

@@ -106,11 +106,14 @@ class KernelScorer:
     def doubts(self) -> list[tuple[int, ...]]:
         return self._moving.doubts if self._moving else []
 
+    def embedded(self, segments: Segments | Embedded, n_jobs: int | None) -> Embedded:
+        if isinstance(segments, Embedded):
+            return segments
+        return self._embed.each(segments, n_jobs, self.blocks)
+
     def score(self, segments: Segments | Embedded, n_jobs: int | None) -> Scored:
         """Score each segment on its own."""
-        embedded = segments
-        if isinstance(embedded, Segments):
-            embedded = self._embed.each(embedded, n_jobs, self.blocks)
+        embedded = self.embedded(segments, n_jobs)
         counts, *_ = embedded.counts.values()
         scored = self._blank(counts, embedded.changes, embedded.start)
         if self._moving:
@@ -133,34 +136,40 @@ class KernelScorer:
 
     def in_context(self, scored: Scored) -> Scored:
         """`scored` must hold `weighing.seconds` on each side of a row, where the clip has them."""
-        if not (self._context and self._moving and scored.moving.any()):
+        if not (self._context and self._moving):
             return scored
-        own, scores = scored[scored.moving], scored.scores.copy()
-        around = self._moving.of_all_classes(self._context(own.cues, own.counts, own.start))
-        scores[scored.moving] += self._context.weight * (around - own.scores)
+        context, moving, scores = self._context, scored.moving, scored.scores.copy()
+        around = context(scored.cues, moving, scored.start)
+        among_moving = self._moving.of_all_classes(around[np.ix_(moving, self._moving.classes)])
+        scores[moving] += context.weight * (among_moving - scores[moving])
+        # A pause within a sequence looks just like its still class, so the context alone decides.
+        rests = np.flatnonzero(scored.resting)
+        posture = rests, scores[rests].argmax(axis=1)
+        for code in (code for code in context.sequences if context.pausing[code]):
+            ahead = around[rests, code] - around[posture]
+            scores[rests, code] = scores[posture] + context.weight * ahead
         return replace(scored, scores=scores)
 
     def ballots(self, scores: Floats, counts: Floats) -> tuple[Floats, Floats]:
         """Return each segment's support for the classes, and its weight in the mean support."""
         return scores, np.sqrt(np.maximum(counts, 1))  # Where little moves, little is said.
 
-    def clip_distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:
+    def clip_distances(
+        self, segments: Segments, n_jobs: int | None = None, embedded: Embedded | None = None
+    ) -> Floats:
         """Return the distance to each training clip: by its motion, or if still by its posture."""
-        return self._neighbours[self._panel_for(segments)](segments, n_jobs)
+        return self._neighbours[self._panel_for(embedded or segments)](segments, n_jobs)
 
-    def opinions(self, segments: Segments, n_jobs: int | None) -> dict[str, tuple[float, int]]:
-        """Return the weight of each block that counted for a clip, and its favourite class."""
-        panel = self._panels[self._panel_for(segments)]
-        seen = segments[segments.blocks[panel.lead].counts > 0]
-        embedded, context = self._embed.each(seen, n_jobs, self.blocks), self._context
-        say, each = np.sqrt(embedded.counts[panel.lead]), panel.each(embedded)
-        saw = {name: embedded.counts[name] > 0 for name in each if embedded.counts[name].any()}
-        scores = {name: say[rows] @ each[name].scores[rows] for name, rows in saw.items()}
-        weights = {
-            name: panel.weights[name] / sum(map(panel.weights.__getitem__, saw)) for name in saw
-        }
-        if context and saw and panel is self._moving:
-            scores[CONTEXT] = say @ context(context.cues(embedded), seen.counts, seen.start)
+    def opinions(self, embedded: Embedded, n_jobs: int | None) -> dict[str, tuple[float, int]]:
+        """Return the share of each block that counted for a clip, and its favourite class."""
+        panel = self._panels[self._panel_for(embedded)]
+        counted = panel.counted(embedded)
+        weights = {name: share for name, (share, _) in counted.items()}
+        scores = {name: sums for name, (_, sums) in counted.items()}
+        if (context := self._context) and counted and panel is self._moving:
+            say = np.sqrt(embedded.counts[panel.lead])
+            around = context(context.cues(embedded), say > 0, embedded.start)
+            scores[CONTEXT] = say[say > 0] @ around[np.ix_(say > 0, panel.classes)]
             weights = with_context(weights, context.weight)
         return {name: (weights[name], int(panel.classes[scores[name].argmax()])) for name in scores}
 
@@ -178,13 +187,13 @@ class KernelScorer:
     def _panels(self) -> list[Panel]:
         return [panel for panel in (self._moving, self._still) if panel]
 
-    def _panel_for(self, clip: Segments) -> int:
+    def _panel_for(self, clip: Segments | Embedded) -> int:
         if len(self._panels) == 1:
             return 0
-        scored, acts = (
-            self.score(clip, 1),
-            stillness.holds_action(stillness.acting(clip), clip.start),
-        )
+        scored = self.score(embedded := self.embedded(clip, 1), 1)
+        counts, figure, *_ = embedded.counts.values()
+        acting = (counts > 0) & ~stillness.stirs(counts, embedded.changes, figure)
+        acts = stillness.holds_action(acting, clip.start)
         return int(stillness.posture_decides(scored.moving, scored.resting, acts))
 
     @cached_property

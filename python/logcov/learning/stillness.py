@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from logcov.base.times import TICKS_PER_SECOND
 from logcov.geometry.checks import Floats
-from logcov.learning.training import Codes, Training
+from logcov.learning.training import Training
 from logcov.segments.segments import Segments
 
 MOST_MOVING = 0.25
@@ -18,6 +19,8 @@ LOOSE_MARK = 0.3
 """The seconds at each end of a clip that may belong to the behaviour beside it. A judgement."""
 OFTEN = 0.5
 """A still class that moves for this share of its time has its full weight there. A judgement."""
+PAUSES = 0.1
+"""A class pauses if nothing moves for this share of its time. A judgement."""
 STIRRING_PART, STIRRING_CHANGE = 0.15, 0.65
 """The limits of stirring: the part of the actor whose motion lasts, and the share of the motion
 that does. Three in four standing flies are within both. A waving arm is as small, but over 0.8."""
@@ -73,15 +76,29 @@ def still_clips(training: Training) -> NDArray[np.bool_]:
     return still
 
 
-def mostly(still: NDArray[np.bool_], classes: Codes) -> NDArray[np.bool_]:
-    """A class is still if most of its clips are."""
-    return np.asarray(2 * np.bincount(classes, still) > np.bincount(classes))
-
-
 def still_classes(training: Training) -> NDArray[np.bool_]:
-    """A class that always stirs says nothing of what it is to keep still, and is not one."""
+    """A class is still if most of its clips are.
+
+    One that always stirs says nothing of what it is to keep still, and is not one.
+    """
+    classes = training.clip_classes
     stops = np.bincount(training.classes, ~moving(training.segments)) > 0
-    return mostly(still_clips(training), training.clip_classes) & stops
+    return stops & (2 * np.bincount(classes, still_clips(training)) > np.bincount(classes))
+
+
+def pausing(training: Training) -> NDArray[np.bool_]:
+    """Return the classes that are not still, and yet pause.
+
+    There are none if some class's pauses were left out, as those between marks are. Any pause
+    would then speak against that class.
+    """
+    of, classes = training.segments, training.classes
+    rests = np.bincount(classes, ~moving(of) * training.weights) * training.class_count
+    seen = np.bincount(training.owners) * of.descriptor.step / TICKS_PER_SECOND + 2 * LOOSE_MARK
+    unseen = 1 - seen / np.maximum(np.ptp(training.spans, axis=1), seen)
+    gaps = np.bincount(training.clip_classes, unseen) / np.bincount(training.clip_classes)
+    left_out = (rests == 0) & (gaps > PAUSES)
+    return np.asarray((rests > PAUSES) & ~still_classes(training) & ~left_out.any())
 
 
 def taught(training: Training, still: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], ...]:

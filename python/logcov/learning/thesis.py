@@ -45,6 +45,9 @@ class ThesisScorer:
     def rows(self) -> Codes:
         return self._training.sample(VALIDATION_SEGMENTS)
 
+    def embedded(self, segments: Segments, n_jobs: int | None) -> Segments:
+        return segments
+
     def score(self, segments: Any, n_jobs: int | None) -> Scored:
         if self._coder is not None:
             misses = self._coder.residuals(self._embed(segments, n_jobs).even, n_jobs)
@@ -68,7 +71,9 @@ class ThesisScorer:
             scores[held], novelty[held] = scored.scores, scored.novelty
         return _scored(scores, novelty, self._training.segments[self.rows])
 
-    def clip_distances(self, segments: Segments, n_jobs: int | None = None) -> Floats:
+    def clip_distances(
+        self, segments: Segments, n_jobs: int | None = None, embedded: object = None
+    ) -> Floats:
         nearest = self._nearest_in_each(segments, self._training.owners, n_jobs)
         return np.asarray(nearest.mean(axis=0))
 

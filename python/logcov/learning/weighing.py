@@ -5,12 +5,12 @@ from itertools import permutations
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
-from msgspec import Meta, ValidationError, convert
+from msgspec import Meta
 
-from logcov.base.errors import LogcovError
 from logcov.geometry.checks import Floats
 from logcov.learning.calibration import log_probabilities
 from logcov.learning.folds import NEVER_HELD_OUT
+from logcov.learning.model_format import FORMAT
 from logcov.learning.training import Codes, Training
 
 Share: TypeAlias = Annotated[float, Meta(gt=0, le=1)]
@@ -41,7 +41,7 @@ class Weighing:
     seconds: float = 0.0
     """The length of the context."""
     sequences: tuple[int, ...] = ()
-    """The classes that are known by their context, and hardly without it."""
+    """The classes that are made of others, and so are known only by their context."""
 
     @property
     def shares(self) -> dict[str, Weights]:
@@ -60,21 +60,17 @@ class Weighing:
     @staticmethod
     def from_json(stored: dict[str, Any], blocks: list[str]) -> "Weighing":
         """A model of one block may have none stored."""
-        try:
-            found = convert({"moving": {blocks[0]: 1.0}} | stored, Weighing)
-        except (ValidationError, UnicodeError):
-            raise LogcovError("its weights are not valid") from None
+        found = FORMAT.checked({"moving": {blocks[0]: 1.0}} | stored, Weighing)
         panels = (found.moving, blocks), (found.still, blocks[1:])
         known = all(
             not own or next(iter(names), None) in own.keys() <= set(names) for own, names in panels
         )
-        if not known or (found.context > 0) != (found.seconds in WINDOWS):
-            raise LogcovError("its weights are not valid")
+        FORMAT.require(known and (found.context > 0) == (found.seconds in WINDOWS), "weights")
         return found
 
 
 def with_context(weights: Weights, share: float) -> Weights:
-    rest = {name: round(weight * (1 - share), 6) for name, weight in weights.items()}
+    rest = {name: round(weight * (1 - share), 12) for name, weight in weights.items()}
     return rest | ({CONTEXT: share} if share else {})
 
 
@@ -85,9 +81,14 @@ def _listed(weights: Weights) -> str:
 
 def fused(values: dict[str, Floats], seen: dict[str, Floats], weights: Weights) -> Floats:
     """Return each row's mean, by the blocks' weights and by how well each has `seen` it."""
-    shares = {name: weight * seen[name][:, None] for name, weight in weights.items()}
-    total = sum(share * values[name] for name, share in shares.items())
-    return np.asarray(total / np.maximum(sum(shares.values()), 1e-12))
+    return np.asarray(sum(say[:, None] * values[name] for name, say in says(seen, weights).items()))
+
+
+def says(seen: dict[str, Floats], weights: Weights) -> dict[str, Floats]:
+    """Return each block's share of each row."""
+    shares = {name: weight * seen[name] for name, weight in weights.items()}
+    total = np.maximum(sum(shares.values()), 1e-12)
+    return {name: share / total for name, share in shares.items()}
 
 
 class Trial:
@@ -106,13 +107,13 @@ class Trial:
         new_clip = np.diff(owners, prepend=-1) != 0
         new_moment = new_clip | (np.diff(moments, prepend=0) != 0)
         self._firsts = np.flatnonzero(new_clip), np.flatnonzero(new_moment)
-        says = self._sums(say)
-        self._says, clips = np.maximum(says, 1e-300), owners[np.concatenate(self._firsts)]
+        sums = self._sums(say)
+        self._says, clips = np.maximum(sums, 1e-300), owners[np.concatenate(self._firsts)]
         self._classes = sample.clip_classes[clips]
         sizes = np.bincount(sample.clip_classes[owners[new_clip]])
         self.clips = float((sizes > 0).sum() ** 2 / (1 / sizes[sizes > 0]).sum())
         """As many, spread evenly over the classes, would tell as much."""
-        of_clip = says / np.maximum(np.bincount(owners, say)[clips], 1e-300) / 2
+        of_clip = sums / np.maximum(np.bincount(owners, say)[clips], 1e-300) / 2
         self._weights = of_clip * self.clips / (sizes > 0).sum() / sizes[self._classes]
 
     def pooled(self, values: Floats) -> Floats:
@@ -120,13 +121,16 @@ class Trial:
         return np.asarray((self._sums((values.T * self._say).T).T / self._says).T)
 
     def loss(self, pooled: Floats) -> float:
-        right = log_probabilities(pooled, SHARPNESS)[np.arange(len(pooled)), self._classes]
-        return float(-self._weights @ right)
+        return float(self._losses(pooled).sum())
 
-    def recalls(self, pooled: Floats) -> Floats:
-        """Return the share of each class that is named rightly."""
-        right = np.bincount(self._classes, self._weights * (pooled.argmax(axis=1) == self._classes))
-        return np.asarray(right / np.maximum(np.bincount(self._classes, self._weights), 1e-300))
+    def class_loss(self, pooled: Floats) -> float:
+        """Return the root mean square of the classes' mean losses, in which one bad class shows."""
+        losses = self._losses(pooled)
+        return float(np.linalg.norm(losses) * np.sqrt(len(losses)) / self.clips)
+
+    def _losses(self, pooled: Floats) -> Floats:
+        right = log_probabilities(pooled, SHARPNESS)[np.arange(len(pooled)), self._classes]
+        return np.asarray(np.bincount(self._classes, -self._weights * right), float)
 
     def _sums(self, values: Floats) -> Floats:
         return np.concatenate([np.add.reduceat(values, firsts) for firsts in self._firsts])

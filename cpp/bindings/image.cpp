@@ -48,14 +48,14 @@ struct Picture {
 // A look at a frame is too brief to give up the GIL for, which also guards `self`.
 std::vector<bool> blind_frames(Blindness& self, const Bytes& pixels, const Array<double>& times) {
   const std::vector<Frame> frames = to_frames(pixels, times);
-  // Of a mask, little but the top row is read: the time goes in waiting for each in turn.
+  // Of a mask, little but the top row's start is read: the time goes in waiting for each in turn.
   constexpr std::size_t kTogether = 64;  // Measured: better than fetching 8 frames ahead.
   std::vector<bool> blind(frames.size());
   for (std::size_t first = 0; first < frames.size(); first += kTogether) {
     const std::size_t last = std::min(first + kTogether, frames.size());
     for (std::size_t i = first; i < last; ++i) {
-      const ImageView& image = frames[i].image;
-      for (int x = 0; x < image.width + 63; x += 64) __builtin_prefetch(image.pixels + x);
+      __builtin_prefetch(frames[i].image.pixels);
+      __builtin_prefetch(frames[i].image.pixels + 64);
     }
     for (std::size_t i = first; i < last; ++i) {
       blind[i] = self.is_blind(frames[i].image, false, frames[i].time);

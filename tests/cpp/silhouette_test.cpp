@@ -160,6 +160,22 @@ TEST(silhouette_bits_do_not_depend_on_blocks_or_threads) {
   CHECK(std::equal(whole.begin(), whole.end(), streamed.begin(), streamed.end(), same));
 }
 
+TEST(repeats_are_sifted_in_order_whichever_thread_traces_them) {
+  // Frames this large are traced 24 at a time, so the holds of 7 frames straddle the chunks.
+  constexpr int kSide = 600, kPictures = 20, kHold = 7;
+  std::vector<std::uint8_t> pixels((kSide + 5 * kPictures) * kSide);
+  for (int y = 200; y < 240; ++y) std::fill_n(&pixels[y * kSide + 100], y - 190, 1);
+  std::vector<Frame> repeated, own;
+  for (int t = 0; t < kPictures * kHold; ++t) {
+    repeated.push_back({{&pixels[t / kHold * 5 * kSide], kSide, kSide, kSide}, t / 25.0});
+    if (t % kHold == 0) own.push_back(repeated.back());
+  }
+  const std::vector<Segment> sifted = SilhouetteDescriber({8, 4}).push(repeated, {4, {}});
+  const std::vector<Segment> slow = SilhouetteDescriber({8, 4}).push(own);
+  CHECK(slow.size() == 32);
+  CHECK(std::equal(sifted.begin(), sifted.end(), slow.begin(), slow.end(), same));
+}
+
 TEST(silhouettes_a_century_later_are_the_same) {
   const Masks masks = speckled(16, 9, 9, 80);
   SilhouetteDescriber describer({8, 4});

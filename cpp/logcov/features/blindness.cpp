@@ -52,11 +52,14 @@ bool is_flooded(const ImageView& mask) {
   const int border = 2 * (mask.width + mask.height);
   int lit = border;
   const auto looks_flooded = [&] { return lit > kFlooded * border; };
-  // An empty top row settles it, and is far quicker to read than the sides.
+  // The start of an empty top row settles it, and is far quicker to read than the sides.
+  constexpr int kStretch = 80;  // A judgement: enough for a small mask.
   for (const int y : {0, mask.height - 1}) {
     const std::uint8_t* const row = mask.row(y);
-    for (int x = 0; x < mask.width; ++x) lit -= !row[x];
-    if (!looks_flooded()) return false;
+    for (int x = 0; x < mask.width;) {
+      for (const int end = std::min(x + kStretch, mask.width); x < end; ++x) lit -= !row[x];
+      if (!looks_flooded()) return false;
+    }
   }
   for (int y = 0; y < mask.height; ++y) lit -= !mask.row(y)[0] + !mask.row(y)[mask.width - 1];
   return looks_flooded();

@@ -7,7 +7,6 @@ namespace {
 
 using std::ptrdiff_t, std::uint16_t, std::uint64_t, std::uint8_t;
 using Row = TunnelRows::Row;
-
 using Bytes = Vector<uint8_t>;
 
 constexpr int kBytes = kLanes<uint8_t>, kWords = kLanes<uint16_t>;
@@ -78,9 +77,11 @@ void pack(const Bounding& mask, uint64_t* bits) {
   const int pitch = (box.right - box.left) / 64 + 1;
   for (int column = 0; column < box.right - box.left; column += kBytes) {
     const int x = min(box.left + column, width - kBytes), overlap = box.left + column - x;
+    // The caller's pixels may have changed since they were bounded, and no bit may leave the box.
+    const uint64_t inside = (uint64_t{1} << min(kBytes, box.right - box.left - column)) - 1;
     uint64_t* word = bits + column / 64;
     for (int y = box.top; y < box.bottom; ++y, word += pitch) {
-      *word |= foreground_bits(load(pixels + y * stride + x)) >> overlap << column % 64;
+      *word |= (foreground_bits(load(pixels + y * stride + x)) >> overlap & inside) << column % 64;
     }
   }
 }
@@ -110,6 +111,7 @@ Spans find_spans(const uint64_t* bits, Box box, Span* const first) {
         ptrdiff_t rest = x + __builtin_ctzll(edges) - start;
         area += rest;
         uint64_t span = start * one_x + y * one_y + rest * one_rest;
+        // With a plain `rest -= kSpanPixels`, GCC vectorises this loop, which seldom runs at all.
         for (store(last++, span); rest > kSpanPixels; rest -= min<ptrdiff_t>(rest, kSpanPixels)) {
           store(last++, span += kSpanPixels * (one_x + one_west - one_rest));
         }

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from logcov import _core
 from logcov.actors.scene import median_picture
-from logcov.actors.tracking.lighting import Light, spots
+from logcov.actors.tracking.lighting import Light, median, spots
 from logcov.video.frames import Pixels
 
 _LEAST_CONTRAST, _DEVIATIONS = 12.0, 8.0
@@ -134,4 +134,4 @@ def _grain(frame: Pixels) -> float:
 
 
 def _deviation(values: NDArray[Any]) -> float:
-    return _DEVIATION_PER_MEDIAN * float(np.median(np.abs(values)))
+    return _DEVIATION_PER_MEDIAN * median(np.abs(values))

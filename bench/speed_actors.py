@@ -22,7 +22,7 @@ TUBES = Clip(LAB / "tubes.mp4", crop=(40, 140, 1160, 650))
 JOBS = [
     ("Two flies", Clip(LAB / "flies.mp4"), {"actors": 2}, 1.5),
     ("20 tubes", TUBES, {"arenas": "10x2"}, 2),
-    ("20 tubes, with their tracks", TUBES, {"arenas": "10x2", "seen": lambda *_: None}, 2),
+    ("20 tubes, with their tracks", TUBES, {"arenas": "10x2", "tracked": True}, 2),
 ]
 CELL, LAP = 64, 100
 """Pixels of floor for each drawn animal, and the frames in which it walks once round them."""

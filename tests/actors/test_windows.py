@@ -101,6 +101,17 @@ def test_arenas_equal_their_crops_in_a_file_and_in_a_stream():
     ]
 
 
+def test_arenas_are_tracked_in_the_same_reading_and_keep_their_bouts():
+    frames = np.concatenate([shaded(placed(shape("walk"), 60, 40, (330, 220)))] * 2, axis=1)
+    plain, tracked = (people_model().timelines(frames, arenas="2x1", tracked=t) for t in (0, 1))
+    assert [t.bouts for t in tracked] == [t.bouts for t in plain] and plain[0].tracks is None
+    alone, times = logcov.track(frames, arenas="2x1"), np.arange(len(frames)) / 25
+    for each in tracked:
+        boxes = each.tracks.boxes(each.actor, times)
+        assert np.isfinite(boxes).all()
+        np.testing.assert_array_equal(boxes, alone.boxes(each.actor, times))
+
+
 def test_threads_and_streams_change_no_bout():
     (frames, tracks), model = pair(), people_model().model_
     found = actor_timelines(model, frames, tracks=tracks, n_jobs=1)

@@ -1,8 +1,7 @@
 """Who is where in each block of frames as it passes, by given tracks or by a tracker."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from logcov.video.frames import Frames
 if TYPE_CHECKING:
     from logcov.actors.tracking import Tracker
 
-Seen: TypeAlias = Callable[[list[str], Whereabouts], None]
-"""Given the actors' names, and where they are in the next frames."""
-
 
 class Locator:
     """The actors of one stretch share it, so that each frame is searched once.
@@ -25,10 +21,8 @@ class Locator:
     With `keep` it remembers what it has found with a tracker.
     """
 
-    def __init__(
-        self, finder: "Tracks | Tracker", seen: Seen | None = None, *, keep: bool = False
-    ) -> None:
-        self.actors, self.finder, self._seen = finder.actors, finder, seen
+    def __init__(self, finder: "Tracks | Tracker", *, keep: bool = False) -> None:
+        self.actors, self.finder = finder.actors, finder
         self.doubts: list[Doubt] = []
         """In the order of their ends."""
         self._block: Frames | None = None
@@ -50,8 +44,6 @@ class Locator:
         note_doubts(self.doubts, self.actors, latest)
         if self._kept:
             self._kept.add(latest)
-        if self._seen:
-            self._seen(self.actors, latest)
 
     def found(self) -> Tracks:
         """Return what was kept."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from logcov.actors.arenas import Arenas
-from logcov.actors.locator import Locator, Seen
+from logcov.actors.locator import Locator
 from logcov.base.clip import Clip, as_clip, source_name
 from logcov.base.errors import LogcovError
 from logcov.base.labels import NO_MOTION, NO_SIGNAL
@@ -64,11 +64,11 @@ def actor_timelines(
     min_bout: float | None = None,
     n_jobs: int | None = None,
     progress: Found = lambda found, reached: None,
-    seen: Seen | None = None,
+    tracked: bool = False,
 ) -> list[Timeline]:
-    """Return a timeline for each actor. `seen` is told where they are, as the frames pass."""
+    """Return a timeline for each actor. With `tracked`, those of arenas have tracks too."""
     min_bout, masks = checked_min_bout(min_bout), model.descriptor.kind == "masks"
-    cast = cast_of(source, model.settings, masks, actors, arenas, tracks, n_jobs, seen=seen)
+    cast = cast_of(source, model.settings, masks, actors, arenas, tracks, n_jobs, tracked=tracked)
     found = _of_cast(model, cast, min_bout, n_jobs, progress)
     tracks = cast.tracks
     return [replace(each, tracks=tracks) for each in found]

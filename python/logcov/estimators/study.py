@@ -45,21 +45,23 @@ class Method:
         if not (cast := self.cast_of(clips[0])) or (clips[0].tracks and clips[0].actor):
             found = timelines(self.model, clips, **how)
         else:
+            how["tracked"] = bool(self.zones)
             found = actor_timelines(self.model, replace(clips[0], tracks=None), **cast, **how)
         if not self.zones:
             return found
         tracks = [self._tracks(clip, found[0], n_jobs) for clip in clips]
+        if cast.get("arenas"):  # A correction must see the whole arena, as the timeline did.
+            found = [replace(each, tracks=None) for each in found]
         pairs = zip(found, tracks * (len(found) // len(tracks)), strict=True)
         return [split_by_zone(each, own, self.zones) for each, own in pairs]
 
     def _tracks(self, clip: Clip, found: Timeline, n_jobs: int | None) -> Tracks:
-        """A lone actor, or one in an arena, is described without tracks, but zones need them."""
+        """A lone actor is described without tracks, but zones need them."""
         from logcov.actors.track_files import read_tracks
         from logcov.actors.tracking import track
 
         if found.tracks is None:
-            arenas, crop = self.cast.get("arenas"), self.model.settings.crop
-            return track(clip, 1, arenas=arenas, crop=crop, n_jobs=n_jobs)
+            return track(clip, 1, crop=self.model.settings.crop, n_jobs=n_jobs)
         return found.tracks if isinstance(found.tracks, Tracks) else read_tracks(found.tracks, clip)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from logcov import video
 from logcov.actors.arenas import Arenas, arena_boxes
-from logcov.actors.locator import Locator, Seen
+from logcov.actors.locator import Locator
 from logcov.actors.tracks import Tracks
 from logcov.base.clip import Clip, as_clip
 from logcov.base.errors import LogcovError
@@ -27,7 +27,7 @@ class Cast:
     @property
     def tracks(self) -> Any:
         """What finds the actors again: the given tracks, or after the reading those found."""
-        locator = self.clips[0].tracks
+        locator = (self.watcher or self.clips[0]).tracks
         return self.given or (locator and locator.found())
 
 
@@ -40,15 +40,18 @@ def cast_of(
     tracks: Any = None,
     n_jobs: int | None = None,
     *,
-    seen: Seen | None = None,
+    tracked: bool = False,
     live_view: tuple[int, int] | None = None,
 ) -> Cast:
-    """With no keyword, the source has one actor. A stream gives its width and height."""
+    """With no keyword, the source has one actor. A stream gives its width and height.
+
+    Arenas are described without tracks, so their actors are followed only if `tracked`.
+    """
     clip = as_clip(Clip(source, tracks=tracks))  # type: ignore[arg-type]
     if clip.tracks is not None:
         if actors is not None or arenas is not None:
             raise LogcovError("tracks say who is where, so give no actors or arenas with them")
-        locator = Locator(TrackFiles().read(clip, live_view is not None), seen)
+        locator = Locator(TrackFiles().read(clip, live_view is not None))
         names = locator.actors if clip.actor is None else [clip.actor]
         return Cast([replace(clip, actor=name, tracks=locator) for name in names], clip.tracks)
     if actors is None and arenas is None:
@@ -61,13 +64,13 @@ def cast_of(
         tracker.number_of("auto" if actors is None else actors, boxes)
         clip = clip if boxes else settings.framed(clip, view)
     clips = [replace(clip, crop=box, actor=name) for name, box in boxes.items()]
-    if boxes and not seen:
+    if boxes and not tracked:
         return Cast(clips)
     if live_view:
         finder = Tracker.live(view, actors, arenas, clip.crop)
     else:
         finder = tracker_for(clip, actors or "auto", arenas=arenas, n_jobs=n_jobs, masks=masks)
-    clip = replace(clip, tracks=Locator(finder, seen, keep=not boxes and not live_view))
+    clip = replace(clip, tracks=Locator(finder, keep=not live_view))
     if boxes:
         return Cast(clips, watcher=clip)
     return Cast([replace(clip, actor=name) for name in finder.actors])

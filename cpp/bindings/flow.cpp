@@ -68,6 +68,7 @@ class FrameChooser {
     for (const Shot& shot : shots) {
       const ImageView& image = shot.image;
       if (!picker_.picks(image, shot.time)) continue;
+      picker_.keep();
       const py::array_t<std::uint8_t> copy({py::ssize_t{image.height}, py::ssize_t{image.width}},
                                            {py::ssize_t{image.stride}, py::ssize_t{1}},
                                            image.pixels);

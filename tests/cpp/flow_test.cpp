@@ -90,6 +90,10 @@ TEST(a_slight_pan_changes_the_view_widely_and_an_actor_does_not) {
   const flow::Plane from = flow::Plane::blurred(shifted(0, 0).view());
   CHECK(flow::changes_widely(from, flow::Plane::blurred(shifted(0.05, 0).view())));
   CHECK(!flow::changes_widely(from, flow::Plane::blurred(actor.view())));
+  // A codec that refreshes three blocks in eight, all over the view.
+  const Picture refreshed(96, 80,
+                          [](int x, int y) { return texture(x, y) + ((x - 4) / 11 % 3 == 0); });
+  CHECK(!flow::changes_widely(from, flow::Plane::blurred(refreshed.view())));
 }
 
 TEST(blurring_and_halving_follow_their_definitions_at_any_width) {

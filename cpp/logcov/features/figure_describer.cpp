@@ -52,8 +52,7 @@ void FigureDescriber::look(const Frame& frame, std::int64_t time) {
   const std::int64_t since = looks_.empty() ? time : looks_.back().time;
   const float seconds = (time - since) / 1e6f;
   const std::optional<figure::Sighting> seen = finder_.find(frame, seconds);
-  Look& it = looks_.emplace_back(
-      Look{since, time, Covariance(kPostureFeatures), Covariance(kTravelFeatures)});
+  Look& it = looks_.emplace_back(Look{since, time});
   if (!seen) return;
   it.area = seen->figure.area * finder_.factor() * finder_.factor();
   const Eigen::Matrix2f axes =
@@ -62,8 +61,9 @@ void FigureDescriber::look(const Frame& frame, std::int64_t time) {
   const int every = grid_.length >= 4 * kTicksALook ? 2 * kTicksALook : 1;
   const bool due = !seen->shift || tick_of(time) / every > tick_of(since) / every;
   if (options_.posture && due) it.posture = sum_posture(seen->figure, axes);
-  if (options_.travel) it.travel = meter_.measure(*seen, finder_.backdrop(), axes, seconds);
-  const Eigen::Vector2d way = axes.transpose().cast<double>() * it.travel.mean().head<2>();
+  if (!options_.travel) return;
+  it.travel = meter_.measure(*seen, finder_.backdrop(), axes, seconds);
+  const Eigen::Vector2d way = axes.transpose().cast<double>() * it.travel->mean().head<2>();
   if (!way.isZero(0)) it.way = way * std::sinh(way.norm()) / way.norm();
 }
 
@@ -89,10 +89,10 @@ void FigureDescriber::merge(std::int64_t start, Segments& segments) const {
     ++looks, seen += look.area > 0, area += look.area;
     // Times count from each look in turn, which spares a copy of its sums.
     posture.shift(kPostureTime, double(look.since - look.time) / kMicrosecondsPerTick);
-    posture.merge(look.posture);
-    if (tick_of(look.time) <= start) continue;
-    travel.merge(look.travel);
-    const double weight = look.travel.count() * (look.time - look.since);
+    if (look.posture) posture.merge(*look.posture);
+    if (!look.travel || tick_of(look.time) <= start) continue;
+    travel.merge(*look.travel);
+    const double weight = look.travel->count() * (look.time - look.since);
     way += weight * look.way, weights += weight;
   }
   if (2 * seen <= looks) return;

@@ -38,7 +38,7 @@ class FigureDescriber {
   /// Times are microseconds since the first frame.
   struct Look {
     std::int64_t since, time;  ///< The travel is that between the two.
-    Covariance posture, travel;
+    std::optional<Covariance> posture = {}, travel = {};
     Eigen::Vector2d way = Eigen::Vector2d::Zero();  ///< The plain velocity, in the picture's axes.
 
     float area = 0;  ///< The figure's, in the frame's own pixels.

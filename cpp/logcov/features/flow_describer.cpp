@@ -50,18 +50,22 @@ std::vector<Segment> FlowDescriber::describe(const std::vector<Shot>& shots,
   // Alone, a frame at a time stays in the cache. Threads need more to share.
   const std::size_t batch =
       execution.threads > 1 ? kFramesPerThread * std::min(execution.threads, 16) : 1;
+  // Taken out, so that a cancelled call leaves no borrowed pixels behind.
+  flow::FramePicker picker = std::exchange(picker_, {});
   std::vector<Segment> segments;
   for (auto shot = shots.begin(); shot != shots.end();) {
     std::vector<Pending> fresh;
     for (; shot != shots.end() && fresh.size() < batch; ++shot) {
       const bool after_break = !shot->after_repeats && shot->time - latest_ > kLongestGap;
       latest_ = shot->time;
-      if (!picker_.picks(shot->image, shot->time, shot->window)) continue;
+      if (!picker.picks(shot->image, shot->time, shot->window)) continue;
       fresh.push_back({shot->time, after_break, shot->image, shot->window});
     }
     sum_pending(std::move(fresh), execution);
     collect_segments(segments);
   }
+  picker.keep();
+  picker_ = std::move(picker);
   return segments;
 }
 

@@ -12,14 +12,16 @@ namespace {
 using namespace simd::measured;
 
 /// Takes every vector, and both sides of the flow's gradient, into other axes.
-void turn(simd::Row* rows, int count, const Eigen::Matrix2f& axes) {
+void turn(simd::Row* rows, int count, const Eigen::Matrix2f axes) {
   constexpr int kPairs[][2] = {{kX, kY},   {kU, kV},   {kUt, kVt}, {kIx, kIy},
                                {kUx, kVx}, {kUy, kVy}, {kUx, kUy}, {kVx, kVy}};
   for (const auto& [first, second] : kPairs) {
-    Eigen::Map<Eigen::ArrayXf> a(rows[first], count), b(rows[second], count);
-    const Eigen::Array<float, Eigen::Dynamic, 1, 0, simd::kBatch> old = a;
-    a = axes(0, 0) * old + axes(0, 1) * b;
-    b = axes(1, 0) * old + axes(1, 1) * b;
+    float* __restrict a = rows[first], * __restrict b = rows[second];
+    for (int i = 0; i < count; ++i) {
+      const float old = a[i];
+      a[i] = axes(0, 0) * old + axes(0, 1) * b[i];
+      b[i] = axes(1, 0) * old + axes(1, 1) * b[i];
+    }
   }
 }
 

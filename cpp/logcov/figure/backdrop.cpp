@@ -33,7 +33,10 @@ constexpr float kSecondsToLearn = 0.3f, kSecondsOfAMeter = 2;
 Picture laid_over(const Picture& old, Picture fresh, const Eigen::Vector2i& moved) {
   const Bounds both = padded(
       {-moved.x(), -moved.y(), int(old.cols()) - moved.x(), int(old.rows()) - moved.y()}, 0, fresh);
-  each_pixel(both, [&](int x, int y) { fresh(y, x) = old(y + moved.y(), x + moved.x()); });
+  for (int y = both.top; y < both.bottom && both.left < both.right; ++y) {
+    std::copy_n(&old(y + moved.y(), both.left + moved.x()), both.right - both.left,
+                &fresh(y, both.left));
+  }
   return fresh;
 }
 
@@ -69,11 +72,14 @@ std::optional<Point> Backdrop::look(const Picture& picture, Eigen::Vector2i move
   // A guess gives way to the first thing that is far more like it than like what was painted out.
   std::uint8_t *scene = scene_.data(), *covered = covered_.data();
   const std::uint8_t* now = picture_.data();
-  for (std::ptrdiff_t i = 0, size = scene_.size(); i < size; ++i) {
-    const bool bare = difference(now[i], scene[i]) < difference(now[i], covered[i]) / 2;
-    const std::uint8_t level = now[i], known = scene[i], hidden = covered[i];
-    scene[i] = bare ? level : known;
-    covered[i] = bare ? level : hidden;
+  for (std::ptrdiff_t first = 0, width = scene_.cols(); first < scene_.size(); first += width) {
+    if (std::equal(scene + first, scene + first + width, covered + first)) continue;
+    for (std::ptrdiff_t i = first; i < first + width; ++i) {
+      const std::uint8_t level = now[i], known = scene[i], hidden = covered[i];
+      const bool bare = difference(level, known) < std::uint8_t(difference(level, hidden) / 2);
+      scene[i] = bare ? level : known;
+      covered[i] = bare ? level : hidden;
+    }
   }
   return shift;
 }
@@ -122,8 +128,10 @@ Point Backdrop::follow_camera() {
   if (!camera) return Point::Zero();
   for (Picture* each : {&previous_, &scene_, &covered_}) {
     const flow::Plane steady = flow::stabilise(now[0], flow::Plane(view_of(*each)), *camera);
-    each_pixel({0, 0, steady.width(), steady.height()},
-               [&](int x, int y) { (*each)(y, x) = std::uint8_t(*steady.at(x, y) + 0.5f); });
+    for (int y = 0; y < steady.height(); ++y) {
+      const Eigen::Map<const Eigen::ArrayXf> row(steady.whole().at(0, y), steady.width());
+      each->row(y) = (row + 0.5f).cast<std::uint8_t>();
+    }
   }
   metered_ = kSecondsOfAMeter;
   return -camera->pan;

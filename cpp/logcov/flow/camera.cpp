@@ -142,19 +142,27 @@ bool is_the_scene(const Probes& probes, const CameraMotion& camera, const Shift&
 }  // namespace
 
 bool changes_widely(const Plane& from, const Plane& to) {
-  int changed = 0;
-  for (int k = 0; changed < kQuorum && changed + kProbes - k >= kQuorum; ++k) {
+  const std::ptrdiff_t stride = from.stride();
+  const auto squares = [stride, kernel = simd::flow_kernels().patch_squares](auto* a, auto* b) {
+    return kernel(a, b, stride) / (16.f * 16.f);
+  };
+  const Sixteenths* patches[kProbes];
+  bool changed[kProbes];
+  int count = 0;
+  for (int k = 0; k < kProbes; ++k) {
     const auto [x, y] = place_of(k, from);
-    using Pixels =
-        Eigen::Map<const Eigen::Array<Sixteenths, kPatch, kPatch>, 0, Eigen::OuterStride<>>;
-    const Pixels a(from.frame()->at(x - kCell, y - kCell), Eigen::OuterStride(from.stride()));
-    const Pixels b(to.frame()->at(x - kCell, y - kCell), Eigen::OuterStride(to.stride()));
-    const Eigen::Array<Sixteenths, kPatch, kPatch> changes = a - b;
-    int squares = 0;
-    for (int i = 0; i < changes.size(); ++i) squares += changes(i) * changes(i);
-    changed += squares > 16 * 16 * kUnchanged;
+    patches[k] = from.frame()->at(x - kCell, y - kCell);
+    count += changed[k] = squares(patches[k], to.frame()->at(x - kCell, y - kCell)) > kUnchanged;
+    if (count + kProbes - 1 - k < kQuorum) return false;
   }
-  return changed == kQuorum;
+  // The fit starts from the median probe, which finds no motion if it has not changed.
+  int lead = 0;
+  for (int k = 0; k < kProbes && count < kProbes; ++k) {
+    const Sixteenths* at = patches[k];
+    const float texture = (squares(at + 1, at - 1) + squares(at + stride, at - stride)) / 4;
+    if (texture >= kLeastTexture) lead += changed[k] ? 1 : -1;
+  }
+  return lead >= 0;
 }
 
 std::optional<CameraMotion> estimate_camera(const Pyramid& from, const Pyramid& to) {

@@ -19,8 +19,8 @@ struct CameraMotion {
   }
 };
 
-/// Whether enough of the view changes at all for the camera to have moved. It is quick to tell.
-/// Both must be frames.
+/// Whether enough of the view changes at all for the camera to have moved: a good part of it, and
+/// most of what has texture. It is quick to tell. Both must be frames.
 bool changes_widely(const Plane& from, const Plane& to);
 
 /// The motion that most of the view shares. There is none if the camera is still, or if too

@@ -21,10 +21,13 @@ class FramePicker {
   }
 
   /// `time` is in microseconds. A window that has moved, or changed its size, repeats nothing.
+  /// The pixels of a picked frame are borrowed, until `keep` or the next pick.
   bool picks(const ImageView& image, std::int64_t time, const Window& window = {});
+  void keep();
 
  private:
-  std::vector<std::uint8_t> picked_;
+  ImageView picked_{};
+  std::vector<std::uint8_t> kept_;
   std::int64_t picked_time_ = 0;
   Window picked_window_;
   /// Pixels that changed between the last two frames picked.

@@ -30,6 +30,19 @@ void drop_others(const Window& window, int level, std::vector<Place>& cells) {
   cells.erase(std::remove_if(cells.begin(), cells.end(), others), cells.end());
 }
 
+/// Whether any of the cells, which come row by row, is more than a speck.
+bool has_cluster(const std::vector<Place>& cells) {
+  auto first = cells.begin();
+  for (const Place& cell : cells) {
+    while (first->row < cell.row - 1) ++first;
+    int near = 0;
+    for (auto other = first; other != cells.end() && other->row <= cell.row + 1; ++other)
+      near += std::abs(other->column - cell.column) <= 1;
+    if (near >= kCluster) return true;
+  }
+  return false;
+}
+
 /// Noise, flicker and a codec's refreshed blocks change pixels too, but no shift accounts for them.
 void drop_unexplained(const Plane& from, const Plane& to, const FlowField& flow, float ticks,
                       std::vector<Place>& cells) {
@@ -49,11 +62,15 @@ void drop_unexplained(const Plane& from, const Plane& to, const FlowField& flow,
   cells.erase(std::remove_if(cells.begin(), cells.end(), unexplained), cells.end());
 }
 
-std::vector<Pixel> pixels_above(const Plane& from, const Plane& to, const std::vector<Place>& cells,
-                                float threshold) {
+/// Returns the motion of the pixels in `cells` that change by more than `threshold`.
+Motion motion_of(const Plane& from, const Plane& to, const std::vector<Place>& cells,
+                 float threshold, float ticks, int level, FlowField flow) {
   std::vector<Pixel> pixels(cells.size() * kCell * kCell);
+  Grid<std::uint8_t> counts;
+  if (!cells.empty()) counts = {flow.columns(), flow.rows(), flow.first()};
   std::size_t count = 0;
   for (const Place& cell : cells) {
+    const std::size_t before = count;
     const int left = kCell * cell.column, right = std::min(left + kCell, from.width());
     const int top = kCell * cell.row, bottom = std::min(top + kCell, from.height());
     const float *a = from.at(left, top), *b = to.at(left, top);
@@ -65,9 +82,10 @@ std::vector<Pixel> pixels_above(const Plane& from, const Plane& to, const std::v
         count += std::abs(change) > threshold;
       }
     }
+    counts(cell.column, cell.row) = static_cast<std::uint8_t>(count - before);
   }
   pixels.resize(count);
-  return pixels;
+  return {ticks, level, std::move(pixels), std::move(counts), std::move(flow), Shift::Zero()};
 }
 
 Motion thesis_motion(const Pyramid& from, const Pyramid& to, float ticks, const Window& window) {
@@ -75,13 +93,12 @@ Motion thesis_motion(const Pyramid& from, const Pyramid& to, float ticks, const 
   const float threshold = kThesisThreshold * std::min(ticks, 2.f);
   std::vector<Place> cells = Peaks(from[0], to[0], threshold).cells_above(threshold);
   drop_others(window, 0, cells);
-  return {ticks, 0, pixels_above(from[0], to[0], cells, threshold),
-          estimate_flow(from, to, 0, cells), Shift::Zero()};
+  return motion_of(from[0], to[0], cells, threshold, ticks, 0, estimate_flow(from, to, 0, cells));
 }
 
 /// `steady` is `to` without the camera's motion.
 Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& steady, float ticks,
-                       const Window& window, bool leaps, int level = 0) {
+                       const Window& window, bool leaps, Version version, int level = 0) {
   const Plane &a = from[level], &b = steady[level];
   const Peaks peaks(a, b, Peaks::kCalm, &steady == &to ? nullptr : &to[level]);
   const float threshold = std::max(peaks.adaptive_threshold(), leaps ? kLeastLeap : 0);
@@ -90,20 +107,22 @@ Motion extended_motion(const Pyramid& from, const Pyramid& to, const Pyramid& st
   // A large actor is followed at half size: quicker, and more like the same actor further away.
   const bool can_halve = a.width() * a.height() >= 4 * kSmallestView && level + 1 < from.size();
   if (can_halve && cells.size() > kMostCells)
-    return extended_motion(from, to, steady, ticks, window, leaps, level + 1);
+    return extended_motion(from, to, steady, ticks, window, leaps, version, level + 1);
 
+  // Specks alone never count as lasting motion, so they are not worth following.
+  if (version != Version::k1 && !leaps && !has_cluster(cells)) cells.clear();
   FlowField flow = estimate_flow(from, steady, level, cells);
   if (!leaps) drop_unexplained(a, b, flow, ticks, cells);
-  return {ticks, level, pixels_above(a, b, cells, threshold), std::move(flow), Shift::Zero()};
+  return motion_of(a, b, cells, threshold, ticks, level, std::move(flow));
 }
 
 Motion steadied_motion(const Pyramid& from, const Pyramid& to, float ticks, const Window& window,
                        bool leaps, Version version = Version::k2) {
   const bool may_move = version == Version::k1 || changes_widely(from[0], to[0]);
   const auto camera = may_move ? estimate_camera(from, to) : std::nullopt;
-  if (!camera) return extended_motion(from, to, to, ticks, window, leaps);
-  Motion motion =
-      extended_motion(from, to, Pyramid(stabilise(from[0], to[0], *camera)), ticks, window, leaps);
+  if (!camera) return extended_motion(from, to, to, ticks, window, leaps, version);
+  Motion motion = extended_motion(from, to, Pyramid(stabilise(from[0], to[0], *camera)), ticks,
+                                  window, leaps, version);
   motion.pan = camera->pan;
   return motion;
 }

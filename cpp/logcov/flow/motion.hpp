@@ -18,6 +18,9 @@ enum class Method {
   kExtended,
 };
 
+/// A judgement: with fewer changed cells than this among the nine around it, a cell is a speck.
+constexpr int kCluster = 3;
+
 struct Pixel {
   int x;
   int y;
@@ -28,6 +31,7 @@ struct Motion {
   float ticks = 1;            ///< From the first frame to the second.
   int level = 0;              ///< Of the pyramid, in whose pixels `pixels` and `flow` are given.
   std::vector<Pixel> pixels;  ///< Those of one cell are adjacent.
+  Grid<std::uint8_t> counts;  ///< Of the pixels in each cell.
   FlowField flow;
   Shift pan =
       Shift::Zero();  ///< The scene's shift that the camera caused, which `flow` is free of.

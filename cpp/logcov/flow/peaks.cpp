@@ -25,6 +25,7 @@ template <class T>
 std::vector<Peak> peaks_between(simd::CellPeaks<T> kernel, const Raster<T>& a, const Raster<T>& b,
                                 T least) {
   std::vector<Peak> peaks, found(cells_across(a.width()) + 1);
+  peaks.reserve(cells_across(a.width()) * cells_across(a.height()) / 8);
   for (int j = 0; j < cells_across(a.height()); ++j) {
     const int count = kernel(a.at(0, kCell * j), a.stride(), b.at(0, kCell * j), b.stride(),
                              a.width(), j, least, found.data());

@@ -7,16 +7,10 @@ namespace {
 
 using Counts = Grid<std::uint8_t>;
 
-Counts pixels_in_cells(const Motion& motion) {
-  Counts counts(motion.flow.columns(), motion.flow.rows(), motion.flow.first());
-  for (const Pixel& pixel : motion.pixels) ++counts(pixel.x / kCell, pixel.y / kCell);
-  return counts;
-}
-
 bool is_speck(const Counts& counts, int i, int j) {
   int cells = 0;
   for (int k = 0; k < 9; ++k) cells += counts(i + k % 3 - 1, j + k / 3 - 1) > 0;
-  return cells < 3;
+  return cells < kCluster;
 }
 
 Shift shift_of_cell(const FlowField& flow, int i, int j) {
@@ -29,7 +23,7 @@ Shift shift_of_cell(const FlowField& flow, int i, int j) {
 
 double count_lasting(const Motion& motion, const Motion& next) {
   if (motion.pixels.empty() || next.pixels.empty()) return 0;
-  const Counts now = pixels_in_cells(motion), later = pixels_in_cells(next);
+  const Counts &now = motion.counts, &later = next.counts;
   double lasting = 0;
   for (auto pixel = motion.pixels.begin(); pixel != motion.pixels.end();) {
     const int i = pixel->x / kCell, j = pixel->y / kCell;

@@ -32,10 +32,11 @@ Plane::Plane(const ImageView& image) : Plane(widened(image)) {}
 Plane Plane::blurred(const ImageView& image) {
   const auto blur_row = simd::flow_kernels().blur_row;
   Raster<Sixteenths> frame(image.width, image.height);
-  Sixteenths scratch[kMaxFrameSide + 2];
+  alignas(32) Sixteenths scratch[kTile + kMaxFrameSide + 1];
   for (int y = 0; y < image.height; ++y) {
     blur_row(image.row(std::max(y - 1, 0)), image.row(y),
-             image.row(std::min(y + 1, image.height - 1)), image.width, scratch, frame.at(0, y));
+             image.row(std::min(y + 1, image.height - 1)), image.width, scratch + kTile,
+             frame.at(0, y));
   }
   return Plane(std::move(frame));
 }
@@ -65,13 +66,11 @@ const Raster<float>& Plane::whole() const {
 Plane Plane::halved() const {
   const simd::FlowKernels& kernels = simd::flow_kernels();
   Raster<float> half((width() + 1) / 2, (height() + 1) / 2);
-  std::vector<float> scratch(frame_ ? 0 : 2 * (half.width() + 2 * simd::kPatch));
   for (int y = 0; y < half.height(); ++y) {
     if (frame_) {
       kernels.halve_frame_row(frame_->at(0, 2 * y), stride(), half.width(), half.at(0, y));
     } else {
-      kernels.halve_row(floats_.at(0, 2 * y), stride(), half.width(), scratch.data(),
-                        half.at(0, y));
+      kernels.halve_row(floats_.at(0, 2 * y), stride(), half.width(), half.at(0, y));
     }
   }
   return Plane(std::move(half));

@@ -15,7 +15,10 @@ constexpr float kBetter = 0.9f;
 
 /// A corner whose flow is being solved for.
 struct Unknown {
-  Unknown(const Patch& around, Corner& in_field) : patch(around), corner(&in_field) {}
+  Unknown(const simd::FlowKernels& kernels, const Plane& from, const Plane& to, Place place,
+          FlowField& field)
+      : patch(kernels, from, to, kCell * place.column, kCell * place.row),
+        corner(&field(place.column, place.row)) {}
 
   Patch patch;
   Corner* corner;
@@ -113,7 +116,7 @@ FlowField estimate_flow(const Pyramid& from, const Pyramid& to, int finest,
       for (auto [i, end] = ranges[j - first.row]; i < end; ++i) {
         if (field(i, j).weight == 0) continue;
         if (level < coarsest) field(i, j).shift = inherit(coarse, {i, j});
-        unknowns.emplace_back(Patch(kernels, a, b, kCell * i, kCell * j), field(i, j));
+        unknowns.emplace_back(kernels, a, b, Place{i, j}, field);
       }
     }
     refine(unknowns, &field(first.column, first.row + 1) - &field(first.column, first.row));

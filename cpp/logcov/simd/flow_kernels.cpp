@@ -82,11 +82,10 @@ inline void blur_across(const Sixteenths* sums, int count, Sixteenths* __restric
 }
 
 void blur_row(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
-              int count, Sixteenths* scratch, Sixteenths* to) {
-  Sixteenths* const sums = scratch + 1;
+              int count, Sixteenths* sums, Sixteenths* to) {
+  sums[-1] = above[0] + 2 * row[0] + below[0];
+  sums[count] = above[count - 1] + 2 * row[count - 1] + below[count - 1];
   in_blocks(count, [=](int x, int n) { blur_down(above + x, row + x, below + x, n, sums + x); });
-  sums[-1] = sums[0];
-  sums[count] = sums[count - 1];
   in_blocks(count, [=](int x, int n) { blur_across(sums + x, n, to + x); });
 }
 
@@ -98,30 +97,37 @@ void convert_tile(const Sixteenths* __restrict from, std::ptrdiff_t stride, int 
   }
 }
 
-/// Every other lane of `a` and then of `b`.
-inline Floats alternate(Floats a, [[maybe_unused]] Floats b) {
+/// Every other lane of `a` and then of `b`, from lane `first`. With AVX2 their order is left mixed
+/// until `unmixed`, since moving lanes between the halves of a vector is slow.
+template <int first>
+inline Floats alternate(Floats a, Floats b) {
 #if LOGCOV_BYTES == 0
-  return a;
+  return first ? b : a;
 #elif LOGCOV_BYTES == 32
-  return Floats(_mm256_permute4x64_pd(__m256d(_mm256_shuffle_ps(a, b, 0x88)), 0xd8));
+  return _mm256_shuffle_ps(a, b, first ? 0xdd : 0x88);
 #else
-  return Floats{a[0], a[2], b[0], b[2]};
+  return Floats{a[first], a[first + 2], b[first], b[first + 2]};
 #endif
 }
 
-void halve_row(const float* from, std::ptrdiff_t stride, int count, float* scratch, float* to) {
+inline Floats unmixed(Floats lanes) {
+#if LOGCOV_BYTES == 32
+  return Floats(_mm256_permute4x64_pd(__m256d(lanes), 0xd8));
+#else
+  return lanes;
+#endif
+}
+
+void halve_row(const float* from, std::ptrdiff_t stride, int count, float* to) {
   constexpr int kStep = kLanes<float>;
-  const int padded = (count + kStep - 1) / kStep * kStep;
-  float* const sums = scratch + kPatch;
-  for (int x = -kStep; x < 2 * padded + kStep; x += kStep) {
-    const auto row = [&](int y) { return load(from + y * stride + x); };
-    store(sums + x, row(-1) + 3 * (row(0) + row(1)) + row(2));
-  }
   for (int x = 0; x < count; x += kStep) {
-    const auto across = [](const float* at) {
-      return load(at - 1) + 3 * (load(at) + load(at + 1)) + load(at + 2);
+    const auto down = [&](int first) {
+      const auto row = [&](int y) { return load(from + y * stride + 2 * x + first); };
+      return row(-1) + 3 * (row(0) + row(1)) + row(2);
     };
-    store(to + x, alternate(across(sums + 2 * x), across(sums + 2 * x + kStep)) / 64);
+    const Floats a = down(-1), b = down(kStep - 1), c = down(1), d = down(kStep + 1);
+    const Floats inner = alternate<1>(a, b) + alternate<0>(c, d);
+    store(to + x, unmixed(alternate<0>(a, b) + 3 * inner + alternate<1>(c, d)) / 64);
   }
 }
 
@@ -136,15 +142,22 @@ void halve_frame_row(const Sixteenths* from, std::ptrdiff_t stride, int count, f
       return Ints(row(-1) + 3 * (row(0) + row(1)) + row(2));
     };
     const Ints left = pairs(-1), right = pairs(1);
-    const Ints inner = (left >> 16) + (right & 0xffff), outer = (left & 0xffff) + (right >> 16);
-    store(to + x, __builtin_convertvector(outer + 3 * inner, Floats) / (16 * 64));
+#if LOGCOV_BYTES && defined(__x86_64__)
+    const Ints sums = Ints(multiply_words(Words(left), Words(splat(0x30001))) +
+                           multiply_words(Words(right), Words(splat(0x10003))));
+#else
+    const Ints sums = (left & 0xffff) + 3 * ((left >> 16) + (right & 0xffff)) + (right >> 16);
+#endif
+    store(to + x, __builtin_convertvector(sums, Floats) / (16 * 64));
   }
 }
 
 template <class V>
 inline bool any(V mask) {
-#if LOGCOV_BYTES
-  return zero_bits(Vector<std::uint8_t>(mask)) != (std::uint64_t{1} << LOGCOV_BYTES) - 1;
+#if LOGCOV_BYTES == 32
+  return _mm256_movemask_epi8(__m256i(mask));
+#elif LOGCOV_BYTES
+  return zero_bits(Vector<std::uint8_t>(mask)) != 0xffff;
 #else
   return mask[0];
 #endif
@@ -162,7 +175,7 @@ int cell_peaks(const T* a, std::ptrdiff_t a_stride, const T* b, std::ptrdiff_t b
     for (int k = 0; k < kSpan; k += kLanes<T>) {
       const auto change = [&](int y) {
         const Vector<T> p = load(a + y * a_stride + x + k), q = load(b + y * b_stride + x + k);
-        return max(p, q) - min(p, q);
+        return sizeof(T) == 1 ? max(p, q) - min(p, q) : abs(p - q);
       };
       const Vector<T> largest = max(max(change(0), change(1)), max(change(2), change(3)));
       store(most + k, largest);
@@ -177,6 +190,19 @@ int cell_peaks(const T* a, std::ptrdiff_t a_stride, const T* b, std::ptrdiff_t b
     }
   }
   return count;
+}
+
+int patch_squares(const Sixteenths* a, const Sixteenths* b, std::ptrdiff_t stride) {
+  int squares[4] = {};
+  for (int y = 0; y < kPatch; ++y, a += stride, b += stride) {
+#if LOGCOV_BYTES && defined(__x86_64__)
+    const __m128i change = __m128i(load<Sixteenths, kPatch>(a) - load<Sixteenths, kPatch>(b));
+    store(squares, load<int, 4>(squares) + Vector<int, 4>(_mm_madd_epi16(change, change)));
+#else
+    for (int x = 0; x < kPatch; ++x) squares[x / 2] += (a[x] - b[x]) * (a[x] - b[x]);
+#endif
+  }
+  return squares[0] + squares[1] + squares[2] + squares[3];
 }
 
 /// Adds up the lanes of three vectors at once, and scales the three sums.
@@ -261,6 +287,7 @@ const FlowKernels flow_kernels{count_changed,
                                cell_peaks<std::uint8_t, 1>,
                                cell_peaks<Sixteenths, 16>,
                                cell_peaks<float, 1>,
+                               patch_squares,
                                structure,
                                mismatch,
                                resample};

@@ -47,17 +47,19 @@ struct FlowKernels {
   /// The sum of the squares of what `count` pixels differ by beyond `threshold`.
   int (*change_energy)(const std::uint8_t* a, const std::uint8_t* b, int count, int threshold);
   void (*widen)(const std::uint8_t* from, int count, Sixteenths* to);
-  /// One row of a 3x3 binomial blur that repeats the row's ends. `scratch` holds count + 2 values.
+  /// One row of a 3x3 binomial blur that repeats the row's ends. `scratch` has a value more at each
+  /// end.
   void (*blur_row)(const std::uint8_t* above, const std::uint8_t* row, const std::uint8_t* below,
                    int count, Sixteenths* scratch, Sixteenths* to);
   void (*convert_tile)(const Sixteenths* from, std::ptrdiff_t stride, int rows, float* to);
-  /// One row of `count` pixels at half size. It works on whole patches, and reads one more on each
-  /// side. `scratch` holds 2 * (count + 2 * kPatch) floats.
-  void (*halve_row)(const float* from, std::ptrdiff_t stride, int count, float* scratch, float* to);
+  /// One row of `count` pixels at half size, rounded up to whole patches.
+  void (*halve_row)(const float* from, std::ptrdiff_t stride, int count, float* to);
   void (*halve_frame_row)(const Sixteenths* from, std::ptrdiff_t stride, int count, float* to);
   CellPeaks<std::uint8_t> peaks_of_bytes;
   CellPeaks<Sixteenths> peaks_of_frames;
   CellPeaks<float> peaks_of_floats;
+  /// The sum of the squared differences between two patches.
+  int (*patch_squares)(const Sixteenths* a, const Sixteenths* b, std::ptrdiff_t stride);
   Structure (*structure)(const float* a, std::ptrdiff_t stride);
   Mismatch (*mismatch)(const float* a, const float* b, std::ptrdiff_t stride, float right,
                        float down);

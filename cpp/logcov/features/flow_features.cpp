@@ -7,25 +7,8 @@
 #include "logcov/simd/feature_kernels.hpp"
 
 namespace logcov {
-namespace {
 
 using namespace simd::measured;
-
-/// Takes every vector, and both sides of the flow's gradient, into other axes.
-void turn(simd::Row* rows, int count, const Eigen::Matrix2f axes) {
-  constexpr int kPairs[][2] = {{kX, kY},   {kU, kV},   {kUt, kVt}, {kIx, kIy},
-                               {kUx, kVx}, {kUy, kVy}, {kUx, kUy}, {kVx, kVy}};
-  for (const auto& [first, second] : kPairs) {
-    float* __restrict a = rows[first], * __restrict b = rows[second];
-    for (int i = 0; i < count; ++i) {
-      const float old = a[i];
-      a[i] = axes(0, 0) * old + axes(0, 1) * b[i];
-      b[i] = axes(1, 0) * old + axes(1, 1) * b[i];
-    }
-  }
-}
-
-}  // namespace
 
 int flow_dimension(flow::Method method) {
   return method == flow::Method::kExtended ? simd::kExtendedFeatures : simd::kThesisFeatures;
@@ -64,7 +47,7 @@ std::optional<Covariance> sum_flow_features(const flow::Pyramid& frame, const fl
       rows[kIx][i] = (grey[1] - grey[-1]) / 2;
       rows[kIy][i] = (grey[image.stride()] - grey[-image.stride()]) / 2;
     }
-    if (pose.axes != Eigen::Matrix2f::Identity()) turn(rows, count, pose.axes);
+    if (pose.axes != Eigen::Matrix2f::Identity()) kernels.turn(rows, count, pose.axes.data());
     if (extended) {
       kernels.extended(rows, count, scale * extent.radius, features);
     } else {

@@ -196,10 +196,14 @@ Plane stabilise(const Plane& from, const Plane& to, const CameraMotion& camera) 
       const int left = std::ceil(1 - shift.x()), right = std::floor(width - 1 - shift.x());
       const int top = std::ceil(1 - shift.y()), bottom = std::floor(height - 1 - shift.y());
       if (x >= left && x + kPatch <= right && y >= top && y + kPatch <= bottom) continue;
-      for (int row = y; row < y + kPatch; ++row) {
-        for (int column = x; column < x + kPatch; ++column) {
-          const bool seen = column >= left && column < right && row >= top && row < bottom;
-          if (!seen) *steady.at(column, row) = *from.at(column, row);
+      const float* old = from.at(x, y);
+      for (int row = y; row < y + kPatch; ++row, old += from.stride()) {
+        float* out = steady.at(x, row);
+        if (row < top || row >= bottom) {
+          std::copy_n(old, kPatch, out);
+        } else if (x < left || x + kPatch > right) {
+          for (int k = 0; k < kPatch; ++k)
+            out[k] = x + k >= left && x + k < right ? out[k] : old[k];
         }
       }
     }

@@ -4,6 +4,8 @@
 #include <thread>
 #include <utility>
 
+#include "logcov/error.hpp"
+
 namespace logcov::flow {
 namespace {
 
@@ -30,6 +32,7 @@ Plane::Plane(Raster<Sixteenths> frame)
 Plane::Plane(const ImageView& image) : Plane(widened(image)) {}
 
 Plane Plane::blurred(const ImageView& image) {
+  require(image.width <= kMaxFrameSide, "a frame's sides must be from 1 to 16384 pixels");
   const auto blur_row = simd::flow_kernels().blur_row;
   Raster<Sixteenths> frame(image.width, image.height);
   alignas(32) Sixteenths scratch[kTile + kMaxFrameSide + 1];
@@ -96,13 +99,10 @@ Pyramid::Pyramid(Plane base) : levels_(new Levels{std::move(base)}) {
 const Plane& Pyramid::operator[](int level) const {
   Levels& it = *levels_;
   if (level == 0) return it.base;
-  std::call_once(it.made, [&] {
-    std::vector<Plane> halves;
-    halves.reserve(it.count - 1);
-    for (int k = 1; k < it.count; ++k)
-      halves.push_back((k == 1 ? it.base : halves.back()).halved());
-    it.halves = std::move(halves);
-  });
+  const std::lock_guard guard(it.lock);  // std::call_once would make a system call.
+  it.halves.reserve(it.count - 1);
+  while (static_cast<int>(it.halves.size()) < level)
+    it.halves.push_back((it.halves.empty() ? it.base : it.halves.back()).halved());
   return it.halves[level - 1];
 }
 

@@ -76,7 +76,7 @@ class Pyramid {
     Plane base;
     int count = 1;
     std::vector<Plane> halves = {};
-    std::once_flag made = {};
+    std::mutex lock = {};
   };
   std::unique_ptr<Levels> levels_;
 };

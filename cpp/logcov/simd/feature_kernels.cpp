@@ -7,6 +7,19 @@ namespace {
 
 using namespace measured;
 
+void turn(Row* rows, int count, const float* axes) {
+  constexpr int kPairs[][2] = {{kX, kY},   {kU, kV},   {kUt, kVt}, {kIx, kIy},
+                               {kUx, kVx}, {kUy, kVy}, {kUx, kUy}, {kVx, kVy}};
+  const float xx = axes[0], yx = axes[1], xy = axes[2], yy = axes[3];
+  for (const auto& pair : kPairs) {
+    for (int i = 0; i < count; i += kLanes<float>) {
+      const Floats a = load(rows[pair[0]] + i), b = load(rows[pair[1]] + i);
+      store(rows[pair[0]] + i, xx * a + xy * b);
+      store(rows[pair[1]] + i, yx * a + yy * b);
+    }
+  }
+}
+
 void thesis(const Row* __restrict in, int count, Row* __restrict out) {
   for (int i = 0; i < count; i += kLanes<float>) {
     const auto get = [&](int row) { return load(in[row] + i); };
@@ -101,6 +114,6 @@ void moments(Row* rows, int size, int count, double* mean, double* scatter) {
 
 }  // namespace
 
-const FeatureKernels feature_kernels{thesis, extended, moments};
+const FeatureKernels feature_kernels{turn, thesis, extended, moments};
 
 }  // namespace logcov::simd::LOGCOV_ISA

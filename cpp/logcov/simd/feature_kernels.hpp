@@ -21,6 +21,9 @@ constexpr int kExtendedFeatures = 24;
 
 /// Kernels may read and write a row up to the next multiple of 8 beyond `count`.
 struct FeatureKernels {
+  /// Takes every vector, and both sides of the flow's gradient, into other axes: a 2x2 matrix, by
+  /// columns.
+  void (*turn)(Row* measurements, int count, const float* axes);
   void (*thesis)(const Row* measurements, int count, Row* features);
   /// `radius` is the root mean square distance of the frame's selected pixels from their centroid.
   void (*extended)(const Row* measurements, int count, float radius, Row* features);

@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "logcov/features/silhouette_describer.hpp"
+#include "logcov/simd/tunnel_kernels.hpp"
 
 namespace {
 
 using namespace logcov;
-using simd::silhouette_kernels;
-using Row = simd::TunnelRows::Row;
+using simd::Row;
+
+const auto& kernels() { return simd::tunnel_kernels().words; }
 
 /// A head, a trunk and two legs, about as large as a person in the Weizmann set's 180x144 view.
 struct Figure {
@@ -39,20 +41,20 @@ struct Workbench {
     carry();
     measure();
   }
-  void carry() { silhouette_kernels().carry(spans, before.data(), painted, runs.data()); }
-  void measure() { silhouette_kernels().measure(spans, painted, 0, 0, scratch.data(), rows); }
+  void carry() { kernels().carry(spans, before.data(), painted, runs.data()); }
+  void measure() { kernels().measure(spans, painted, 0, 0, scratch.data(), rows); }
 
   Figure figure;
   Silhouette::Shared silhouette = figure.traced();
   simd::Spans spans = silhouette->spans();
   std::ptrdiff_t pitch = (spans.pixels / 32 + 2) * 32;
-  std::vector<std::uint16_t> canvas = std::vector<std::uint16_t>(figure.pixels.size());
-  std::vector<std::uint16_t> before = canvas;
+  std::vector<std::int16_t> canvas = std::vector<std::int16_t>(figure.pixels.size());
+  std::vector<std::int16_t> before = canvas;
   std::vector<std::uint16_t> packed = std::vector<std::uint16_t>(Row::kCount * pitch, 1);
   std::vector<std::uint16_t> runs = std::vector<std::uint16_t>(pitch);
   std::vector<std::uint16_t> scratch = std::vector<std::uint16_t>(12 * simd::kLinePitch);
-  simd::Canvas painted{canvas.data(), 0, figure.width, simd::Canvas::kFloorStep};
-  simd::TunnelRows rows{packed.data(), pitch};
+  simd::Canvas<std::uint16_t> painted{canvas.data(), 0, figure.width, 8, 8};
+  simd::TunnelRows<std::uint16_t> rows{packed.data(), pitch};
   double sums[Row::kCount][Row::kCount + 1];
 };
 
@@ -74,16 +76,15 @@ void silhouette_measure(benchmark::State& state) {
 void silhouette_spatial_products(benchmark::State& state) {
   Workbench bench(state);
   for (auto _ : state) {
-    silhouette_kernels().spatial_products(bench.rows, bench.spans.pixels, bench.figure.width,
-                                          bench.sums);
+    kernels().spatial_products(bench.rows, bench.spans.pixels, bench.figure.width, bench.sums);
   }
 }
 
 void silhouette_later_products(benchmark::State& state) {
   Workbench bench(state);
   for (auto _ : state) {
-    silhouette_kernels().later_products(bench.rows, bench.spans.pixels, bench.figure.width,
-                                        bench.runs.data(), 3, bench.sums);
+    kernels().later_products(bench.rows, bench.spans.pixels, bench.figure.width, bench.runs.data(),
+                             3, bench.sums);
   }
 }
 

@@ -109,6 +109,16 @@ TEST(a_silhouette_may_lie_anywhere_in_its_frame) {
   }
 }
 
+TEST(silhouettes_on_either_side_of_what_bytes_hold_follow_their_definition) {
+  for (const int side : {128, 129}) {
+    check_against_walk(speckled(2, side, 40, 100), {2, 1});
+    check_against_walk(speckled(2, 3, side, 100), {2, 1});
+  }
+  for (const int length : {31, 32, 33}) {
+    check_against_walk(speckled(length + 40, 4, 11, 98), {length, 9});
+  }
+}
+
 TEST(silhouettes_traced_together_keep_their_own_pixels) {
   std::vector<Masks> masks;
   std::vector<Frame> frames;

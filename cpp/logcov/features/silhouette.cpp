@@ -14,7 +14,7 @@ simd::Bounding to_bound(const ImageView& mask, std::vector<std::uint8_t>& room) 
   require(
       std::min(mask.width, mask.height) >= 1 && std::max(mask.width, mask.height) <= kMaxFrameSide,
       "a frame's sides must be from 1 to 16384 pixels");
-  constexpr int kWidth = simd::kLeastWidth;
+  constexpr int kWidth = simd::kWidestVector;
   if (mask.width >= kWidth) return {mask.pixels, mask.stride, mask.width, mask.height};
   room.assign(kWidth * mask.height, 0);
   for (int y = 0; y < mask.height; ++y) std::copy_n(mask.row(y), mask.width, &room[y * kWidth]);

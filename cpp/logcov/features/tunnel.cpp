@@ -5,12 +5,16 @@
 #include <memory>
 #include <utility>
 
+#include "logcov/simd/tunnel_kernels.hpp"
+
 namespace logcov {
 namespace {
 
-using Row = simd::TunnelRows::Row;
-using simd::kSpanPixels;
-using std::ptrdiff_t, std::uint16_t;
+using simd::Row;
+using std::ptrdiff_t;
+
+/// Values after a slice's own, which the kernels may overwrite.
+constexpr ptrdiff_t kSpill = simd::kWidestVector;
 
 /// Sums of products of the packed rows and, after them, of t. Only the lower triangle is kept.
 constexpr int kT = Row::kCount;
@@ -88,9 +92,15 @@ Segment to_segment(const Moments& sums, std::int64_t start, int length) {
 
 /// Counts, for each pixel of each slice in turn, the slices just before it that also hold it.
 /// Two canvases, used in turn, cover the whole tunnel, so the work follows the foreground alone.
+template <class Count>
 class TimeSweep {
  public:
-  explicit TimeSweep(const std::vector<TunnelSlice>& slices) {
+  using Canvas = simd::Canvas<Count>;
+
+  /// It counts up to `length` - 1.
+  TimeSweep(const simd::TunnelKernels::Of<Count>& kernels, const std::vector<TunnelSlice>& slices,
+            int length)
+      : kernels_(kernels), step_(length) {
     Eigen::Array2i low = Eigen::Array2i::Constant(2 * kMaxFrameSide), high = -low;
     for (const auto& [silhouette, offset] : slices) {
       if (silhouette->area() == 0) continue;
@@ -99,19 +109,19 @@ class TimeSweep {
     }
     const Eigen::Array2i size = (high - low).max(0);
     stride_ = size.x() + 1;
-    const ptrdiff_t margin = stride_ + 2 * kSpanPixels;
+    const ptrdiff_t margin = stride_ + kSpill;
     origin_ = margin - low.y() * stride_ - low.x();
-    canvas_.resize(2 * (size.y() * stride_ + 2 * margin));
-    current_ = canvas_.data();
-    before_ = current_ + canvas_.size() / 2;
+    marks_.resize(2 * (size.y() * stride_ + 2 * margin), Canvas::kLowest);
+    current_ = marks_.data();
+    before_ = current_ + marks_.size() / 2;
   }
 
   /// Packs the counts of `slice`, and returns the canvas with it as the current slice.
-  simd::Canvas step(const TunnelSlice& slice, uint16_t* counts) {
+  Canvas step(const TunnelSlice& slice, Count* counts) {
     raise_floor();
     std::swap(current_, before_);
-    const simd::Canvas canvas{current_, origin_ + slice.shift.y() * stride_ + slice.shift.x(),
-                              stride_, floor_};
+    const Canvas canvas{current_, origin_ + slice.shift.y() * stride_ + slice.shift.x(), stride_,
+                        floor_, step_};
     kernels_.carry(slice.silhouette->spans(), before_, canvas, counts);
     return canvas;
   }
@@ -120,53 +130,52 @@ class TimeSweep {
   void restart() { raise_floor(); }
 
  private:
-  static_assert(simd::Canvas::kLongestRun >= SegmentGrid::kMaxTicks);
+  using Mark = typename Canvas::Mark;
 
   void raise_floor() {
-    if (floor_ + simd::Canvas::kFloorStep + simd::Canvas::kLongestRun > INT16_MAX) {
-      const uint16_t drop = std::exchange(floor_, 0);
-      for (uint16_t& value : canvas_) value = std::max(value, drop) - drop;
+    if (floor_ + 2 * step_ - 1 > Canvas::kHighest) {
+      const auto floor = static_cast<Mark>(std::exchange(floor_, Canvas::kLowest));
+      for (Mark& mark : marks_) mark = std::max(mark, floor) - floor + Canvas::kLowest;
     }
-    floor_ += simd::Canvas::kFloorStep;
+    floor_ += step_;
   }
 
-  const simd::SilhouetteKernels& kernels_ = simd::silhouette_kernels();
-  std::vector<uint16_t> canvas_;
-  uint16_t *current_, *before_;
+  const simd::TunnelKernels::Of<Count>& kernels_;
+  std::vector<Mark> marks_;
+  Mark *current_, *before_;
   ptrdiff_t stride_, origin_;
-  uint16_t floor_ = 0;
+  int step_, floor_ = Canvas::kLowest;
 };
 
-}  // namespace
-
-std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, SegmentGrid grid) {
-  const simd::SilhouetteKernels& kernels = simd::silhouette_kernels();
+template <class Count>
+std::vector<Segment> describe(const simd::TunnelKernels::Of<Count>& kernels,
+                              const std::vector<TunnelSlice>& slices, SegmentGrid grid) {
   const int ticks = static_cast<int>(slices.size());
   ptrdiff_t volume = 0, largest_area = 0;
   for (const TunnelSlice& slice : slices) {
-    volume += slice.silhouette->area() + kSpanPixels;
+    volume += slice.silhouette->area() + kSpill;
     largest_area = std::max(largest_area, slice.silhouette->area());
   }
 
-  TimeSweep sweep(slices);
-  const std::unique_ptr<uint16_t[]> all_later(new uint16_t[volume]);
-  uint16_t* later = all_later.get() + volume;
+  TimeSweep<Count> sweep(kernels, slices, grid.length);
+  const std::unique_ptr<Count[]> all_later(new Count[volume]);
+  Count* later = all_later.get() + volume;
   for (int tick = ticks - 1; tick >= 0; --tick) {
-    later -= slices[tick].silhouette->area() + kSpanPixels;
+    later -= slices[tick].silhouette->area() + kSpill;
     sweep.step(slices[tick], later);
   }
   sweep.restart();
 
   // An odd number of cache lines keeps the rows out of each other's cache sets.
-  constexpr ptrdiff_t kLine = 32;
+  constexpr ptrdiff_t kLine = 64 / sizeof(Count);
   const ptrdiff_t pitch = ((largest_area / kLine + 2) | 1) * kLine;
-  const std::unique_ptr<uint16_t[]> storage(new uint16_t[(Row::kLater + 1) * pitch + 2 * kLine]);
-  static_assert(simd::kLinePitch >= kMaxFrameSide + 4 * kSpanPixels);
-  const std::unique_ptr<uint16_t[]> scratch(new uint16_t[12 * simd::kLinePitch]);
-  const auto misalignment = reinterpret_cast<std::uintptr_t>(storage.get()) / 2 % kLine;
-  const simd::TunnelRows rows{storage.get() + 2 * kLine - misalignment, pitch};
+  const std::unique_ptr<Count[]> storage(new Count[(Row::kLater + 1) * pitch + 2 * kLine]);
+  static_assert(simd::kLinePitch >= kMaxFrameSide + 2 * kSpill);
+  const std::unique_ptr<Count[]> scratch(new Count[12 * simd::kLinePitch]);
+  const auto misalignment = reinterpret_cast<std::uintptr_t>(storage.get()) / sizeof(Count) % kLine;
+  const simd::TunnelRows<Count> rows{storage.get() + 2 * kLine - misalignment, pitch};
   std::fill_n(rows.values, pitch, 1);
-  uint16_t* const earlier = rows.values + Row::kLater * pitch;
+  Count* const earlier = rows.values + Row::kLater * pitch;
 
   const int count = (ticks - grid.length) / grid.step + 1;
   const int most_open = (grid.length + grid.step - 1) / grid.step;
@@ -206,9 +215,24 @@ std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, Seg
         total.setZero();
       }
     }
-    later += area + kSpanPixels;
+    later += area + kSpill;
   }
   return segments;
+}
+
+}  // namespace
+
+std::vector<Segment> describe_tunnel(const std::vector<TunnelSlice>& slices, SegmentGrid grid) {
+  // Where bytes will do, they take a tenth off the time.
+  // A judgement: with longer segments, a canvas of bytes would be lowered every few slices.
+  constexpr int kLongestInBytes = 32;
+  const auto is_small = [](const TunnelSlice& it) {
+    return it.silhouette->size().maxCoeff() <= INT8_MAX + 1;
+  };
+  const simd::TunnelKernels& kernels = simd::tunnel_kernels();
+  return grid.length <= kLongestInBytes && std::all_of(slices.begin(), slices.end(), is_small)
+             ? describe(kernels.bytes, slices, grid)
+             : describe(kernels.words, slices, grid);
 }
 
 }  // namespace logcov

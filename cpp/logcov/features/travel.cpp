@@ -78,12 +78,12 @@ class Matcher {
   }
 
   /// Where the pixels that do not follow the shift lie: how far to either side of `centre`, and how
-  /// far below it, in these axes.
-  Point limbs(const Point& shift, const Point& centre, const Eigen::Matrix2f& axes) const {
+  /// far below it.
+  Point limbs(const Point& shift, const Point& centre) const {
     Point sum = Point::Zero();
     float total = kLeastLimb * (probes_.size() + 1);
     compare(shift, [&](const Probe& probe, float, float trust) {
-      const Point at = axes * (probe.place - centre);
+      const Point at = probe.place - centre;
       const float weight = (1 - trust) * (1 - trust);
       sum += weight * Point(std::abs(at.x()), at.y()), total += weight;
     });
@@ -148,7 +148,8 @@ Covariance TravelMeter::measure(const figure::Sighting& seen, const figure::Back
 
   const Point way = speed * direction_of(velocity);
   const Point bearing = nearness * direction_of(axes * seen.rival.value_or(Point::Zero()));
-  const Point limbs = matcher.limbs(shift, now.centre, axes) / length;
+  // From the top, the motion block says this already.
+  const Point limbs = (top_ ? Point(0, 0) : matcher.limbs(shift, now.centre)) / length;
 
   Eigen::VectorXd features(kTravelFeatures);
   features << way.x(), way.y(), speed, rate(turn, kSlowTurn), rate(stretch, kSlowChange),

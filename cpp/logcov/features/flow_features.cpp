@@ -42,8 +42,9 @@ std::optional<Covariance> sum_flow_features(const flow::Pyramid& frame, const fl
       rows[kIt][i] = change * rate;
       const Kinematics kinematics = sampler.at(x, y) * units;
       for (int k = 0; k < kinematics.size(); ++k) rows[kU + k][i] = kinematics[k];
-      if (!extended) continue;
-      const float* grey = image.at(x, y);
+    }
+    for (int i = 0; i < count && extended; ++i) {
+      const float* grey = image.at(pixels[first + i].x, pixels[first + i].y);
       rows[kIx][i] = (grey[1] - grey[-1]) / 2;
       rows[kIy][i] = (grey[image.stride()] - grey[-image.stride()]) / 2;
     }

@@ -68,18 +68,19 @@ Motion motion_of(const Plane& from, const Plane& to, const std::vector<Place>& c
   std::vector<Pixel> pixels(cells.size() * kCell * kCell);
   Grid<std::uint8_t> counts;
   if (!cells.empty()) counts = {flow.columns(), flow.rows(), flow.first()};
+  const int width = from.width(), height = from.height();
+  const std::ptrdiff_t stride = from.stride();
   std::size_t count = 0;
   for (const Place& cell : cells) {
     const std::size_t before = count;
-    const int left = kCell * cell.column, right = std::min(left + kCell, from.width());
-    const int top = kCell * cell.row, bottom = std::min(top + kCell, from.height());
+    const int left = kCell * cell.column, top = kCell * cell.row;
     const float *a = from.at(left, top), *b = to.at(left, top);
-    for (int y = top; y < bottom; ++y, a += from.stride(), b += to.stride()) {
-      for (int x = left; x < right; ++x) {
+    for (int y = top; y < std::min(top + kCell, height); ++y, a += stride, b += stride) {
+      for (int k = 0; k < kCell; ++k) {
         // Always written and sometimes kept: a branch here would be a coin toss.
-        const float change = b[x - left] - a[x - left];
-        pixels[count] = {x, y, change};
-        count += std::abs(change) > threshold;
+        const float change = b[k] - a[k];
+        pixels[count] = {left + k, y, change};
+        count += (std::abs(change) > threshold) & (left + k < width);
       }
     }
     counts(cell.column, cell.row) = static_cast<std::uint8_t>(count - before);

@@ -76,9 +76,11 @@ std::optional<Probes> track_probes(const Plane& from, const Plane& to, const Cam
     set_shift(k, guess.at(offset));
   }
   // Measuring and stepping are loops of their own, so that no patch waits for the one before.
+  simd::Match matches[kProbes];
   simd::Mismatch errors[kProbes];
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (int k = 0; k < count; ++k) errors[k] = patches[k].mismatch({probes.u[k], probes.v[k]});
+    for (int k = 0; k < count; ++k) matches[k] = patches[k].match({probes.u[k], probes.v[k]});
+    kernels.mismatches(matches, count, to.stride(), errors);
     for (int k = 0; k < count; ++k) {
       const Shift shift(probes.u[k], probes.v[k]);
       set_shift(k, patches[k].step(shift, errors[k], shift, patches[k].texture() / 50));

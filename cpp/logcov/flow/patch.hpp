@@ -47,9 +47,13 @@ class Patch {
   /// The sum of the squared gradient.
   float texture() const { return structure_.xx + structure_.yy; }
 
-  simd::Mismatch mismatch(const Shift& shift) const {
+  simd::Match match(const Shift& shift) const {
     const Subpixel target = locate(*to_, x_, y_, shift);
-    return kernels_->mismatch(pixels_, target.pixel, to_->stride(), target.right, target.down);
+    return {pixels_, target.pixel, target.right, target.down};
+  }
+  simd::Mismatch mismatch(const Shift& shift) const {
+    const auto [a, b, right, down] = match(shift);
+    return kernels_->mismatch(a, b, to_->stride(), right, down);
   }
 
   /// One Gauss-Newton step from `shift` on the squared error plus stiffness * |shift - anchor|^2.

@@ -50,8 +50,21 @@ Shift mean_of(const Corner& a, const Corner& b, const Corner& c, const Corner& l
   return (a.shift + b.shift + c.shift + last.shift) * share;
 }
 
-/// The rows of corners lie `pitch` apart.
-void refine(std::vector<Unknown>& unknowns, std::ptrdiff_t pitch) {
+void measure(std::vector<Unknown>& unknowns, std::ptrdiff_t stride) {
+  constexpr std::size_t kLot = 64;
+  simd::Match matches[kLot];
+  simd::Mismatch errors[kLot];
+  for (std::size_t first = 0; first < unknowns.size(); first += kLot) {
+    Unknown* const lot = &unknowns[first];
+    const int count = static_cast<int>(std::min(kLot, unknowns.size() - first));
+    for (int k = 0; k < count; ++k) matches[k] = lot[k].patch.match(lot[k].corner->shift);
+    simd::flow_kernels().mismatches(matches, count, stride, errors);
+    for (int k = 0; k < count; ++k) lot[k].error = errors[k];
+  }
+}
+
+/// The rows of corners lie `pitch` apart, and those of pixels `stride`.
+void refine(std::vector<Unknown>& unknowns, std::ptrdiff_t pitch, std::ptrdiff_t stride) {
   // The pull between neighbours follows the texture, so that contrast does not matter.
   float texture = 0;
   for (const Unknown& unknown : unknowns) texture += unknown.patch.texture();
@@ -59,7 +72,7 @@ void refine(std::vector<Unknown>& unknowns, std::ptrdiff_t pitch) {
 
   const int count = static_cast<int>(unknowns.size());
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    for (Unknown& unknown : unknowns) unknown.error = unknown.patch.mismatch(unknown.corner->shift);
+    measure(unknowns, stride);
     const int ahead = sweep % 2 == 0 ? 1 : -1;
     for (int k = ahead > 0 ? 0 : count - 1; k >= 0 && k < count; k += ahead) {
       Unknown& unknown = unknowns[k];
@@ -119,7 +132,8 @@ FlowField estimate_flow(const Pyramid& from, const Pyramid& to, int finest,
         unknowns.emplace_back(kernels, a, b, Place{i, j}, field);
       }
     }
-    refine(unknowns, &field(first.column, first.row + 1) - &field(first.column, first.row));
+    refine(unknowns, &field(first.column, first.row + 1) - &field(first.column, first.row),
+           b.stride());
     coarse = std::move(field);
   }
   return coarse;

@@ -218,7 +218,9 @@ inline Sums sum_each(Floats a, Floats b, Floats c, Vector<float, 4> scale) {
   const Four pq = Four{p[0], q[0], p[1], q[1]} + Four{p[2], q[2], p[3], q[3]};
   const Four rr = r + Four{r[2], r[3], r[2], r[3]};
   const Four sums = (Four{pq[0], pq[1], rr[0], rr[0]} + Four{pq[2], pq[3], rr[1], rr[1]}) * scale;
-  return {sums[0], sums[1], sums[2]};
+  Sums each;
+  store(&each, sums);
+  return each;
 }
 
 /// Calls `visit(offset, above, below)` with the two shares of each interpolated pixel of a patch,
@@ -258,7 +260,8 @@ Structure structure(const float* a, std::ptrdiff_t stride) {
   return sum_each<Structure>(xx, xy, yy, Vector<float, 4>{0.25f, 0.25f, 0.25f});
 }
 
-Mismatch mismatch(const float* a, const float* b, std::ptrdiff_t stride, float right, float down) {
+[[gnu::always_inline]] inline Mismatch mismatch(const float* a, const float* b,
+                                                std::ptrdiff_t stride, float right, float down) {
   Floats x{}, y{}, squares{};
   interpolate(b, stride, right, down, [&](std::ptrdiff_t offset, Floats above, Floats below) {
     const Floats error = above - load(a + offset) + below;
@@ -267,6 +270,11 @@ Mismatch mismatch(const float* a, const float* b, std::ptrdiff_t stride, float r
     squares += error * error;
   });
   return sum_each<Mismatch>(x, y, squares, Vector<float, 4>{0.5f, 0.5f, 1});
+}
+
+void mismatches(const Match* matches, int count, std::ptrdiff_t stride, Mismatch* errors) {
+  for (int k = 0; k < count; ++k)
+    errors[k] = mismatch(matches[k].a, matches[k].b, stride, matches[k].right, matches[k].down);
 }
 
 void resample(const float* from, std::ptrdiff_t stride, float right, float down, float* to) {
@@ -290,6 +298,7 @@ const FlowKernels flow_kernels{count_changed,
                                patch_squares,
                                structure,
                                mismatch,
+                               mismatches,
                                resample};
 
 }  // namespace logcov::simd::LOGCOV_ISA

@@ -29,14 +29,21 @@ template <class T>
 using CellPeaks = int (*)(const T* a, std::ptrdiff_t a_stride, const T* b, std::ptrdiff_t b_stride,
                           int width, int row, T least, Peak* peaks);
 
-/// Sums over a patch of the products of the image's gradient.
+/// Sums over a patch of the products of the image's gradient. Sums fill a whole vector, as the
+/// processor stalls on reading one that was written in parts.
 struct alignas(16) Structure {
-  float xx, xy, yy;
+  float xx, xy, yy, unused;
 };
 
 /// Sums over a patch of the error e between two images: e times the gradient, and e squared.
 struct alignas(16) Mismatch {
-  float x, y, squares;
+  float x, y, squares, unused;
+};
+
+/// A patch of one image, and where it is looked for in another.
+struct Match {
+  const float *a, *b;
+  float right, down;
 };
 
 /// Images are passed as a pointer to a pixel, with rows `stride` pixels apart. A kernel may read
@@ -63,6 +70,8 @@ struct FlowKernels {
   Structure (*structure)(const float* a, std::ptrdiff_t stride);
   Mismatch (*mismatch)(const float* a, const float* b, std::ptrdiff_t stride, float right,
                        float down);
+  /// The same for many, in which one sum need not wait for the last.
+  void (*mismatches)(const Match* matches, int count, std::ptrdiff_t stride, Mismatch* errors);
   /// Copies a patch, shifted by bilinear interpolation.
   void (*resample)(const float* from, std::ptrdiff_t stride, float right, float down, float* to);
 };

@@ -53,6 +53,8 @@ Array<double> of_windows(const Array<double>& samples, const Array<double>& weig
 // NumPy could do these two, but out of the cache its arithmetic is 4% of a short clip of masks.
 
 Array<double> frame_times(Index first, Index last, double rate) {
+  require(0 <= first && first <= last && last <= 1'000'000'000,
+          "an array may have at most a billion frames");
   Array<double> times(last - first);
   for (Index i = first; i < last; ++i) times.mutable_data()[i - first] = double(i) / rate;
   return times;

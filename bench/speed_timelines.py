@@ -1,6 +1,5 @@
 """Timelines: against bare decoding, on two cores against one, and of ten times the length."""
 
-import multiprocessing
 import re
 import tempfile
 import time
@@ -12,6 +11,7 @@ from statistics import median
 from harness import DATA, WEBCAM, Figure, Race, decode, race, report  # isort: skip
 
 import av
+from joblib.externals.loky import ProcessPoolExecutor
 
 from logcov import Settings, timelines, video
 from logcov.bouts.recording import actor_timelines
@@ -62,6 +62,20 @@ def two_cores(path: Path) -> Figure:
     return Figure(result.work, f"{gain:.2f} times as fast", "at least 1.75", gain >= 1.75)
 
 
+def two_processes(path: Path) -> Figure:
+    """The most that this machine's second core can give."""
+    with ProcessPoolExecutor(2) as pool:
+        result = race(
+            f"Decoding `{path.name}` twice, in two processes against one",
+            "one process",
+            lambda: list(pool.map(decode, [path] * 2)),
+            lambda: [decode(path) for _ in range(2)],
+            eq,
+            2,
+        )
+    return Figure(result.work, f"{result.speedup:.2f} times as fast")
+
+
 def repeat(source: Path, seconds: float, path: Path) -> None:
     """Copy the source's packets again and again, until `seconds` are filled."""
     with av.open(source) as original, av.open(path, "w") as copy:
@@ -95,8 +109,8 @@ def growth(taught: Model, source: Path, what: str, short: int, actors: int | Non
         model_file.save(taught, model)
         for minutes in (short, 10 * short):
             repeat(source, 60 * minutes, recording)
-            with multiprocessing.get_context("spawn").Pool(1) as fresh:
-                costs.append(fresh.apply(cost, (model, recording, actors)))
+            with ProcessPoolExecutor(1) as fresh:  # It does not import the other benchmarks' peers.
+                costs.append(fresh.submit(cost, model, recording, actors).result())
     (short_time, short_peak), (long_time, long_peak) = costs
     return [
         Figure(
@@ -116,7 +130,7 @@ def growth(taught: Model, source: Path, what: str, short: int, actors: int | Non
 
 def figures() -> list[Figure]:
     longer = growth(trained(), WALKS, "160×120 video", 5, None)
-    return [*one_core(), *map(two_cores, LAB[:2]), *longer]
+    return [*one_core(), *map(two_cores, LAB[:2]), two_processes(LAB[1]), *longer]
 
 
 if __name__ == "__main__":

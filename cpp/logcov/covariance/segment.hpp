@@ -29,6 +29,11 @@ inline std::int64_t to_microseconds(double seconds) {
   return std::llround(seconds * 1e6);
 }
 
+/// The nearest tick: a container may round a frame's time down.
+inline std::int64_t tick_of(std::int64_t time) {
+  return (time + kMicrosecondsPerTick / 2 - 1) / kMicrosecondsPerTick;
+}
+
 /// Segment k covers the ticks [k * step, k * step + length). Tick 0 is the first frame's time.
 struct SegmentGrid {
   static constexpr int kMaxTicks = 250;

@@ -13,10 +13,6 @@ constexpr int kTicksALook = 2;
 /// In microseconds: a frame at 30 a second, less a container's rounding.
 constexpr std::int64_t kOneMoreFrame = 30000;
 
-std::int64_t tick_of(std::int64_t time) {
-  return (time + kMicrosecondsPerTick / 2 - 1) / kMicrosecondsPerTick;
-}
-
 Segment segment_of(std::int64_t start, const Covariance& sums, double pixels) {
   return {start, pixels, 0, sums.mean(), sums.scatter() / sums.count()};
 }

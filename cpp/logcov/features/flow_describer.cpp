@@ -15,11 +15,6 @@ constexpr float kLongestTicksOfVersion1 = 26;
 
 double to_ticks(std::int64_t time) { return static_cast<double>(time) / kMicrosecondsPerTick; }
 
-/// The nearest tick: a container may round a frame's time down.
-std::int64_t tick_of(std::int64_t time) {
-  return (time + kMicrosecondsPerTick / 2 - 1) / kMicrosecondsPerTick;
-}
-
 }  // namespace
 
 FlowDescriber::FlowDescriber(SegmentGrid grid, flow::Method method, View view, Version version)
